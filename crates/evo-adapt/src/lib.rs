@@ -1,0 +1,1 @@
+//! The Price equation, and adaptation as gradient ascent.

@@ -1,0 +1,1 @@
+//! Populations as probability distributions, and the one step that is both selection and Bayes' rule.

@@ -1,0 +1,1 @@
+//! Mixture models as species that compete for resources.

@@ -1,0 +1,1 @@
+//! Likelihood families, and the driver that climbs and restarts to fit them.

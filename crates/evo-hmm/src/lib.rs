@@ -1,0 +1,1 @@
+//! Hidden Markov models as populations under selection and mutation.

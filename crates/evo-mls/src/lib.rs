@@ -1,0 +1,1 @@
+//! Multilevel selection as hierarchical Bayesian inference.

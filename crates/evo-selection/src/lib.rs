@@ -1,0 +1,1 @@
+//! Replicator dynamics, games, finite populations, and fitness estimated from counts.

@@ -1,0 +1,3 @@
+//! The `evo` command.
+
+fn main() {}
