@@ -1,1 +1,31 @@
-//! Populations as probability distributions, and the one step that is both selection and Bayes' rule.
+#![doc = include_str!("../README.md")]
+
+mod block;
+mod error;
+pub mod fitness;
+mod information;
+mod likelihood;
+mod log_simplex;
+mod moments;
+mod mutation;
+mod observations;
+pub mod parallel;
+pub mod random;
+mod reweight;
+pub mod simd;
+mod simplex;
+mod stationary;
+mod stochastic;
+mod table;
+
+pub use block::{Block, BlockBuffer};
+pub use error::{Error, Result};
+pub use fitness::Fitness;
+pub use likelihood::{Likelihood, LogLikelihoodTable};
+pub use log_simplex::{LogSimplex, log_add_exp, log_sum_exp};
+pub use mutation::Mutation;
+pub use nalgebra;
+pub use observations::{ColumnSummary, Observations};
+pub use simplex::Simplex;
+pub use stochastic::StochasticMatrix;
+pub use table::Table;

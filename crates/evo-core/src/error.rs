@@ -1,0 +1,118 @@
+/// The result of anything in the workspace that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why an input was refused or a computation could not go on. Every crate returns this type.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    /// Two sizes that must agree do not.
+    #[error("{what}: expected {expected}, found {found}")]
+    Shape { what: String, expected: usize, found: usize },
+    /// There is nothing to work on.
+    #[error("there are no {what}")]
+    Empty { what: String },
+    /// A number is outside its domain.
+    #[error("{what} is {value}, but must be {requirement}")]
+    Value { what: String, value: f64, requirement: String },
+    /// A cell of the observations is outside its domain. Rows and columns count from 0.
+    #[error("row {row}, column {column} is {value}, but must be {requirement}")]
+    Cell { row: usize, column: usize, value: f64, requirement: String },
+    /// A column of the observations cannot be fitted. Columns count from 0.
+    #[error("column {column} {problem}")]
+    Column { column: usize, problem: String },
+    /// A size is past a stated limit.
+    #[error("{found} {what} are too many: the limit is {limit}")]
+    Limit { what: String, found: usize, limit: usize },
+    /// Mean fitness is zero. Read as inference, the observation has probability zero.
+    #[error("every type that is present has fitness 0{}", in_generation(*generation))]
+    Extinction { generation: Option<usize> },
+    /// A model gives a row of the observations probability zero. Rows count from 0.
+    #[error("row {row} is impossible under the model")]
+    Impossible { row: usize },
+    /// The problem has no answer as posed. The message says why, and what to try.
+    #[error("{0}")]
+    Unsolvable(String),
+}
+
+fn in_generation(generation: Option<usize>) -> String {
+    generation.map_or_else(String::new, |number| {
+        format!(": the population dies out in generation {number}")
+    })
+}
+
+impl Error {
+    /// An [`Error::Value`].
+    pub fn value(what: impl Into<String>, value: f64, requirement: impl Into<String>) -> Self {
+        Self::Value { what: what.into(), value, requirement: requirement.into() }
+    }
+
+    /// An [`Error::Empty`].
+    pub fn empty(what: impl Into<String>) -> Self {
+        Self::Empty { what: what.into() }
+    }
+
+    /// An [`Error::Unsolvable`].
+    pub fn unsolvable(message: impl Into<String>) -> Self {
+        Self::Unsolvable(message.into())
+    }
+
+    /// Fails with [`Error::Shape`] unless the sizes agree.
+    pub fn check_shape(what: &str, expected: usize, found: usize) -> Result<()> {
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Shape { what: what.into(), expected, found })
+        }
+    }
+
+    /// Fails with [`Error::Empty`] at 0, and with [`Error::Limit`] past the limit.
+    pub fn check_size(what: &str, found: usize, limit: usize) -> Result<()> {
+        match found {
+            0 => Err(Self::empty(what)),
+            _ if found > limit => Err(Self::Limit { what: what.into(), found, limit }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails with [`Error::Value`] at the first value that is NaN or infinite.
+    pub fn check_finite(what: &str, values: &[f64]) -> Result<()> {
+        Self::check_each(what, values, "finite", f64::is_finite)
+    }
+
+    /// Fails with [`Error::Value`] at the first value that is negative or not finite.
+    pub fn check_non_negative(what: &str, values: &[f64]) -> Result<()> {
+        Self::check_each(what, values, "finite and at least 0", |value| {
+            value.is_finite() && value >= 0.0
+        })
+    }
+
+    /// Fails with [`Error::Value`] at the first value that is not positive and finite.
+    pub fn check_positive(what: &str, values: &[f64]) -> Result<()> {
+        Self::check_each(what, values, "finite and above 0", |value| {
+            value.is_finite() && value > 0.0
+        })
+    }
+
+    /// Fails with [`Error::Value`] at the first value that is not `valid`.
+    pub fn check_each(
+        what: &str,
+        values: &[f64],
+        requirement: &str,
+        valid: impl Fn(f64) -> bool,
+    ) -> Result<()> {
+        match values.iter().position(|&value| !valid(value)) {
+            None => Ok(()),
+            Some(_) if values.len() == 1 => Err(Self::value(what, values[0], requirement)),
+            Some(index) => Err(Self::value(format!("{what} {index}"), values[index], requirement)),
+        }
+    }
+
+    /// Names the generation, counted from 1, in which an extinction happened. Other errors pass through.
+    pub fn in_generation(self, generation: usize) -> Self {
+        match self {
+            Self::Extinction { .. } => Self::Extinction { generation: Some(generation) },
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The forms that fitness takes: constant, varying in time, a likelihood of data, a game, or any closure.
+
+mod payoff;
+mod series;
+
+pub use payoff::Payoff;
+pub use series::{Constant, Series};
+
+use std::borrow::Cow;
+
+use crate::{Error, LogSimplex, Result};
+
+/// The expected number of offspring of each type, in each generation.
+///
+/// Read as inference, this is the likelihood of each hypothesis, given each observation.
+pub trait Fitness {
+    /// The log fitness of each type in a generation, counted from 0. `-inf` is a fitness of 0.
+    fn log_fitness(&self, generation: usize, population: &LogSimplex) -> Result<Cow<'_, [f64]>>;
+
+    /// The number of generations that it covers, if it comes to an end.
+    fn generations(&self) -> Option<usize> {
+        None
+    }
+
+    /// False if `population` makes no difference.
+    fn depends_on_frequencies(&self) -> bool {
+        true
+    }
+}
+
+/// Fitness from a closure, which takes the generation and the frequencies and returns each type's fitness.
+#[derive(Clone, Copy, Debug)]
+pub struct FromFn<F>(F);
+
+/// Wraps a closure as a [`Fitness`]. It returns fitness itself, not its log.
+pub fn from_fn<F: Fn(usize, &[f64]) -> Vec<f64>>(function: F) -> FromFn<F> {
+    FromFn(function)
+}
+
+impl<F: Fn(usize, &[f64]) -> Vec<f64>> Fitness for FromFn<F> {
+    fn log_fitness(&self, generation: usize, population: &LogSimplex) -> Result<Cow<'_, [f64]>> {
+        Ok(checked_logs((self.0)(generation, &population.to_simplex()))?.into())
+    }
+}
+
+fn checked_logs(mut fitness: Vec<f64>) -> Result<Vec<f64>> {
+    Error::check_finite("the fitness of type", &fitness)?;
+    let requirement = "at least 0 in discrete time; use exponential fitness with a selection intensity, add a \
+                       baseline to every value, or run in continuous time";
+    Error::check_each("the fitness of type", &fitness, requirement, |value| value >= 0.0)?;
+    crate::simd::ln_in_place(&mut fitness);
+    Ok(fitness)
+}

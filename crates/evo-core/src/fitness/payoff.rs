@@ -1,0 +1,79 @@
+use std::borrow::Cow;
+
+use nalgebra::DMatrix;
+
+use super::{Fitness, checked_logs};
+use crate::{Error, LogSimplex, Result, log_sum_exp, simd};
+
+/// Fitness from a matrix game: entry (i, j) is what type i gains when it meets type j.
+#[doc(alias("game", "frequency-dependent"))]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Payoff {
+    rows: Vec<Vec<f64>>,
+    intensity: Option<f64>,
+}
+
+impl Payoff {
+    /// Fitness is the expected payoff: the matrix times the frequencies.
+    pub fn new(rows: &[impl AsRef<[f64]>]) -> Result<Self> {
+        Error::check_size("types", rows.len(), usize::MAX)?;
+        for (index, row) in rows.iter().enumerate() {
+            Error::check_shape(
+                "the length of each row of payoffs",
+                rows.len(),
+                row.as_ref().len(),
+            )?;
+            Error::check_finite(&format!("in row {index}, payoff"), row.as_ref())?;
+        }
+        Ok(Self { rows: rows.iter().map(|row| row.as_ref().to_vec()).collect(), intensity: None })
+    }
+
+    /// Makes fitness exp(intensity × expected payoff), which allows negative payoffs in discrete time.
+    pub fn exponential(self, intensity: f64) -> Result<Self> {
+        Error::check_non_negative("the selection intensity", &[intensity])?;
+        Ok(Self { intensity: Some(intensity), ..self })
+    }
+
+    /// The payoffs, with a row for each type.
+    pub fn rows(&self) -> &[Vec<f64>] {
+        &self.rows
+    }
+
+    /// The payoffs, for nalgebra.
+    pub fn to_matrix(&self) -> DMatrix<f64> {
+        DMatrix::from_fn(self.rows.len(), self.rows.len(), |own, other| self.rows[own][other])
+    }
+
+    /// The selection intensity, if fitness is exponential.
+    pub fn intensity(&self) -> Option<f64> {
+        self.intensity
+    }
+
+    /// Each type's expected payoff at these frequencies.
+    pub fn expected(&self, frequencies: &[f64]) -> Result<Vec<f64>> {
+        Error::check_shape("the number of types in the game", frequencies.len(), self.rows.len())?;
+        Ok(self.rows.iter().map(|row| simd::dot(row, frequencies)).collect())
+    }
+}
+
+impl Fitness for Payoff {
+    fn log_fitness(&self, _generation: usize, population: &LogSimplex) -> Result<Cow<'_, [f64]>> {
+        let expected = self.expected(&population.to_simplex())?;
+        if let Some(intensity) = self.intensity {
+            return Ok(expected.into_iter().map(|payoff| intensity * payoff).collect());
+        }
+        let mut logs = checked_logs(expected)?;
+        for (log, row) in logs.iter_mut().zip(&self.rows) {
+            // A type that lives off a partner below the smallest float is rare, not dead.
+            if *log < -600.0 && row.iter().all(|&payoff| payoff >= 0.0) {
+                let terms: Vec<f64> = row
+                    .iter()
+                    .zip(population.iter())
+                    .map(|(gain, other)| gain.ln() + other)
+                    .collect();
+                *log = log_sum_exp(&terms);
+            }
+        }
+        Ok(logs.into())
+    }
+}

@@ -1,0 +1,230 @@
+use std::ops::Range;
+
+use nalgebra::DMatrix;
+
+use crate::{Error, Result};
+
+/// The environments that a population meets, one to a row, in one or many sequences.
+///
+/// Read as inference, these are the data. NaN is a missing cell, and a symbol is its index. All sequences
+/// share one buffer, column after column.
+#[doc(alias("data", "environment", "resources", "sequences"))]
+#[derive(Clone, Debug)]
+pub struct Observations {
+    values: Vec<f64>,
+    summaries: Vec<ColumnSummary>,
+    ends: Vec<usize>,
+    weights: Option<Vec<f64>>,
+}
+
+/// What holds for a whole column. It lets a model check the data without reading them again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColumnSummary {
+    /// The smallest value, or `inf` if all are missing.
+    pub min: f64,
+    /// The largest value, or `-inf` if all are missing.
+    pub max: f64,
+    /// Whether every value is a whole number.
+    pub whole: bool,
+    /// How many cells are missing.
+    pub missing: usize,
+}
+
+impl ColumnSummary {
+    fn of(values: &[f64]) -> Self {
+        let (mut min, mut max, mut missing) = (f64::INFINITY, f64::NEG_INFINITY, 0);
+        for &value in values {
+            min = if value < min { value } else { min };
+            max = if value > max { value } else { max };
+            missing += usize::from(value.is_nan());
+        }
+        Self {
+            min,
+            max,
+            missing,
+            whole: values.iter().all(|&value| value.is_nan() || value as i64 as f64 == value),
+        }
+    }
+}
+
+impl Observations {
+    /// One sequence with one column.
+    pub fn from_series(values: impl Into<Vec<f64>>) -> Result<Self> {
+        Self::from_column_major(values.into(), 1)
+    }
+
+    /// One sequence, from a slice for each column.
+    pub fn from_columns(columns: &[impl AsRef<[f64]>]) -> Result<Self> {
+        let rows = columns.first().map_or(0, |column| column.as_ref().len());
+        let mut values = Vec::with_capacity(rows * columns.len());
+        for column in columns {
+            Error::check_shape("the length of each column", rows, column.as_ref().len())?;
+            values.extend_from_slice(column.as_ref());
+        }
+        Self::from_column_major(values, columns.len())
+    }
+
+    /// One sequence, from a slice for each row.
+    pub fn from_rows(rows: &[impl AsRef<[f64]>]) -> Result<Self> {
+        let (values, columns) = column_major(rows)?;
+        Self::from_column_major(values, columns)
+    }
+
+    /// One sequence, from a matrix with a row for each observation.
+    pub fn from_matrix(matrix: &DMatrix<f64>) -> Result<Self> {
+        Self::from_column_major(matrix.as_slice().to_vec(), matrix.ncols())
+    }
+
+    /// One sequence, from columns that lie end to end. Nothing is copied.
+    pub fn from_column_major(values: Vec<f64>, columns: usize) -> Result<Self> {
+        let data = Self::unchecked(values, columns)?;
+        for (column, summary) in data.summaries.iter().enumerate() {
+            if summary.min == f64::NEG_INFINITY || summary.max == f64::INFINITY {
+                data.check_cells(column, "finite or missing", f64::is_finite)?;
+            }
+        }
+        Ok(data)
+    }
+
+    pub(crate) fn unchecked(values: Vec<f64>, columns: usize) -> Result<Self> {
+        Error::check_size("rows", values.len(), usize::MAX)?;
+        Error::check_size("columns", columns, usize::MAX)?;
+        let rows = values.len().div_ceil(columns);
+        Error::check_shape("the number of cells", rows * columns, values.len())?;
+        let summaries = values.chunks(rows).map(ColumnSummary::of).collect();
+        Ok(Self { values, summaries, ends: vec![rows], weights: None })
+    }
+
+    /// Splits the rows into independent sequences of these lengths.
+    pub fn with_lengths(mut self, lengths: &[usize]) -> Result<Self> {
+        if let Some(index) = lengths.iter().position(|&length| length == 0) {
+            return Err(Error::empty(format!("rows in sequence {index}")));
+        }
+        let mut end = 0usize;
+        let mut ends = Vec::with_capacity(lengths.len());
+        for &length in lengths {
+            end = end.saturating_add(length);
+            ends.push(end);
+        }
+        Error::check_shape("the total length of the sequences", self.rows(), end)?;
+        self.ends = ends;
+        Ok(self)
+    }
+
+    /// Makes each row count this many times.
+    pub fn with_weights(mut self, weights: impl Into<Vec<f64>>) -> Result<Self> {
+        let weights = weights.into();
+        Error::check_shape("the number of weights", self.rows(), weights.len())?;
+        Error::check_non_negative("the weight of row", &weights)?;
+        Error::check_positive("the sum of the weights", &[weights.iter().sum()])?;
+        self.weights = Some(weights);
+        Ok(self)
+    }
+
+    /// The number of rows, in all sequences together. It is at least 1.
+    pub fn rows(&self) -> usize {
+        self.ends[self.ends.len() - 1]
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.summaries.len()
+    }
+
+    /// One column, which is empty if there is no such column.
+    pub fn column(&self, index: usize) -> &[f64] {
+        self.values.chunks(self.rows()).nth(index).unwrap_or_default()
+    }
+
+    /// A summary of each column.
+    pub fn summaries(&self) -> &[ColumnSummary] {
+        &self.summaries
+    }
+
+    /// The row after the last of each sequence.
+    pub fn ends(&self) -> &[usize] {
+        &self.ends
+    }
+
+    /// The rows of each sequence.
+    pub fn sequences(&self) -> impl ExactSizeIterator<Item = Range<usize>> + '_ {
+        (0..self.ends.len()).map(|index| {
+            index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
+        })
+    }
+
+    /// The weight of each row, if they were given.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// The weight of one row.
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights().and_then(|weights| weights.get(row)).copied().unwrap_or(1.0)
+    }
+
+    /// The total weight of the rows that are not wholly missing: the sample size in BIC.
+    pub fn sample_size(&self) -> f64 {
+        if self.weights.is_none() && self.summaries.iter().any(|summary| summary.missing == 0) {
+            return self.rows() as f64;
+        }
+        let observed = |&row: &usize| {
+            self.values[row..].iter().step_by(self.rows()).any(|value| !value.is_nan())
+        };
+        (0..self.rows()).filter(observed).map(|row| self.weight(row)).sum()
+    }
+
+    /// A copy of these runs of rows, each as a sequence of its own.
+    pub fn excerpt(&self, runs: &[Range<usize>]) -> Result<Self> {
+        if let Some(run) = runs.iter().find(|run| run.start > run.end || run.end > self.rows()) {
+            return Err(Error::value(
+                "the end of a run of rows",
+                run.end as f64,
+                "within the observations",
+            ));
+        }
+        let copy = |column: &[f64]| {
+            runs.iter().flat_map(|run| &column[run.clone()]).copied().collect::<Vec<f64>>()
+        };
+        let lengths: Vec<usize> = runs.iter().map(Range::len).collect();
+        let data = Self::unchecked(
+            self.values.chunks(self.rows()).flat_map(copy).collect(),
+            self.columns(),
+        )?;
+        let data = data.with_lengths(&lengths)?;
+        match self.weights() {
+            Some(weights) => data.with_weights(copy(weights)),
+            None => Ok(data),
+        }
+    }
+
+    /// Fails with [`Error::Cell`] at the first cell of a column that is present and not `valid`.
+    pub fn check_cells(
+        &self,
+        column: usize,
+        requirement: &str,
+        valid: impl Fn(f64) -> bool,
+    ) -> Result<()> {
+        let values = self.column(column);
+        match values.iter().position(|&value| !value.is_nan() && !valid(value)) {
+            Some(row) => Err(Error::Cell {
+                row,
+                column,
+                value: values[row],
+                requirement: requirement.into(),
+            }),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn column_major(rows: &[impl AsRef<[f64]>]) -> Result<(Vec<f64>, usize)> {
+    let columns = rows.first().map_or(0, |row| row.as_ref().len());
+    rows.iter().try_for_each(|row| {
+        Error::check_shape("the length of each row", columns, row.as_ref().len())
+    })?;
+    Ok((
+        (0..columns).flat_map(|column| rows.iter().map(move |row| row.as_ref()[column])).collect(),
+        columns,
+    ))
+}

@@ -1,0 +1,124 @@
+//! Selection, which is Bayes' rule: for one population, and for a block of them side by side.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::simd::{Lanes, exp_of_non_positive, fold_lanes, ln, load, splat, store};
+use crate::{Error, LogSimplex, Result, Table};
+
+impl LogSimplex {
+    /// Applies one round of selection and returns the log mean fitness. An error leaves the population as it was.
+    ///
+    /// Read as inference, this is Bayes' rule, and the result is the log evidence of the observation.
+    #[doc(alias("select", "selection", "bayes", "update", "mean fitness", "evidence"))]
+    pub fn reweight(&mut self, log_fitness: &[f64]) -> Result<f64> {
+        Error::check_shape("the number of fitness values", self.len(), log_fitness.len())?;
+        let total = log_total(self, Some(log_fitness));
+        if !total.sum().is_finite() {
+            Error::check_each("the log fitness of type", log_fitness, "finite or -inf", |value| {
+                value < f64::INFINITY
+            })?;
+            return Err(Error::Extinction { generation: None });
+        }
+        for (abundance, fitness) in self.0.iter_mut().zip(log_fitness) {
+            *abundance = (*abundance + fitness - total.peak) - total.rest;
+        }
+        Ok(total.sum())
+    }
+}
+
+/// A log of a sum, in two parts, because adding them would round away the small one.
+pub(crate) struct LogTotal {
+    peak: f64,
+    rest: f64,
+}
+
+impl LogTotal {
+    pub(crate) fn sum(&self) -> f64 {
+        self.peak + self.rest
+    }
+}
+
+/// ln Σ exp(a + b), shifted by the largest sum: the fittest type may be absent.
+pub(crate) fn log_total(a: &[f64], b: Option<&[f64]>) -> LogTotal {
+    dispatch!(Level::new(), simd => log_total_in_lanes(simd, a, b))
+}
+
+#[simd]
+fn log_total_in_lanes<S: Simd>(simd: S, a: &[f64], b: Option<&[f64]>) -> LogTotal {
+    let lowest = splat(simd, f64::MIN);
+    let peak = fold_lanes(
+        simd,
+        a,
+        b,
+        lowest,
+        #[inline(always)]
+        |peak, terms| peak.max(terms),
+    )
+    .reduce_max();
+    let zero = splat(simd, 0.0);
+    let total = fold_lanes(
+        simd,
+        a,
+        b,
+        zero,
+        #[inline(always)]
+        |total, terms| total + share(terms - peak),
+    );
+    LogTotal { peak, rest: total.reduce_sum().ln() }
+}
+
+/// Shares below this are dropped, which keeps subnormal numbers out of the sums that they enter.
+const NEGLIGIBLE_LOG_SHARE: f64 = -600.0;
+
+#[inline(always)]
+fn share<S: Simd>(log_share: Lanes<S>) -> Lanes<S> {
+    exp_of_non_positive(log_share, NEGLIGIBLE_LOG_SHARE)
+}
+
+impl Table {
+    /// Applies [`LogSimplex::reweight`] to every row of a block at once.
+    ///
+    /// Each type's line comes in as ln(abundance × fitness) and leaves as its share of the row, times the
+    /// row's weight. `log_means` receives each row's log mean fitness, which is not finite at extinction.
+    /// Both slices are as long as a line.
+    pub fn reweight_rows(&mut self, row_weights: &[f64], log_means: &mut [f64]) {
+        dispatch!(Level::new(), simd => reweight_rows(simd, self, row_weights, log_means));
+    }
+}
+
+#[simd]
+fn reweight_rows<S: Simd>(simd: S, table: &mut Table, row_weights: &[f64], log_means: &mut [f64]) {
+    const GROUP: usize = 32;
+    let groups =
+        log_means.as_chunks_mut().0.chunks_mut(GROUP).zip(row_weights.as_chunks().0.chunks(GROUP));
+    for (group, (log_means, weights)) in groups.enumerate() {
+        let span = group * GROUP..group * GROUP + log_means.len();
+        let mut peaks = [splat(simd, f64::MIN); GROUP];
+        let mut totals = [splat(simd, 0.0); GROUP];
+        for line in 0..table.lines() {
+            for (peak, cell) in peaks.iter_mut().zip(&table.cells(line)[span.clone()]) {
+                *peak = peak.max(load(simd, cell));
+            }
+        }
+        for line in 0..table.lines() {
+            let cells = &mut table.cells_mut(line)[span.clone()];
+            for ((cell, &peak), total) in cells.iter_mut().zip(&peaks).zip(&mut totals) {
+                let share = share(load(simd, cell) - peak);
+                *total += share;
+                store(share, cell);
+            }
+        }
+        for (((log_mean, weight), &peak), total) in
+            log_means.iter_mut().zip(weights).zip(&peaks).zip(&mut totals)
+        {
+            store(peak + ln(*total), log_mean);
+            *total = load(simd, weight) / total.max(f64::MIN_POSITIVE.sqrt());
+        }
+        for line in 0..table.lines() {
+            for (cell, &scale) in table.cells_mut(line)[span.clone()].iter_mut().zip(&totals) {
+                store(load(simd, cell) * scale, cell);
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+use std::f64::consts::LOG2_E;
+
+use fearless_simd::prelude::*;
+
+use super::{Lanes, polynomial, splat};
+
+/// ln 2 in two parts. The first has 26 bits, so its product with a moderate integer is exact.
+pub(super) const LN_2_HIGH: f64 = 0.6931471675634384;
+pub(super) const LN_2_LOW: f64 = 1.2996506893889889e-8;
+
+/// Adding this to a small number rounds it to an integer, and leaves that integer's biased exponent in the low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
+
+/// The even and the odd terms of the Chebyshev interpolant of (eʳ − 1 − r) / r² on |r| ≤ ½ ln 2.
+const EVEN: [f64; 5] = [
+    0.5000000000000001,
+    0.04166666666662413,
+    0.0013888888917213717,
+    2.4801521295954376e-5,
+    2.7620088445409746e-7,
+];
+const ODD: [f64; 5] = [
+    0.16666666666666669,
+    0.008333333333330062,
+    0.00019841269863053618,
+    2.7557268459997064e-6,
+    2.510038549551032e-8,
+];
+
+/// eˣ, within 2 units in the last place.
+#[inline(always)]
+pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (mantissa, exponent) = exp_parts(x.max(-746.0).min(710.0));
+    // In two halves, so that subnormal and infinite results come out right.
+    let half = (exponent * 0.5).floor();
+    x.is_nan().select(x, mantissa * power_of_two(half) * power_of_two(exponent - half))
+}
+
+/// eˣ for x ≤ 0, with 0 wherever x is below `floor`, which is at least −708. Faster than [`exp`].
+#[inline(always)]
+pub fn exp_of_non_positive<S: Simd>(x: Lanes<S>, floor: f64) -> Lanes<S> {
+    let rounded = x.mul_add(LOG2_E, ROUNDER);
+    let value = exp_of_remainder(x, rounded - ROUNDER) * Lanes::from_bits(rounded.to_bits() << 52);
+    x.simd_lt(floor).select(splat(x.simd, 0.0), value)
+}
+
+/// eˣ as a mantissa near 1 and a whole power of two, so that it can neither overflow nor underflow.
+#[inline(always)]
+pub fn exp_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    let exponent = (x * LOG2_E).round_ties_even();
+    (exp_of_remainder(x, exponent), exponent)
+}
+
+/// 2ⁿ for whole n from −1022 to 1023, and 0 for n = −1023.
+#[inline(always)]
+pub fn power_of_two<S: Simd>(n: Lanes<S>) -> Lanes<S> {
+    Lanes::from_bits((n + ROUNDER).to_bits() << 52)
+}
+
+#[inline(always)]
+fn exp_of_remainder<S: Simd>(x: Lanes<S>, exponent: Lanes<S>) -> Lanes<S> {
+    let r = exponent.mul_add(-LN_2_LOW, exponent.mul_add(-LN_2_HIGH, x));
+    let square = r * r;
+    polynomial(square, ODD).mul_add(r, polynomial(square, EVEN)).mul_add(square, r) + 1.0
+}

@@ -1,0 +1,65 @@
+//! `exp` and `ln` against the standard library, at every SIMD level that this processor has.
+
+use evo_core::simd::{exp, exp_of_non_positive, ln, splat};
+use fearless_simd::{Level, dispatch, prelude::*};
+use proptest::prelude::*;
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[allow(unused_mut, reason = "only x86 has levels between the best and the baseline")]
+    let mut levels = vec![best, Level::baseline()];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    levels.extend(
+        best.as_avx2().map(Level::Avx2).into_iter().chain(best.as_sse4_2().map(Level::Sse4_2)),
+    );
+    levels
+}
+
+fn assert_within_two_ulps(found: f64, expected: f64, x: f64) {
+    let close = found.to_bits().abs_diff(expected.to_bits()) <= 2;
+    assert!(
+        close || (found.is_nan() && expected.is_nan()),
+        "at {x:e}: {found:e}, not {expected:e}"
+    );
+}
+
+fn check(x: f64) {
+    for level in levels() {
+        let [exp, ln, fast] = dispatch!(level, simd => {
+            let x = splat(simd, x);
+            [exp(x), ln(x), exp_of_non_positive(x, -700.0)].map(|lanes| lanes.to_array()[5])
+        });
+        assert_within_two_ulps(exp, x.exp(), x);
+        assert_within_two_ulps(ln, x.ln(), x);
+        if x <= 0.0 {
+            assert_within_two_ulps(fast, if x < -700.0 { 0.0 } else { x.exp() }, x);
+        }
+    }
+}
+
+#[test]
+fn the_edges_of_the_range() {
+    let edges = [
+        0.0,
+        1.0,
+        5e-324,
+        1e-310,
+        f64::MIN_POSITIVE,
+        709.7,
+        709.8,
+        745.0,
+        746.0,
+        f64::MAX,
+        f64::INFINITY,
+    ];
+    edges.into_iter().flat_map(|x| [x, -x]).chain([f64::NAN]).for_each(check);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(20_000))]
+
+    #[test]
+    fn any_argument(moderate in -750.0..750.0, near_one in 0.5..2.0, bits: u64) {
+        [moderate, near_one, f64::from_bits(bits)].into_iter().for_each(check);
+    }
+}
