@@ -1,3 +1,26 @@
-//! The `evo` command.
+//! The workspace's own checks and benchmarks: `cargo xtask --help`.
 
-fn main() {}
+mod bench;
+mod equivalence;
+mod layout;
+mod oracle;
+mod shell;
+mod verify;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Runs every test and snapshot, each correspondence against the oracle, and the layout check
+    Verify(verify::Options),
+    /// Times evo beside its peers, after checking that their answers agree
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Verify(options) => verify::run(&options),
+        Task::Bench(options) => bench::run(&options),
+    }
+}

@@ -1,1 +1,5 @@
 //! Mixture models as species that compete for resources.
+
+mod community;
+
+pub use community::*;

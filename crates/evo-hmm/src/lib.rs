@@ -1,1 +1,5 @@
 //! Hidden Markov models as populations under selection and mutation.
+
+mod evolution;
+
+pub use evolution::*;

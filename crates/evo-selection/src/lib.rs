@@ -1,1 +1,3 @@
 //! Replicator dynamics, games, finite populations, and fitness estimated from counts.
+
+pub mod counts;

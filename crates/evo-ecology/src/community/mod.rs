@@ -1,0 +1,1 @@
+//! Species that compete for resources.

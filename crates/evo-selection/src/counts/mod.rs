@@ -1,0 +1,1 @@
+//! Fitness estimated from counts over time.

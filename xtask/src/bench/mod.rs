@@ -1,0 +1,59 @@
+//! `cargo xtask bench`: evo and its peers, on the same inputs in one run.
+
+mod adapt;
+mod counts;
+mod dynamics;
+mod files;
+mod harness;
+mod hmm;
+mod mixture;
+mod multilevel;
+mod mutation;
+mod peers;
+
+use anyhow::{Result, ensure};
+use harness::{Bench, Case, Timing};
+
+type Area = (&'static str, fn(&mut Bench) -> Result<()>);
+
+const AREAS: [Area; 8] = [
+    ("hmm", hmm::run),
+    ("mixture", mixture::run),
+    ("dynamics", dynamics::run),
+    ("counts", counts::run),
+    ("mutation", mutation::run),
+    ("adapt", adapt::run),
+    ("multilevel", multilevel::run),
+    ("files", files::run),
+];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// One area; all by default
+    area: Option<String>,
+    /// Runs only the cases whose name contains this text
+    #[arg(long)]
+    only: Option<String>,
+    /// Times evo alone
+    #[arg(long)]
+    no_peers: bool,
+    /// Times this `evo` binary, instead of building one
+    #[arg(long)]
+    evo: Option<std::path::PathBuf>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let wanted = |name: &str| options.area.as_ref().is_none_or(|area| area == name);
+    ensure!(
+        AREAS.iter().any(|(name, _)| wanted(name)),
+        "the areas are {}",
+        AREAS.map(|(name, _)| name).join(", ")
+    );
+    for (name, run) in AREAS.into_iter().filter(|(name, _)| wanted(name)) {
+        println!(
+            "\n## {name}\n\n| Case | evo, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|"
+        );
+        run(&mut Bench::new(name, options)?)?;
+    }
+    Ok(())
+}

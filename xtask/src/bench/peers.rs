@@ -1,0 +1,57 @@
+//! The Python process that runs the peers of one area.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::Timing;
+use crate::shell;
+
+pub struct Peers {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Peers {
+    pub fn start(area: &str) -> Result<Self> {
+        let mut command = Command::new(installed_python()?);
+        command.arg(shell::root().join("xtask/peers/harness.py")).arg(area);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let replies = BufReader::new(process.stdout.take().context("the peers have no output")?);
+        Ok(Self { process, replies })
+    }
+
+    pub fn call(&mut self, function: &str, arguments: &Value) -> Result<Timing> {
+        let requests = self.process.stdin.as_mut().context("the peers have no input")?;
+        writeln!(requests, "{}", json!({ "function": function, "arguments": arguments }))?;
+        let mut reply = String::new();
+        self.replies.read_line(&mut reply)?;
+        serde_json::from_str(&reply).with_context(|| format!("the peer `{function}` failed"))
+    }
+}
+
+impl Drop for Peers {
+    fn drop(&mut self) {
+        // Waiting closes the input, which ends the process.
+        let _ = self.process.wait();
+    }
+}
+
+fn installed_python() -> Result<PathBuf> {
+    let (environment, requirements) =
+        (shell::target().join("peers"), shell::root().join("xtask/peers/requirements.txt"));
+    let (python, installed) = (environment.join("bin/python"), environment.join("installed.txt"));
+    if std::fs::read(&installed).ok() != Some(std::fs::read(&requirements)?) {
+        shell::run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+        shell::run(
+            Command::new(&python)
+                .args(["-m", "pip", "install", "--quiet", "-r"])
+                .arg(&requirements),
+        )?;
+        std::fs::copy(requirements, installed)?;
+    }
+    Ok(python)
+}

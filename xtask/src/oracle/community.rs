@@ -1,0 +1,1 @@
+//! Textbook answers for the area `community`.

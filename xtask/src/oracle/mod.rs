@@ -1,0 +1,10 @@
+//! Textbook algorithms that share no code with the crates that they check.
+
+pub mod adapt;
+pub mod community;
+pub mod counts;
+pub mod dynamics;
+pub mod hmm;
+pub mod mixture;
+pub mod multilevel;
+pub mod mutation;

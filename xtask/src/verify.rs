@@ -1,0 +1,22 @@
+//! `cargo xtask verify`.
+
+use anyhow::Result;
+
+use crate::{equivalence, layout, shell};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Checks only the correspondences of this area
+    area: Option<String>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    if options.area.is_none() {
+        shell::run(
+            shell::cargo(&["test", "--quiet", "--workspace", "--all-features"])
+                .env("INSTA_UPDATE", "no"),
+        )?;
+        layout::check()?;
+    }
+    equivalence::check(options.area.as_deref())
+}
