@@ -1,1 +1,5 @@
 //! Multilevel selection as hierarchical Bayesian inference.
+
+mod price;
+
+pub use price::Nesting;
