@@ -1,3 +1,44 @@
-//! The `evo` command.
+//! The `evo` command: files in; tables, JSON and pictures out. The mathematics is in the libraries.
+#![allow(dead_code, unused_imports, reason = "the verbs that use the frame are still to come")]
 
-fn main() {}
+mod adaptation;
+mod area;
+mod cli;
+mod compare;
+mod counts;
+mod demo;
+mod ecology;
+mod example;
+mod hierarchy;
+mod input;
+mod latent;
+mod model_verbs;
+mod multilevel;
+mod mutation;
+mod output;
+mod plot;
+mod population;
+mod price;
+mod report;
+mod session;
+mod simulate;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match cli::run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let message = output::printable(&format!("{error:#}")).into_owned();
+            let _ = writeln!(io::stderr(), "error: {message}");
+            ExitCode::from(if error.is::<cli::Usage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

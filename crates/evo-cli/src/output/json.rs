@@ -1,0 +1,89 @@
+//! JSON with a line for each key of an object and each row of a matrix.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+pub fn write(value: &impl Serialize, out: &mut impl Write) -> Result<()> {
+    let mut serializer = Serializer::with_formatter(&mut *out, Layout::default());
+    value.serialize(&mut serializer).map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
+}
+
+#[derive(Default)]
+struct Layout {
+    /// For each open array or object, whether it has started a line.
+    open: Vec<bool>,
+    /// Whether the next value is an element of an array.
+    is_element: bool,
+}
+
+impl Layout {
+    fn new_line<W: ?Sized + Write>(&self, out: &mut W) -> io::Result<()> {
+        out.write_all(b"\n")?;
+        self.open.iter().try_for_each(|_| out.write_all(b"  "))
+    }
+
+    fn start_line<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        if let Some(has_lines) = self.open.last_mut() {
+            *has_lines = true;
+        }
+        self.new_line(out)
+    }
+
+    fn begin<W: ?Sized + Write>(&mut self, bracket: &[u8], out: &mut W) -> io::Result<()> {
+        if std::mem::take(&mut self.is_element) {
+            self.start_line(out)?;
+        }
+        self.open.push(false);
+        out.write_all(bracket)
+    }
+
+    fn end<W: ?Sized + Write>(&mut self, bracket: &[u8], out: &mut W) -> io::Result<()> {
+        if self.open.pop() == Some(true) {
+            self.new_line(out)?;
+        }
+        out.write_all(bracket)
+    }
+}
+
+impl Formatter for Layout {
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.begin(b"[", out)
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.end(b"]", out)
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.is_element = true;
+        match self.open.last() {
+            _ if first => Ok(()),
+            Some(true) => out.write_all(b","),
+            _ => out.write_all(b", "),
+        }
+    }
+
+    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.begin(b"{", out)
+    }
+
+    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.end(b"}", out)
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.is_element = false;
+        if !first {
+            out.write_all(b",")?;
+        }
+        self.start_line(out)
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+}

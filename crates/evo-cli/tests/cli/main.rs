@@ -1,0 +1,15 @@
+//! The `evo` command, run as a user runs it.
+
+mod adaptation;
+mod compare;
+mod counts;
+mod ecology;
+mod files;
+mod hierarchy;
+mod latent;
+mod multilevel;
+mod mutation;
+mod pictures;
+mod population;
+mod price;
+mod support;
