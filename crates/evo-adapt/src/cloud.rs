@@ -1,0 +1,138 @@
+use evo_core::simd::dot;
+use evo_core::{Error, Result, Simplex, parallel};
+use nalgebra::{DMatrix, DVector};
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+
+use crate::landscape::{check_traits, gradient};
+use crate::{Landscape, Price, Variation};
+
+/// A finite population of mutants around their mean: what the gradient rule approximates.
+///
+/// Read as inference, these are the particles of importance sampling, or the samples of an evolution strategy.
+#[derive(Clone, Debug)]
+pub struct Cloud {
+    population: Simplex,
+    mean: DVector<f64>,
+    /// A row for each mutant.
+    deviations: DMatrix<f64>,
+}
+
+/// What one round of selection does to a [`Cloud`], beside what the gradient says it should.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Response {
+    /// The true change of each mean trait: Price's selection term.
+    pub change: Vec<f64>,
+    /// The cloud's covariance × the gradient of log fitness at its mean.
+    pub predicted: Vec<f64>,
+    /// The distance between the two, over the length of `change`, with each trait in standard deviations.
+    pub relative_error: f64,
+    /// The log of the cloud's mean fitness.
+    pub log_mean_fitness: f64,
+}
+
+impl Cloud {
+    /// The most mutants × traits.
+    pub const MAX_CELLS: usize = 20_000_000;
+
+    /// A cloud of given mutants, one to a row, with these abundances.
+    pub fn new(mutants: &[impl AsRef<[f64]>], population: Simplex) -> Result<Self> {
+        Error::check_shape("the number of mutants", population.len(), mutants.len())?;
+        let traits = mutants[0].as_ref().len();
+        for mutant in mutants {
+            Error::check_shape("the number of traits", traits, mutant.as_ref().len())?;
+            check_traits(mutant.as_ref())?;
+        }
+        let values = DMatrix::from_fn(mutants.len(), traits, |i, j| mutants[i].as_ref()[j]);
+        let means = values.as_slice().chunks(mutants.len()).map(|column| population.mean(column));
+        let mean = DVector::from_vec(means.collect::<Result<_>>()?);
+        let deviations = values.map_with_location(|_, index, value| value - mean[index]);
+        Ok(Self { population, mean, deviations })
+    }
+
+    /// Draws `size` normal mutants in opposite pairs, so that their mean is exactly `mean` and drift plays no part.
+    pub fn sample(
+        mean: &[f64],
+        variation: &Variation,
+        size: usize,
+        rng: &mut (impl Rng + ?Sized),
+    ) -> Result<Self> {
+        check_traits(mean)?;
+        variation.check(mean.len())?;
+        Error::check_each("the number of mutants", &[size as f64], "at least 2", |size| {
+            size >= 2.0
+        })?;
+        Error::check_size("mutants", size, Self::MAX_CELLS / mean.len())?;
+        let draws = DMatrix::from_fn(mean.len(), size / 2, |_, _| rng.sample(StandardNormal));
+        let halves = variation.correlate(draws);
+        let deviations = DMatrix::from_fn(size, mean.len(), |mutant, index| {
+            let sign = if mutant % 2 == 0 { 1.0 } else { -1.0 };
+            halves.get((index, mutant / 2)).map_or(0.0, |deviation| sign * deviation)
+        });
+        let mean = DVector::from_column_slice(mean);
+        Ok(Self { population: Simplex::uniform(size)?, mean, deviations })
+    }
+
+    /// The same cloud, with every mutant `factor` times as far from the mean.
+    pub fn scaled(&self, factor: f64) -> Result<Self> {
+        Error::check_positive("the scale of a cloud", &[factor])?;
+        Ok(Self { deviations: &self.deviations * factor, ..self.clone() })
+    }
+
+    /// The mean traits.
+    pub fn mean(&self) -> &[f64] {
+        self.mean.as_slice()
+    }
+
+    /// The mean traits after a response.
+    pub fn mean_after(&self, response: &Response) -> Vec<f64> {
+        self.mean.iter().zip(&response.change).map(|(mean, change)| mean + change).collect()
+    }
+
+    /// Selects the mutants once. One whose log fitness is NaN leaves no offspring.
+    pub fn select(&self, landscape: &(impl Landscape + ?Sized)) -> Result<Response> {
+        let mut fitness = self.log_fitness(landscape)?;
+        let log_mean_fitness = self.population.to_log().reweight(&fitness)?;
+        // Covariance ignores a constant, and without the 1 a narrow cloud keeps its digits.
+        for (fitness, &share) in fitness.iter_mut().zip(self.population.iter()) {
+            *fitness = if share > 0.0 { (*fitness - log_mean_fitness).exp_m1() } else { 0.0 };
+        }
+        let traits = || self.deviations.as_slice().chunks(self.population.len());
+        let selection_terms = |fitness: &[f64]| -> Result<Vec<f64>> {
+            let price = |values| Price::of_relative(&self.population, fitness, values, None);
+            traits().map(|values| Ok(price(values)?.selection)).collect()
+        };
+        let widths = traits().map(|values| Ok(self.population.variance(values)?.sqrt()));
+        let widths: Vec<f64> = widths.collect::<Result<_>>()?;
+        let slope = DVector::from_vec(gradient(landscape, self.mean(), &widths)?);
+        // G × gradient is the selection term under the tangent plane, which needs no G.
+        let predicted = selection_terms((&self.deviations * slope).as_slice())?;
+        let change = selection_terms(&fitness)?;
+        let relative_error = relative_error(&change, &predicted, &widths);
+        Ok(Response { change, predicted, relative_error, log_mean_fitness })
+    }
+
+    fn log_fitness(&self, landscape: &(impl Landscape + ?Sized)) -> Result<Vec<f64>> {
+        const MUTANTS_IN_A_JOB: usize = 256;
+        let jobs = parallel::chunks(0..self.population.len(), MUTANTS_IN_A_JOB);
+        let parts = parallel::map(jobs, |mutants| {
+            let mut traits = self.mean.clone();
+            let evaluate = |mutant: usize| {
+                traits.tr_copy_from(&self.deviations.row(mutant));
+                traits += &self.mean;
+                Ok(landscape.log_fitness(traits.as_slice())?.max(f64::NEG_INFINITY))
+            };
+            mutants.map(evaluate).collect::<Result<Vec<f64>>>()
+        });
+        Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+fn relative_error(change: &[f64], predicted: &[f64], widths: &[f64]) -> f64 {
+    let (sizes, errors): (Vec<f64>, Vec<f64>) = (0..widths.len())
+        .filter(|&index| widths[index] > 0.0)
+        .map(|i| (change[i] / widths[i], (predicted[i] - change[i]) / widths[i]))
+        .unzip();
+    let error = dot(&errors, &errors);
+    if error == 0.0 { 0.0 } else { (error / dot(&sizes, &sizes)).sqrt() }
+}

@@ -1,0 +1,72 @@
+use evo_core::{Error, Result};
+
+/// The log fitness of every combination of traits. Any closure from `&[f64]` to log fitness is one.
+///
+/// Read as inference, this is the log likelihood as a function of the parameters.
+#[doc(alias("objective", "log likelihood", "trait", "parameter"))]
+pub trait Landscape: Sync {
+    /// The log fitness of these traits. It is `-inf` or NaN where they are not viable.
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64>;
+
+    /// The gradient of [`Self::log_fitness`], if there is a formula. Otherwise finite differences stand in.
+    fn gradient(&self, _traits: &[f64]) -> Result<Option<Vec<f64>>> {
+        Ok(None)
+    }
+}
+
+impl<F: Fn(&[f64]) -> f64 + Sync> Landscape for F {
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+        Ok(self(traits))
+    }
+}
+
+/// The gradient by central differences, or by one-sided ones at the edge of what is viable.
+///
+/// `widths` holds a typical change of each trait, of which the step is a small part. A width of 0 gives a slope of 0.
+pub fn finite_differences(
+    landscape: &(impl Landscape + ?Sized),
+    traits: &[f64],
+    widths: &[f64],
+) -> Result<Vec<f64>> {
+    Error::check_shape("the number of widths", traits.len(), widths.len())?;
+    Error::check_non_negative("the width of trait", widths)?;
+    let mut moved = traits.to_vec();
+    let slope = |index: usize| {
+        if widths[index] == 0.0 {
+            return Ok(0.0);
+        }
+        let step = (1e-5 * widths[index]).max(1e-12 * traits[index].abs());
+        let mut probe = |step: f64| {
+            moved[index] = traits[index] + step;
+            let point = (moved[index], landscape.log_fitness(&moved)?);
+            moved[index] = traits[index];
+            Ok(if point.1.is_finite() {
+                point
+            } else {
+                (moved[index], landscape.log_fitness(traits)?)
+            })
+        };
+        let (below, above) = (probe(-step)?, probe(step)?);
+        Ok((above.1 - below.1) / (above.0 - below.0))
+    };
+    (0..traits.len()).map(slope).collect()
+}
+
+/// The landscape's own gradient, or else [`finite_differences`].
+pub(crate) fn gradient(
+    landscape: &(impl Landscape + ?Sized),
+    traits: &[f64],
+    widths: &[f64],
+) -> Result<Vec<f64>> {
+    let gradient = match landscape.gradient(traits)? {
+        Some(gradient) => gradient,
+        None => finite_differences(landscape, traits, widths)?,
+    };
+    Error::check_shape("the length of the gradient", traits.len(), gradient.len())?;
+    Ok(gradient)
+}
+
+pub(crate) fn check_traits(traits: &[f64]) -> Result<()> {
+    Error::check_size("traits", traits.len(), usize::MAX)?;
+    Error::check_finite("trait", traits)
+}

@@ -1,0 +1,83 @@
+use evo_core::{Error, LogSimplex, Result, log_sum_exp};
+use nalgebra::{DMatrix, DVector};
+
+use crate::landscape::check_traits;
+use crate::{Landscape, Variation};
+
+/// Stabilising selection: fitness falls away from an optimum as a Gaussian does.
+///
+/// Read as inference, this is a normal likelihood or prior, up to a constant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Peak {
+    optimum: DVector<f64>,
+    precision: DMatrix<f64>,
+    log_height: f64,
+}
+
+impl Peak {
+    /// A peak of height 1. The larger its `covariance`, the weaker selection is.
+    pub fn new(optimum: &[f64], covariance: &Variation) -> Result<Self> {
+        check_traits(optimum)?;
+        let factor = covariance.matrix(optimum.len())?.cholesky().ok_or_else(|| {
+            Error::unsolvable("the covariance of a peak must be positive definite")
+        })?;
+        let optimum = DVector::from_column_slice(optimum);
+        Ok(Self { optimum, precision: factor.inverse(), log_height: 0.0 })
+    }
+
+    /// Sets the fitness at the optimum.
+    pub fn with_height(self, height: f64) -> Result<Self> {
+        Error::check_positive("the height of a peak", &[height])?;
+        Ok(Self { log_height: height.ln(), ..self })
+    }
+
+    /// Moves the optimum, as a changing environment does.
+    pub fn shift(&mut self, distances: &[f64]) -> Result<()> {
+        Error::check_shape("the number of traits", self.optimum.len(), distances.len())?;
+        let moved = &self.optimum + DVector::from_column_slice(distances);
+        check_traits(moved.as_slice())?;
+        self.optimum = moved;
+        Ok(())
+    }
+
+    /// The fittest traits.
+    pub fn optimum(&self) -> &[f64] {
+        self.optimum.as_slice()
+    }
+
+    fn log_fitness_and_gradient(&self, traits: &[f64]) -> Result<(f64, DVector<f64>)> {
+        Error::check_shape("the number of traits", self.optimum.len(), traits.len())?;
+        let lag = &self.optimum - DVector::from_column_slice(traits);
+        let gradient = &self.precision * &lag;
+        Ok((self.log_height - 0.5 * lag.dot(&gradient), gradient))
+    }
+}
+
+impl Landscape for Peak {
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+        Ok(self.log_fitness_and_gradient(traits)?.0)
+    }
+
+    fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
+        Ok(Some(self.log_fitness_and_gradient(traits)?.1.data.into()))
+    }
+}
+
+/// A rugged landscape: fitness is the sum over several peaks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Peaks(pub Vec<Peak>);
+
+impl Landscape for Peaks {
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+        let logs = self.0.iter().map(|peak| peak.log_fitness(traits));
+        Ok(log_sum_exp(&logs.collect::<Result<Vec<f64>>>()?))
+    }
+
+    fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
+        let each = self.0.iter().map(|peak| peak.log_fitness_and_gradient(traits));
+        let (logs, gradients): (Vec<f64>, Vec<DVector<f64>>) = each.collect::<Result<_>>()?;
+        let shares = LogSimplex::from_log_weights(&logs)?.to_simplex();
+        let gradient = DMatrix::from_columns(&gradients) * DVector::from_column_slice(&shares);
+        Ok(Some(gradient.data.into()))
+    }
+}
