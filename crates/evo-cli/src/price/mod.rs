@@ -1,22 +1,73 @@
-//! `evo price`.
+//! `evo price`: the Price equation and selection gradients, from a table of individuals.
 
-use anyhow::{Result, bail};
+mod columns;
+mod figures;
+mod results;
+mod text;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
+use anyhow::{Context, Result};
+use evo_adapt::GradientOptions;
+
+use crate::area::{Area, Example};
+use crate::input::DataArgs;
 use crate::session::Session;
-use crate::simulate::SimulateArgs;
+use columns::Sample;
+use results::Results;
 
-pub const AREA: Area = Area::EMPTY;
+pub const AREA: Area = Area {
+    examples: &[Example {
+        file: "simulated-finches.csv",
+        about: "Simulated birds with three traits, survival and offspring, for `evo price`",
+        text: include_str!("../../data/simulated-finches.csv"),
+    }],
+    ..Area::EMPTY
+};
 
-/// Split the change of traits into selection and transmission
+/// Measure selection on traits: the Price equation and selection gradients
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  evo example simulated-finches > finches.csv
+  evo price finches.csv --fitness fate=survived --traits beak,wing,mass --standardize --plot gradients.svg
+  evo price finches.csv --fitness chicks --traits beak,wing,mass --quadratic --bootstrap 2000
+  evo price finches.csv --fitness chicks --traits beak --offspring chick_beak --levels island")]
 pub struct PriceArgs {
+    /// The column of fitness; with =VALUE, fitness is 1 where it has that value and 0 elsewhere
+    #[arg(long, value_name = "COL[=VALUE]")]
+    fitness: String,
+    /// The columns of the traits
+    #[arg(long, value_name = "COLS", value_delimiter = ',', required = true)]
+    traits: Vec<String>,
+    /// For each trait, the column of its mean in the individual's offspring
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    offspring: Vec<String>,
+    /// Split selection between and within these groups, outermost first
+    #[arg(long, value_name = "COLS", value_delimiter = ',')]
+    levels: Vec<String>,
+    /// The column that says how many individuals a row stands for
+    #[arg(long, value_name = "COL")]
+    weights: Option<String>,
+    /// Measure each trait in its sample standard deviations
+    #[arg(long, alias = "standardise")]
+    standardize: bool,
+    /// Add quadratic and correlational gradients
+    #[arg(long)]
+    quadratic: bool,
+    /// Take the intervals from N resamples of the individuals
+    #[arg(long, value_name = "N")]
+    bootstrap: Option<usize>,
     #[command(flatten)]
     data: DataArgs,
 }
 
-pub fn run(_: &PriceArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+pub fn run(args: &PriceArgs, session: &Session) -> Result<()> {
+    columns::check_usage(args)?;
+    let table = args.data.read(session)?;
+    let sample = Sample::read(&table, args, session)?;
+    let options = GradientOptions {
+        quadratic: args.quadratic,
+        bootstrap: args.bootstrap,
+        seed: session.seed,
+    };
+    let results = Results::of(sample, &options).with_context(|| table.name().to_owned())?;
+    session.emit(text::output(&results).json(&results).figure(|| Ok(figures::gradients(&results))))
 }

@@ -1,0 +1,134 @@
+//! From the table's columns to a population of individuals.
+
+use anyhow::{Context, Result, anyhow, bail};
+use evo_adapt::{Error, Individuals, Measurements};
+use evo_mls::Nesting;
+
+use super::PriceArgs;
+use crate::cli::Usage;
+use crate::input::{Column, DataTable, Kind, unknown};
+use crate::output::count;
+use crate::session::Session;
+
+/// The complete rows of the table.
+pub struct Sample {
+    pub individuals: Individuals,
+    /// The names of the grouping columns, and their units.
+    pub levels: Option<(Vec<String>, Nesting)>,
+    pub standardized: bool,
+}
+
+pub fn check_usage(args: &PriceArgs) -> Result<()> {
+    let (traits, offspring) = (args.traits.len(), args.offspring.len());
+    if offspring != 0 && offspring != traits {
+        let (given, needed) = (count(offspring, "column"), count(traits, "trait"));
+        bail!(Usage(format!(
+            "--offspring names {given} for {needed}; give one for each, in the same order"
+        )));
+    }
+    Ok(())
+}
+
+impl Sample {
+    pub fn read(table: &DataTable, args: &PriceArgs, session: &Session) -> Result<Self> {
+        let named = |names: &[String]| {
+            names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()
+        };
+        let (traits, offspring) = (named(&args.traits)?, named(&args.offspring)?);
+        let (levels, weights) = (named(&args.levels)?, named(args.weights.as_slice())?);
+        let (fitness_column, mut fitness) = fitness(table, &args.fitness, session)?;
+        for level in &levels {
+            let unplaced =
+                fitness.iter_mut().enumerate().filter(|(row, _)| level.cell(*row).is_empty());
+            unplaced.for_each(|(_, fitness)| *fitness = f64::NAN);
+        }
+        let numbers =
+            |columns: &[Column]| columns.iter().map(Column::numbers).collect::<Result<Vec<_>>>();
+        let measurements = Measurements {
+            fitness,
+            traits: numbers(&traits)?,
+            offspring: numbers(&offspring)?,
+            weights: weights.first().map(Column::counts).transpose()?,
+            names: traits.iter().map(|column| column.name().into()).collect(),
+        };
+        let mut individuals = Individuals::new(measurements).map_err(|error| match error {
+            Error::Cell { row, column: 0, .. } => fitness_column.error(
+                row,
+                "is a negative fitness; fitness must count survival or offspring, so use the values before any centring or log",
+            ),
+            error => anyhow!(error).context(table.name().to_owned()),
+        })?;
+        if args.standardize {
+            individuals = individuals.standardised().with_context(|| table.name().to_owned())?;
+        }
+        note_rows(&individuals, session);
+        let levels =
+            (!levels.is_empty()).then(|| nesting(&levels, individuals.complete())).transpose()?;
+        Ok(Self { individuals, levels, standardized: args.standardize })
+    }
+}
+
+fn fitness<'a>(
+    table: &'a DataTable,
+    given: &str,
+    session: &Session,
+) -> Result<(Column<'a>, Vec<f64>)> {
+    let Some((name, value)) = given.split_once('=').filter(|_| table.find(&[given]).is_none())
+    else {
+        let column = table.column(given)?;
+        if column.kind() == Kind::Text {
+            let name = column.name();
+            bail!(
+                "{}: column `{name}` holds text; name the value that is fit, as --fitness {name}=VALUE",
+                table.name()
+            );
+        }
+        return Ok((column, column.numbers()?));
+    };
+    let (column, value) = (table.column(name)?, value.trim());
+    if let (Kind::Numbers, Ok(fit)) = (column.kind(), value.parse::<f64>()) {
+        let score = |number: f64| if number.is_nan() { number } else { f64::from(number == fit) };
+        return Ok((column, column.numbers()?.into_iter().map(score).collect()));
+    }
+    let symbols = column.symbols();
+    let fit = symbols.labels.iter().position(|label| label == value).ok_or_else(|| {
+        unknown("value", value, &symbols.labels).context(format!(
+            "{}, column `{}`",
+            table.name(),
+            column.name()
+        ))
+    })?;
+    if symbols.labels.len() > 2 {
+        let others: Vec<&str> =
+            symbols.labels.iter().map(String::as_str).filter(|&label| label != value).collect();
+        let (shown, more) =
+            if others.len() > 8 { (&others[..8], ", …") } else { (&others[..], "") };
+        session.note(format!(
+            "fitness is 0 wherever `{}` is one of: {}{more}",
+            column.name(),
+            shown.join(", ")
+        ));
+    }
+    let score = |code: f64| if code.is_nan() { code } else { f64::from(code == fit as f64) };
+    Ok((column, symbols.codes.into_iter().map(score).collect()))
+}
+
+fn nesting(levels: &[Column], complete: &[bool]) -> Result<(Vec<String>, Nesting)> {
+    let kept = || (0..complete.len()).filter(|&row| complete[row]);
+    let labels: Vec<Vec<_>> =
+        levels.iter().map(|level| kept().map(|row| level.cell(row)).collect()).collect();
+    Ok((levels.iter().map(|level| level.name().into()).collect(), Nesting::new(&labels)?))
+}
+
+fn note_rows(individuals: &Individuals, session: &Session) {
+    let incomplete = individuals.complete().len() - individuals.population().len();
+    if incomplete > 0 {
+        session.note(format!("left out {} with a missing value", count(incomplete, "row")));
+    }
+    if !individuals.weights_are_counts() {
+        session.note(format!(
+            "the weights are not whole numbers, so only their ratios count: the effective sample size is {:.1}",
+            individuals.sample_size()
+        ));
+    }
+}
