@@ -1,7 +1,7 @@
 //! The recursive Price equation: one covariance for each level of nesting.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use evo_core::{Error, Result, Simplex};
 
@@ -33,7 +33,7 @@ impl Nesting {
         for (level, column) in columns.iter().map(AsRef::as_ref).enumerate() {
             let what = format!("the number of labels at level {level}");
             Error::check_shape(&what, rows, column.len())?;
-            let (mut known, mut outer_of) = (HashMap::new(), Vec::new());
+            let (mut known, mut outer_of) = (HashMap::with_hasher(QuickHash::new()), Vec::new());
             for (unit, label) in rows_tier.unit_of.iter_mut().zip(column) {
                 *unit = *known.entry((*unit, label)).or_insert_with(|| {
                     outer_of.push(*unit);
@@ -65,6 +65,28 @@ impl Nesting {
         Error::check_shape("the number of weights", rows, weights.len())?;
         let tiers = self.tiers.iter().map(|tier| (tier.units, |member| tier.unit_of[member]));
         selection_by_level(tiers, weights, fitness, values)
+    }
+}
+
+type QuickHash = BuildHasherDefault<Multiplicative>;
+
+/// The standard hasher would take most of the time of the whole equation.
+#[derive(Default)]
+struct Multiplicative(u64);
+
+impl Hasher for Multiplicative {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            let mut word = [0; 8];
+            word[..chunk.len()].copy_from_slice(chunk);
+            let product = u128::from(self.0 ^ u64::from_le_bytes(word)) * 0x9e37_79b9_7f4a_7c15;
+            self.0 = product as u64 ^ (product >> 64) as u64;
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
     }
 }
 
