@@ -77,6 +77,19 @@ impl Simplex {
         (1..self.len()).fold(0, |best, index| if self[index] > self[best] { index } else { best })
     }
 
+    /// The same abundances with the types in this order, which lists each of them once.
+    pub fn reordered(&self, order: &[usize]) -> Result<Self> {
+        let mut sorted = order.to_vec();
+        sorted.sort_unstable();
+        if !sorted.into_iter().eq(0..self.len()) {
+            return Err(Error::unsolvable(format!(
+                "{order:?} is no order of {} types",
+                self.len()
+            )));
+        }
+        Ok(Self(order.iter().map(|&index| self[index]).collect()))
+    }
+
     /// Draws the type of one individual.
     pub fn sample(&self, rng: &mut (impl Rng + ?Sized)) -> usize {
         crate::random::pick(self, rng.random())

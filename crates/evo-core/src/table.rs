@@ -1,4 +1,6 @@
-use crate::simd::{Cell, LANES};
+use fearless_simd::{Level, dispatch};
+
+use crate::simd::{Cell, LANES, splat, store};
 
 /// The work area of one block: a line of numbers for each type or column, with an entry for each row.
 ///
@@ -19,7 +21,7 @@ impl Table {
         table
     }
 
-    /// Changes the shape, and reuses the memory. The values are then arbitrary.
+    /// Changes the shape, and reuses the memory. The values are then arbitrary, unless only lines were dropped.
     pub fn reshape(&mut self, lines: usize, rows: usize) {
         (self.lines, self.len) = (lines, rows.next_multiple_of(LANES));
         let needed = lines * self.stride() + LANES;
@@ -27,6 +29,15 @@ impl Table {
             self.storage = vec![0.0; needed];
             self.start = self.storage.as_ptr().align_offset(size_of::<Cell>()).min(LANES);
         }
+    }
+
+    /// Sets every entry of each line to that line's value.
+    pub fn fill_lines(&mut self, values: &[f64]) {
+        dispatch!(Level::new(), simd => for (line, &value) in values.iter().enumerate().take(self.lines) {
+            for cell in self.cells_mut(line) {
+                store(splat(simd, value), cell);
+            }
+        });
     }
 
     /// The number of lines.

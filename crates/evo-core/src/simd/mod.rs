@@ -124,3 +124,21 @@ pub fn dot_in_lanes<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     }
     (sums[0] + sums[1]).reduce_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
+
+/// The sum of a line's cells, inside a kernel.
+#[inline(always)]
+pub fn total<S: Simd>(simd: S, cells: &[Cell]) -> f64 {
+    let (pairs, rest) = cells.as_chunks::<2>();
+    let mut sums = [
+        rest.first().map_or(
+            splat(simd, 0.0),
+            #[inline(always)]
+            |cell| load(simd, cell),
+        ),
+        splat(simd, 0.0),
+    ];
+    for [first, second] in pairs {
+        sums = [sums[0] + load(simd, first), sums[1] + load(simd, second)];
+    }
+    (sums[0] + sums[1]).reduce_sum()
+}
