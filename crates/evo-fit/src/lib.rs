@@ -1,1 +1,30 @@
-//! Likelihood families, and the driver that climbs and restarts to fit them.
+#![doc = include_str!("../README.md")]
+
+mod blocks;
+mod distributions;
+mod driver;
+mod families;
+mod family;
+mod marginal;
+mod parameters;
+mod sample;
+mod starts;
+mod statistics;
+
+pub use blocks::fold_blocks;
+pub use distributions::Distributions;
+pub use driver::{
+    Excerpt, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
+    Selection, Stop, Update, climb,
+};
+pub use evo_core::{
+    Block, Error, Likelihood, LogLikelihoodTable, Observations, Result, Simplex, StochasticMatrix,
+    Table, nalgebra, random,
+};
+pub use families::{BuiltIn, Categorical, Covariance, Gamma, Gaussian, Poisson, Product, StudentT};
+pub use family::{Collapse, Family, Support};
+pub use marginal::Marginal;
+pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
+pub use sample::Sample;
+pub use starts::Start;
+pub use statistics::Statistics;

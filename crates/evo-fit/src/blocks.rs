@@ -1,0 +1,39 @@
+use std::ops::Range;
+
+use evo_core::{Block, BlockBuffer, Likelihood, Observations, Result, Table, parallel};
+
+/// The most pieces that a pass is cut into. It bounds the memory, and does not depend on the thread count.
+const MAX_TASKS: usize = 32;
+
+/// The least work, in rows × types × columns, that is worth another thread.
+const MIN_TASK_WORK: usize = 1 << 15;
+
+/// Makes one threaded pass over the data, and returns the state of each piece of it, in order.
+///
+/// For each block, `step` receives the piece's state, the rows, the block, the rows' weights, and a table with a
+/// line for each type, which holds `offsets[type]` plus the log likelihoods.
+pub fn fold_blocks<T: Send>(
+    likelihood: &(impl Likelihood + ?Sized),
+    offsets: &[f64],
+    data: &Observations,
+    start: impl Fn() -> T + Sync,
+    step: impl Fn(&mut T, Range<usize>, &Block, &[f64], &mut Table) -> Result<()> + Sync,
+) -> Result<Vec<T>> {
+    likelihood.check(data)?;
+    evo_core::Error::check_shape("the number of types", likelihood.types(), offsets.len())?;
+    let least = MIN_TASK_WORK / (offsets.len() * data.columns()).max(1);
+    let task_rows = data.rows().div_ceil(MAX_TASKS).max(least).next_multiple_of(Block::ROWS);
+    let task = |rows: Range<usize>| {
+        let (mut state, mut buffer, mut table) =
+            (start(), BlockBuffer::new(data), Table::default());
+        for rows in parallel::chunks(rows, Block::ROWS) {
+            let (block, weights) = buffer.load(rows.clone());
+            table.reshape(offsets.len(), rows.len());
+            table.fill_lines(offsets);
+            likelihood.add_log_likelihoods(&block, &mut table);
+            step(&mut state, rows, &block, weights, &mut table)?;
+        }
+        Ok(state)
+    };
+    parallel::map(parallel::chunks(0..data.rows(), task_rows), task).into_iter().collect()
+}

@@ -1,0 +1,120 @@
+use std::fmt;
+
+use evo_core::{Error, Result};
+
+/// Why a run stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Stop {
+    /// Nothing more is to be gained.
+    Converged,
+    /// It ran out of steps. That is not convergence.
+    IterationLimit,
+    /// A type was shrinking onto tied values, where the likelihood has no maximum.
+    Collapsed,
+    /// On large data, this size was so far behind another in BIC that it could not catch up.
+    Overtaken,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Converged => "converged",
+            Self::IterationLimit => "reached the iteration limit",
+            Self::Collapsed => "collapsed onto tied values",
+            Self::Overtaken => "stopped early, far behind",
+        })
+    }
+}
+
+/// A fitted model, and how the fit went.
+#[derive(Clone, Debug)]
+pub struct Fit<M> {
+    /// The model.
+    pub model: M,
+    /// The total log likelihood of this very model.
+    pub log_likelihood: f64,
+    /// The total weight of the rows that are not wholly missing.
+    pub observations: f64,
+    /// The number of free parameters.
+    pub parameters: usize,
+    /// The EM steps of the winning run.
+    pub iterations: usize,
+    /// Why that run stopped.
+    pub stop: Stop,
+    /// Its iterations and log likelihood at each model that it kept.
+    pub history: Vec<(usize, f64)>,
+    /// How many rows each type accounts for.
+    pub sizes: Vec<f64>,
+    /// The types that account for no row. They keep their parameters.
+    #[doc(alias = "extinct")]
+    pub dead: Vec<usize>,
+    /// The types that collapsed onto tied values, or onto a few rows that lie almost in a plane.
+    pub spikes: Vec<usize>,
+}
+
+impl<M> Fit<M> {
+    /// Akaike's information criterion. Lower is better.
+    pub fn aic(&self) -> f64 {
+        2.0 * (self.parameters as f64 - self.log_likelihood)
+    }
+
+    /// The Bayesian information criterion. Lower is better.
+    pub fn bic(&self) -> f64 {
+        self.parameters as f64 * self.observations.ln() - 2.0 * self.log_likelihood
+    }
+
+    /// Whether the run reached a maximum.
+    pub fn converged(&self) -> bool {
+        self.stop == Stop::Converged
+    }
+
+    /// Whether it has no spike. A fit with one never wins against a fit without.
+    pub fn is_sound(&self) -> bool {
+        self.spikes.is_empty()
+    }
+}
+
+/// The best fit of each of several sizes.
+#[derive(Clone, Debug)]
+pub struct Selection<M> {
+    fits: Vec<Fit<M>>,
+    chosen: usize,
+}
+
+impl<M> Selection<M> {
+    /// Chooses the sound fit with the lowest BIC or, if none is sound, the first.
+    pub fn new(fits: Vec<Fit<M>>) -> Result<Self> {
+        Error::check_size("sizes to compare", fits.len(), usize::MAX)?;
+        Ok(Self { chosen: choose(&fits), fits })
+    }
+
+    /// The fit of each size.
+    pub fn fits(&self) -> &[Fit<M>] {
+        &self.fits
+    }
+
+    /// The place of the winner in [`Self::fits`].
+    pub fn chosen(&self) -> usize {
+        self.chosen
+    }
+
+    /// The winner.
+    pub fn best(&self) -> &Fit<M> {
+        &self.fits[self.chosen]
+    }
+
+    /// The winner, without the others.
+    pub fn into_best(mut self) -> Fit<M> {
+        self.fits.swap_remove(self.chosen)
+    }
+}
+
+pub(super) fn choose<M>(fits: &[Fit<M>]) -> usize {
+    let sound = fits.iter().enumerate().filter(|(_, fit)| fit.is_sound());
+    sound.min_by(|(_, a), (_, b)| a.bic().total_cmp(&b.bic())).map_or(0, |(index, _)| index)
+}

@@ -1,0 +1,294 @@
+//! One climb, which can be paused: EM steps, their extrapolation, and the rule for stopping.
+
+use evo_core::{Error, Likelihood, Observations, Result};
+
+use super::update::Prior;
+use super::{Fit, FitOptions, Model, Progress, Stop, Update};
+use crate::{Coordinates, Family};
+
+/// A type with fewer rows than this is dead.
+const DEAD_SIZE: f64 = 0.05;
+
+/// How far an extrapolation may move a log. EM would need many steps to bring back a probability thrown near 0.
+const LONGEST_LOG_JUMP: f64 = 2.0;
+
+/// What all the runs on one set of data share.
+pub struct Course<'a> {
+    pub data: &'a Observations,
+    pub options: &'a FitOptions,
+    pub observations: f64,
+    /// The gain in log likelihood that is too small to go on for.
+    pub threshold: f64,
+    pub screening: bool,
+    /// A run that cannot reach this log likelihood gives up.
+    pub rival: f64,
+    prior: Option<Prior>,
+}
+
+impl<'a> Course<'a> {
+    pub fn new(data: &'a Observations, options: &'a FitOptions) -> Result<Self> {
+        options.check()?;
+        let observations = data.sample_size();
+        if observations == 0.0 {
+            return Err(Error::empty("rows with a value"));
+        }
+        let usual = (observations * (data.rows() as f64 * 1e-13).max(1e-11)).min(1e-3);
+        let threshold = options.tolerance.map_or(usual, |tolerance| tolerance * observations);
+        let prior = (options.prior > 0.0).then(|| Prior::new(data, options.prior)).transpose()?;
+        Ok(Self {
+            data,
+            options,
+            observations,
+            threshold,
+            screening: false,
+            rival: f64::NEG_INFINITY,
+            prior,
+        })
+    }
+}
+
+/// A model with its likelihood, and the model that one EM step leads to.
+struct Point<M> {
+    model: M,
+    next: M,
+    log_likelihood: f64,
+    /// The log likelihood plus the log prior.
+    objective: f64,
+    sizes: Vec<f64>,
+    collapsed: Vec<usize>,
+}
+
+impl<M: Model> Point<M> {
+    fn at(model: M, course: &Course) -> Result<Self> {
+        let (mut next, mut update) =
+            (model.clone(), Update::with_prior(&course.options.frozen, course.prior.as_ref()));
+        let log_likelihood = next.step(course.data, &mut update)?;
+        let Update { log_prior, sizes, collapsed, .. } = update;
+        Ok(Self {
+            model,
+            next,
+            log_likelihood,
+            objective: log_likelihood + log_prior,
+            sizes,
+            collapsed,
+        })
+    }
+}
+
+pub struct Run<M> {
+    point: Point<M>,
+    iterations: usize,
+    history: Vec<(usize, f64)>,
+    longest_jump: f64,
+    last_gain: f64,
+    stop: Option<Stop>,
+    spikes: Vec<usize>,
+}
+
+impl<M: Model> Run<M> {
+    pub fn start(model: M, course: &Course) -> Result<Self> {
+        let point = Point::at(model, course)?;
+        let (history, spikes) = (vec![(0, point.log_likelihood)], point.collapsed.clone());
+        Ok(Self {
+            point,
+            iterations: 0,
+            history,
+            longest_jump: 4.0,
+            last_gain: f64::INFINITY,
+            stop: None,
+            spikes,
+        })
+    }
+
+    pub fn model(&self) -> &M {
+        &self.point.model
+    }
+
+    pub fn objective(&self) -> f64 {
+        self.point.objective
+    }
+
+    pub fn sizes(&self) -> &[f64] {
+        &self.point.sizes
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.spikes.is_empty()
+    }
+
+    /// Lets a run that has converged go on, to a stricter threshold.
+    pub fn resume(&mut self) {
+        self.stop = self.stop.filter(|&stop| stop != Stop::Converged);
+    }
+
+    /// Climbs until it stops or has taken `until` steps.
+    pub fn advance(&mut self, course: &Course, until: usize) -> Result<()> {
+        let options = course.options;
+        while self.stop.is_none() && self.iterations < until {
+            self.stop = match options.max_iterations.saturating_sub(self.iterations) {
+                _ if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
+                0 => Some(Stop::IterationLimit),
+                3.. if options.accelerate => self.accelerated_round(course)?,
+                _ => self.plain_round(course)?,
+            };
+            if let Some(progress) = &options.progress {
+                let (types, log_likelihood) =
+                    (self.model().family().types(), self.point.log_likelihood);
+                progress.0(Progress {
+                    types,
+                    screening: course.screening,
+                    iterations: self.iterations,
+                    log_likelihood,
+                });
+            }
+        }
+        self.spikes = self.find_spikes(course);
+        Ok(())
+    }
+
+    pub fn finish(self, course: &Course, parameters: usize) -> Fit<M> {
+        let dead = self
+            .rows_of_each_type(course)
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, rows)| rows < DEAD_SIZE);
+        Fit {
+            dead: dead.map(|(index, _)| index).collect(),
+            model: self.point.model,
+            log_likelihood: self.point.log_likelihood,
+            observations: course.observations,
+            parameters,
+            iterations: self.iterations,
+            stop: self.stop.unwrap_or(Stop::IterationLimit),
+            history: self.history,
+            sizes: self.point.sizes,
+            spikes: self.spikes,
+        }
+    }
+
+    /// Weights that are shares rather than counts still leave each row a row.
+    fn rows_of_each_type(&self, course: &Course) -> Vec<f64> {
+        let scale = (course.data.rows() as f64 / self.sizes().iter().sum::<f64>()).max(1.0);
+        self.sizes().iter().map(|size| size * scale).collect()
+    }
+
+    fn find_spikes(&self, course: &Course) -> Vec<usize> {
+        let mut spikes = self.point.collapsed.clone();
+        if !course.options.frozen.contains("covariances") {
+            let rows = self.rows_of_each_type(course);
+            spikes.extend(
+                self.model()
+                    .family()
+                    .spikes(&rows)
+                    .into_iter()
+                    .filter(|&index| rows[index] >= DEAD_SIZE),
+            );
+        }
+        spikes.sort_unstable();
+        spikes.dedup();
+        spikes
+    }
+
+    /// Returns the gain.
+    fn move_to(&mut self, point: Point<M>) -> f64 {
+        let gain = point.objective - self.point.objective;
+        self.history.push((self.iterations, point.log_likelihood));
+        self.point = point;
+        gain
+    }
+
+    fn em_step(&mut self, course: &Course) -> Result<f64> {
+        self.iterations += 1;
+        Ok(self.move_to(Point::at(self.point.next.clone(), course)?))
+    }
+
+    fn plain_round(&mut self, course: &Course) -> Result<Option<Stop>> {
+        let gain = self.em_step(course)?;
+        // Gains that shrink by a constant factor add up to this (Aitken).
+        let remaining = if gain < self.last_gain {
+            gain / (1.0 - gain / self.last_gain)
+        } else {
+            f64::INFINITY
+        };
+        let settled = self.is_rounding(course, gain)
+            || (self.last_gain.is_finite() && remaining < course.threshold);
+        Ok(self.judge(course, gain, settled))
+    }
+
+    /// Varadhan and Roland's SQUAREM: a jump along two EM steps, and then a third to settle.
+    fn accelerated_round(&mut self, course: &Course) -> Result<Option<Stop>> {
+        let (before, origin) =
+            (self.objective(), self.model().coordinates(&course.options.frozen)?);
+        let first_gain = self.em_step(course)?;
+        if self.is_rounding(course, first_gain) || !self.point.collapsed.is_empty() {
+            return Ok(self.judge(course, first_gain, true));
+        }
+        if let Some((model, length)) = self.extrapolate(&origin, course)? {
+            self.iterations += 1;
+            let landing = model.and_then(|model| Point::at(model, course)).ok();
+            match landing
+                .filter(|point| point.objective >= self.objective() && point.collapsed.is_empty())
+            {
+                Some(point) => {
+                    self.longest_jump = self.longest_jump.max(4.0 * length);
+                    self.move_to(point);
+                }
+                None => self.longest_jump = (length / 4.0).max(2.0),
+            }
+        }
+        self.em_step(course)?;
+        let gain = self.objective() - before;
+        Ok(self.judge(course, gain, gain.max(self.last_gain) < course.threshold))
+    }
+
+    /// The model to jump to and the jump's length in EM steps, unless EM is fast by itself.
+    fn extrapolate(
+        &self,
+        origin: &Coordinates,
+        course: &Course,
+    ) -> Result<Option<(Result<M>, f64)>> {
+        let frozen = &course.options.frozen;
+        let (first, second) =
+            (self.model().coordinates(frozen)?, self.point.next.coordinates(frozen)?);
+        let motions =
+            origin.values.iter().zip(&first.values).zip(&second.values).map(|((a, b), c)| {
+                let (speed, bend) = (b - a, (c - b) - (b - a));
+                if bend.is_finite() { (speed, bend) } else { (0.0, 0.0) }
+            });
+        let (mut speeds, mut bends) = (0.0, 0.0);
+        for ((speed, bend), scale) in motions.clone().zip(&second.scales) {
+            (speeds, bends) = (speeds + (speed / scale).powi(2), bends + (bend / scale).powi(2));
+        }
+        let length = (speeds / bends).sqrt().min(self.longest_jump);
+        if length <= 1.1 {
+            return Ok(None);
+        }
+        let jump = |(((speed, bend), from), &is_log): (((f64, f64), &f64), &bool)| {
+            let beyond = (length - 1.0) * (2.0 * speed + (length + 1.0) * bend);
+            from + if is_log { beyond.clamp(-LONGEST_LOG_JUMP, LONGEST_LOG_JUMP) } else { beyond }
+        };
+        let target: Vec<f64> = motions.zip(&second.values).zip(&second.logs).map(jump).collect();
+        Ok(Some((self.point.next.with_coordinates(&target, frozen), length)))
+    }
+
+    fn is_rounding(&self, course: &Course, gain: f64) -> bool {
+        course.threshold > 0.0 && gain <= (1e-5 * course.threshold).max(1e-15 * course.observations)
+    }
+
+    fn judge(&mut self, course: &Course, gain: f64, settled: bool) -> Option<Stop> {
+        const HOPELESS_ROUNDS: f64 = 200.0;
+        let pace = gain.max(std::mem::replace(&mut self.last_gain, gain));
+        match () {
+            () if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
+            () if settled && course.threshold > 0.0 => Some(Stop::Converged),
+            () if course.rival - self.point.log_likelihood > HOPELESS_ROUNDS * pace => {
+                Some(Stop::Overtaken)
+            }
+            () => None,
+        }
+    }
+}

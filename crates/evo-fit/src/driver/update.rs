@@ -1,0 +1,135 @@
+use evo_core::{Error, Likelihood, Observations, Result, Simplex, StochasticMatrix};
+
+use crate::{Family, Frozen, Statistics};
+
+/// A type with less than this share of the data keeps its parameters, since its sums are mostly rounding.
+const NEGLIGIBLE_SHARE: f64 = 1e-12;
+
+/// The M step of one iteration. It respects frozen parameters, adds the prior, and notes what went wrong.
+#[derive(Debug)]
+pub struct Update<'a> {
+    frozen: &'a Frozen,
+    prior: Option<&'a Prior>,
+    pub(super) log_prior: f64,
+    pub(super) sizes: Vec<f64>,
+    pub(super) collapsed: Vec<usize>,
+}
+
+/// A conjugate prior as imaginary rows, so that it suits every family and has the data's units.
+#[derive(Debug)]
+pub(super) struct Prior {
+    rows: Observations,
+    strength: f64,
+}
+
+impl Prior {
+    pub fn new(data: &Observations, strength: f64) -> Result<Self> {
+        const ROWS: usize = 1024;
+        let counted: Vec<usize> = (0..data.rows()).filter(|&row| data.weight(row) > 0.0).collect();
+        let runs: Vec<_> =
+            counted.iter().step_by(counted.len().div_ceil(ROWS)).map(|&row| row..row + 1).collect();
+        let shares = Simplex::from_weights(
+            runs.iter().map(|run| data.weight(run.start)).collect::<Vec<_>>(),
+        )?;
+        let weights: Vec<f64> = shares.iter().map(|share| share * strength).collect();
+        Ok(Self { rows: data.excerpt(&runs)?.with_weights(weights)?, strength })
+    }
+
+    fn log_density(&self, family: &impl Likelihood) -> Result<f64> {
+        let logs = family.log_likelihoods(&self.rows)?;
+        // A row that a type cannot produce says nothing about how its parameters should move.
+        let finite = logs.iter().enumerate().filter(|(_, log)| log.is_finite());
+        Ok(finite.map(|(entry, log)| self.rows.weight(entry % logs.nrows()) * log).sum())
+    }
+}
+
+impl<'a> Update<'a> {
+    /// An update without a prior.
+    pub fn new(frozen: &'a Frozen) -> Self {
+        Self::with_prior(frozen, None)
+    }
+
+    pub(super) fn with_prior(frozen: &'a Frozen, prior: Option<&'a Prior>) -> Self {
+        Self { frozen, prior, log_prior: 0.0, sizes: Vec::new(), collapsed: Vec::new() }
+    }
+
+    /// Whether a parameter keeps its value.
+    pub fn is_frozen(&self, name: &str) -> bool {
+        self.frozen.contains(name)
+    }
+
+    /// The types that would have collapsed, and so kept their width.
+    pub fn collapsed(&self) -> &[usize] {
+        &self.collapsed
+    }
+
+    /// Moves a family to the maximum for its statistics.
+    pub fn family(&mut self, family: &mut impl Family, mut statistics: Statistics) -> Result<()> {
+        Error::check_shape(
+            "the number of statistics",
+            family.types() * family.statistics_len(),
+            statistics.values.len(),
+        )?;
+        self.sizes = statistics.sizes().to_vec();
+        let negligible = NEGLIGIBLE_SHARE * self.sizes.iter().sum::<f64>();
+        for (sums, &size) in
+            statistics.values.chunks_mut(family.statistics_len().max(1)).zip(&self.sizes)
+        {
+            if size < negligible {
+                sums.fill(0.0);
+            }
+        }
+        if let Some(prior) = self.prior {
+            self.log_prior += prior.log_density(family)?;
+            statistics.merge(&Statistics::of(family, &prior.rows)?);
+        }
+        self.collapsed.extend(
+            family
+                .maximize(statistics.values(), self.frozen)?
+                .iter()
+                .map(|collapse| collapse.index),
+        );
+        Ok(())
+    }
+
+    /// Moves probabilities to their expected counts. Without any counts they stay.
+    pub fn simplex(&mut self, name: &str, simplex: &mut Simplex, counts: &[f64]) -> Result<()> {
+        Error::check_shape("the number of counts", simplex.len(), counts.len())?;
+        if !self.is_frozen(name) {
+            let counts = self.counts_with_prior(simplex, counts);
+            if counts.iter().sum::<f64>() >= f64::MIN_POSITIVE {
+                *simplex = Simplex::from_weights(counts)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves each row of a matrix to its expected counts, which lie row after row.
+    pub fn stochastic(
+        &mut self,
+        name: &str,
+        matrix: &mut StochasticMatrix,
+        counts: &[f64],
+    ) -> Result<()> {
+        let mut rows = matrix.rows().to_vec();
+        Error::check_shape("the number of counts", rows.len() * matrix.columns(), counts.len())?;
+        rows.iter_mut()
+            .zip(counts.chunks(matrix.columns()))
+            .try_for_each(|(row, counts)| self.simplex(name, row, counts))?;
+        *matrix = StochasticMatrix::from_simplices(rows)?;
+        Ok(())
+    }
+
+    /// The counts plus the prior's, for a model with an M step of its own. A probability of 0 gets none.
+    pub fn counts_with_prior(&mut self, simplex: &Simplex, counts: &[f64]) -> Vec<f64> {
+        let Some(prior) = self.prior else { return counts.to_vec() };
+        let possible = simplex.iter().filter(|&&p| p > 0.0);
+        let extra = prior.strength / possible.clone().count() as f64;
+        self.log_prior += extra * possible.map(|p| p.ln()).sum::<f64>();
+        counts
+            .iter()
+            .zip(simplex.iter())
+            .map(|(count, &p)| if p > 0.0 { count + extra } else { *count })
+            .collect()
+    }
+}

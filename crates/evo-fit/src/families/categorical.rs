@@ -1,0 +1,181 @@
+use evo_core::random::Random;
+use evo_core::{Block, Error, Likelihood, Observations, Result, Simplex, StochasticMatrix, Table};
+
+use super::selected;
+use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
+
+/// Symbols numbered from 0, with a row of probabilities for each type.
+#[doc(alias("multinomial", "discrete", "latent class"))]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(from = "Stored"))]
+pub struct Categorical {
+    probabilities: StochasticMatrix,
+    /// For each type, the log of each symbol's probability, and then a 0 for the missing cell.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    logs: Vec<Vec<f64>>,
+}
+
+impl Categorical {
+    /// The most symbols that a search takes.
+    pub const MAX_SYMBOLS: usize = 100_000;
+
+    /// Takes each type's probabilities of the symbols.
+    pub fn new(probabilities: &[impl AsRef<[f64]>]) -> Result<Self> {
+        Ok(StochasticMatrix::new(probabilities)?.into())
+    }
+
+    /// One type with equal probabilities: what a search needs to know the family.
+    pub fn standard(symbols: usize) -> Result<Self> {
+        Error::check_size("symbols", symbols, Self::MAX_SYMBOLS)?;
+        Ok(StochasticMatrix::from_simplices(vec![Simplex::uniform(symbols)?])?.into())
+    }
+
+    /// Each type's probabilities of the symbols.
+    pub fn probabilities(&self) -> &StochasticMatrix {
+        &self.probabilities
+    }
+
+    fn symbols(&self) -> usize {
+        self.probabilities.columns()
+    }
+
+    /// Each row's place in a line of [`Self::logs`].
+    fn places(&self, block: &Block) -> Vec<u32> {
+        let missing = self.symbols() as f64;
+        // Adding 2⁵² leaves a small whole number in the low bits, which vectorises where a cast does not.
+        let place = |&value: &f64| {
+            (if value < missing { value } else { missing } + (1u64 << 52) as f64).to_bits() as u32
+        };
+        block.column(0).iter().map(place).collect()
+    }
+}
+
+impl From<StochasticMatrix> for Categorical {
+    fn from(probabilities: StochasticMatrix) -> Self {
+        let logs =
+            probabilities.rows().iter().map(|row| [&row.to_log(), &[0.0][..]].concat()).collect();
+        Self { probabilities, logs }
+    }
+}
+
+impl Likelihood for Categorical {
+    fn types(&self) -> usize {
+        self.logs.len()
+    }
+
+    fn columns(&self) -> usize {
+        1
+    }
+
+    fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
+        let places = self.places(block);
+        for (index, logs) in self.logs.iter().enumerate() {
+            for (cell, places) in table.cells_mut(index).iter_mut().zip(places.as_chunks::<8>().0) {
+                *cell = std::array::from_fn(|lane| cell[lane] + logs[places[lane] as usize]);
+            }
+        }
+    }
+
+    fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
+        let symbols = self.symbols() as f64;
+        if data
+            .summaries()
+            .get(column)
+            .is_some_and(|all| all.whole && all.min >= 0.0 && all.max < symbols)
+        {
+            return Ok(());
+        }
+        let is_symbol = |value: f64| value.fract() == 0.0 && (0.0..symbols).contains(&value);
+        data.check_cells(
+            column,
+            &format!("a symbol: a whole number from 0 to {}", symbols - 1.0),
+            is_symbol,
+        )
+    }
+}
+
+impl Parameters for Categorical {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.stochastic("probabilities", &mut self.probabilities)?;
+        *self = self.probabilities.clone().into();
+        Ok(())
+    }
+}
+
+impl Family for Categorical {
+    fn statistics_len(&self) -> usize {
+        self.symbols() + 1
+    }
+
+    fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
+        let places = self.places(block);
+        for (index, counts) in statistics.chunks_mut(self.statistics_len()).enumerate() {
+            for (&place, weight) in places.iter().zip(weights.line(index)) {
+                counts[place as usize] += weight;
+            }
+        }
+    }
+
+    fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        if !frozen.contains("probabilities") {
+            let types = self
+                .probabilities
+                .rows()
+                .iter()
+                .zip(statistics.chunks_exact(self.statistics_len()));
+            let rows = types.map(|(old, counts)| {
+                Simplex::from_weights(&counts[..old.len()]).unwrap_or_else(|_| old.clone())
+            });
+            *self = StochasticMatrix::from_simplices(rows.collect())?.into();
+        }
+        Ok(Vec::new())
+    }
+
+    fn select(&mut self, types: &[usize]) {
+        if let Ok(probabilities) =
+            StochasticMatrix::from_simplices(selected(self.probabilities.rows(), types))
+        {
+            *self = probabilities.into();
+        }
+    }
+
+    fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
+        row[0] = self.probabilities[index].sample(rng) as f64;
+    }
+
+    fn mean(&self, index: usize, _column: usize) -> f64 {
+        self.probabilities[index].iter().enumerate().map(|(symbol, p)| symbol as f64 * p).sum()
+    }
+
+    fn cdf(&self, index: usize, _column: usize, value: f64) -> f64 {
+        self.probabilities[index].iter().take((value.floor() + 1.0) as usize).sum()
+    }
+
+    fn support(&self, _column: usize) -> Support {
+        Support::Symbols(self.symbols())
+    }
+
+    fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
+        let types =
+            self.probabilities.rows().iter().zip(statistics.chunks_exact(self.statistics_len()));
+        let by_type = types.flat_map(|(row, counts)| {
+            let total: f64 = counts[..row.len()].iter().sum();
+            row.iter().zip(counts).map(move |(p, count)| count - total * p)
+        });
+        Some(by_type.collect())
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    probabilities: StochasticMatrix,
+}
+
+#[cfg(feature = "serde")]
+impl From<Stored> for Categorical {
+    fn from(stored: Stored) -> Self {
+        stored.probabilities.into()
+    }
+}

@@ -1,0 +1,195 @@
+use evo_core::random::Random;
+use evo_core::simd::ln_in_place;
+use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
+use rand_distr::Distribution;
+use statrs::function::gamma::{digamma, inv_digamma, ln_gamma};
+
+use super::special::{gamma_cdf, shape_for_gap};
+use super::{Covariance, Gaussian, linear, selected};
+use crate::{Collapse, Family, Frozen, Parameters, Visitor};
+
+/// Below this, the gap between the log of the mean and the mean of the logs is rounding, and the values are tied.
+const SMALLEST_GAP: f64 = 1e-11;
+
+/// Positive, skewed measurements, with a shape and a scale for each type. The mean is their product.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Stored")
+)]
+pub struct Gamma {
+    shapes: Vec<f64>,
+    scales: Vec<f64>,
+}
+
+impl Gamma {
+    /// Takes each type's shape and scale.
+    pub fn new(shapes: impl Into<Vec<f64>>, scales: impl Into<Vec<f64>>) -> Result<Self> {
+        let (shapes, scales) = (shapes.into(), scales.into());
+        Error::check_size("shapes", shapes.len(), usize::MAX)?;
+        Error::check_shape("the number of scales", shapes.len(), scales.len())?;
+        Error::check_positive("shape", &shapes)?;
+        Error::check_positive("scale", &scales)?;
+        Ok(Self { shapes, scales })
+    }
+
+    /// One type with shape and scale 1: what a search needs to know the family.
+    pub fn standard() -> Self {
+        Self { shapes: vec![1.0], scales: vec![1.0] }
+    }
+
+    /// Each type's shape.
+    pub fn shapes(&self) -> &[f64] {
+        &self.shapes
+    }
+
+    /// Each type's scale.
+    pub fn scales(&self) -> &[f64] {
+        &self.scales
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.shapes.iter().copied().zip(self.scales.iter().copied())
+    }
+}
+
+/// Presence, the value and its log.
+fn features(block: &Block) -> Table {
+    let mut features = linear::features(block.column(0));
+    features
+        .line_mut(2)
+        .iter_mut()
+        .for_each(|value| *value = if *value > 0.0 { *value } else { 1.0 });
+    ln_in_place(features.line_mut(2));
+    features
+}
+
+impl Likelihood for Gamma {
+    fn types(&self) -> usize {
+        self.shapes.len()
+    }
+
+    fn columns(&self) -> usize {
+        1
+    }
+
+    fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
+        let coefficients = |(shape, scale): (f64, f64)| {
+            [-ln_gamma(shape) - shape * scale.ln(), -1.0 / scale, shape - 1.0]
+        };
+        linear::add_combinations(
+            &features(block),
+            &self.pairs().map(coefficients).collect::<Vec<_>>(),
+            table,
+        );
+    }
+
+    fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
+        if data.summaries().get(column).is_some_and(|all| all.min > 0.0) {
+            return Ok(());
+        }
+        data.check_cells(column, "above 0 for the gamma family", |value| value > 0.0)
+    }
+}
+
+impl Parameters for Gamma {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        self.shapes.iter_mut().try_for_each(|shape| visitor.positive("shapes", shape))?;
+        self.scales.iter_mut().try_for_each(|scale| visitor.positive("scales", scale))
+    }
+}
+
+impl Family for Gamma {
+    fn statistics_len(&self) -> usize {
+        3
+    }
+
+    fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
+        weights.add_products(&features(block), statistics);
+    }
+
+    fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        let mut collapses = Vec::new();
+        let weighted = statistics
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, [weight, ..])| *weight > 0.0);
+        for (index, &[weight, total, log_total]) in weighted {
+            let (mean, mean_log) = (total / weight, log_total / weight);
+            let gap = mean.ln() - mean_log;
+            match (frozen.contains("shapes"), frozen.contains("scales")) {
+                (true, _) => {}
+                (false, true) => {
+                    self.shapes[index] = inv_digamma(mean_log - self.scales[index].ln())
+                }
+                (false, false) if gap > SMALLEST_GAP => self.shapes[index] = shape_for_gap(gap),
+                (false, false) => collapses.push(Collapse { index, column: 0 }),
+            }
+            if !frozen.contains("scales") {
+                self.scales[index] = mean / self.shapes[index];
+            }
+        }
+        Ok(collapses)
+    }
+
+    fn select(&mut self, types: &[usize]) {
+        (self.shapes, self.scales) = (selected(&self.shapes, types), selected(&self.scales, types));
+    }
+
+    fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
+        let gamma = rand_distr::Gamma::new(self.shapes[index], self.scales[index]);
+        row[0] = gamma.map_or(0.0, |gamma| gamma.sample(rng)).max(f64::MIN_POSITIVE);
+    }
+
+    fn mean(&self, index: usize, _column: usize) -> f64 {
+        self.shapes[index] * self.scales[index]
+    }
+
+    fn cdf(&self, index: usize, _column: usize, value: f64) -> f64 {
+        gamma_cdf(self.shapes[index], value / self.scales[index])
+    }
+
+    fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
+        let types = self.pairs().zip(statistics.as_chunks().0);
+        let by_shape = types
+            .clone()
+            .map(|((a, scale), [weight, _, logs])| a * (logs - weight * (digamma(a) + scale.ln())));
+        Some(
+            by_shape
+                .chain(
+                    types
+                        .map(|((shape, scale), [weight, total, _])| total / scale - weight * shape),
+                )
+                .collect(),
+        )
+    }
+
+    fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
+        // On a log scale a narrow gamma is a Gaussian with variance 1 / shape.
+        let means: Vec<[f64; 1]> =
+            self.pairs().map(|(shape, scale)| [(shape * scale).ln()]).collect();
+        let variances: Vec<f64> = self.shapes.iter().map(|shape| shape.recip()).collect();
+        Gaussian::new(Covariance::Diag, &means, &variances)
+            .map_or_else(|_| Vec::new(), |logs| logs.spikes(sizes))
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    shapes: Vec<f64>,
+    scales: Vec<f64>,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Stored> for Gamma {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self> {
+        Self::new(stored.shapes, stored.scales)
+    }
+}

@@ -1,0 +1,124 @@
+//! The M step, and the test for a collapse.
+
+use evo_core::{Error, Likelihood};
+use nalgebra::{DMatrix, DVector};
+
+use super::spread::{SINGULAR, Spread};
+use super::{Covariance, Gaussian};
+use crate::{Collapse, Family, Frozen};
+
+/// One type's sums about its present mean. `second` has the shape of a covariance, and the others go by column.
+pub struct Moments {
+    pub counts: DVector<f64>,
+    pub weights: DVector<f64>,
+    pub first: DVector<f64>,
+    pub second: DMatrix<f64>,
+}
+
+pub fn overflow() -> Error {
+    Error::unsolvable("the squares of the measurements do not fit in a float; change their units")
+}
+
+impl Gaussian {
+    pub(super) fn moments(&self, statistics: &[f64]) -> Vec<Moments> {
+        let columns = self.columns();
+        let of_type = |sums: &[f64]| {
+            if !self.is_dense() {
+                let part = |offset: usize| {
+                    DVector::from_fn(columns, |column, _| sums[4 * column + offset])
+                };
+                let second = DMatrix::from_fn(columns, 1, |column, _| sums[4 * column + 3]);
+                return Moments { counts: part(0), weights: part(1), first: part(2), second };
+            }
+            let entry = |i: usize, j: usize| sums[1 + i.max(j) * (columns + 1) + i.min(j)];
+            Moments {
+                counts: DVector::repeat(columns, sums[0]),
+                weights: DVector::repeat(columns, entry(0, 0)),
+                first: DVector::from_fn(columns, |i, _| entry(i + 1, 0)),
+                second: DMatrix::from_fn(columns, columns, |i, j| entry(i + 1, j + 1)),
+            }
+        };
+        statistics.chunks_exact(self.statistics_len()).map(of_type).collect()
+    }
+
+    /// The types that share each spread.
+    pub(super) fn sharers(&self, spread: usize) -> std::ops::Range<usize> {
+        if self.shape == Covariance::Tied { 0..self.types() } else { spread..spread + 1 }
+    }
+
+    pub(super) fn move_to_moments(&mut self, statistics: &[f64], frozen: &Frozen) -> Vec<Collapse> {
+        let moments = self.moments(statistics);
+        let shift = |moments: &Moments| {
+            let moves = |weight: f64| weight > 0.0 && !frozen.contains("means");
+            moments.first.zip_map(&moments.weights, |first, weight| {
+                if moves(weight) { first / weight } else { 0.0 }
+            })
+        };
+        let shifts: Vec<DVector<f64>> = moments.iter().map(shift).collect();
+        for (mean, shift) in self.means.iter_mut().zip(&shifts) {
+            mean.iter_mut().zip(shift).for_each(|(mean, shift)| *mean += shift);
+        }
+        let mut collapses = Vec::new();
+        for spread in (0..self.spreads.len()).filter(|_| !frozen.contains("covariances")) {
+            let types = self.sharers(spread);
+            match self.next_spread(types.start, &moments[types.clone()], &shifts[types.clone()]) {
+                Ok(Some(next)) => self.spreads[spread] = next,
+                Ok(None) => {}
+                Err(column) => collapses.extend(types.map(|index| Collapse { index, column })),
+            }
+        }
+        collapses
+    }
+
+    /// The spread of the types from `index` on. It is `None` if the old one stays, and a column at a collapse.
+    fn next_spread(
+        &self,
+        index: usize,
+        moments: &[Moments],
+        shifts: &[DVector<f64>],
+    ) -> Result<Option<Spread>, usize> {
+        let (old, columns, dense) = (self.spread(index), self.columns(), self.is_dense());
+        let (mut counts, mut raw) = (DVector::zeros(columns), DVector::zeros(columns));
+        let mut scatter = DMatrix::zeros(columns, old.covariance.ncols());
+        for (moments, shift) in moments.iter().zip(shifts) {
+            counts += &moments.counts;
+            scatter += &moments.second;
+            if dense {
+                raw += moments.second.diagonal();
+                scatter.ger(-1.0, shift, &moments.first, 1.0);
+            } else {
+                raw += &moments.second;
+                scatter -= shift.component_mul(&moments.first);
+            }
+        }
+        if counts.max() <= 0.0 {
+            return Ok(None);
+        }
+        if self.shape == Covariance::Spherical {
+            (counts, raw) =
+                (DVector::repeat(columns, counts.sum()), DVector::repeat(columns, raw.sum()));
+            scatter.fill(scatter.sum());
+        }
+        let mut covariance = scatter.map_with_location(|i, j, sum| {
+            if counts[i] > 0.0 { sum / counts[i] } else { old.covariance[(i, j)] }
+        });
+        if dense {
+            covariance.fill_upper_triangle_with_lower_triangle();
+        }
+        for column in (0..columns).filter(|&column| counts[column] > 0.0) {
+            let (variance, raw) = (
+                &mut covariance[(column, if dense { column } else { 0 })],
+                raw[column] / counts[column],
+            );
+            // After a long move of the mean, the difference has few digits left. The next step is centred, and exact.
+            if raw > 1e8 * *variance {
+                *variance = variance.max(0.0) + SINGULAR * raw;
+            }
+            let origin = if self.shape == Covariance::Spherical { 0 } else { column };
+            if variance.sqrt() <= 4.0 * f64::EPSILON * self.means[index][origin].abs() {
+                return Err(column);
+            }
+        }
+        Spread::new(covariance).map(Some)
+    }
+}

@@ -1,0 +1,266 @@
+//! The Gaussian family. Its kernels, M step and spike test each have a file.
+
+mod coordinates;
+mod density;
+mod maximize;
+mod missing;
+mod moments;
+mod spikes;
+mod spread;
+#[cfg(feature = "serde")]
+mod stored;
+
+use evo_core::random::Random;
+use evo_core::{Block, Error, Likelihood, Result, Table};
+use nalgebra::DMatrix;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use spread::Spread;
+
+use super::selected;
+use super::special::normal_cdf;
+use crate::{Collapse, Family, Frozen};
+
+/// The freedom that a Gaussian's covariances have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+pub enum Covariance {
+    /// Each type has its own matrix: types × columns × columns numbers.
+    #[default]
+    Full,
+    /// Each type has its own variances, and no correlations: types × columns numbers.
+    Diag,
+    /// All types share one matrix: columns × columns numbers.
+    Tied,
+    /// Each type has one variance for all columns: a number for each type.
+    Spherical,
+}
+
+/// Measurements in one or more columns, with a mean and a covariance for each type.
+#[doc(alias("normal", "niche", "ellipse"))]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "stored::Stored", into = "stored::Stored"))]
+pub struct Gaussian {
+    shape: Covariance,
+    means: Vec<Vec<f64>>,
+    /// One for each type, or one in all when they are tied.
+    spreads: Vec<Spread>,
+}
+
+impl Gaussian {
+    /// The most columns in one Gaussian with correlations. One without may have a hundred times as many.
+    pub const MAX_COLUMNS: usize = 1000;
+
+    /// Takes each type's mean, and the covariances in the shape that [`Covariance`] states, flattened.
+    pub fn new(
+        shape: Covariance,
+        means: &[impl AsRef<[f64]>],
+        covariances: &[f64],
+    ) -> Result<Self> {
+        let columns = means.first().ok_or_else(|| Error::empty("means"))?.as_ref().len();
+        shape.check_columns(columns)?;
+        for mean in means {
+            Error::check_shape("the length of each mean", columns, mean.as_ref().len())?;
+            Error::check_finite("mean", mean.as_ref())?;
+        }
+        let (count, each) =
+            (if shape == Covariance::Tied { 1 } else { means.len() }, shape.numbers(columns));
+        Error::check_shape(
+            "the number of entries in the covariances",
+            count * each,
+            covariances.len(),
+        )?;
+        let spreads = covariances
+            .chunks(each)
+            .enumerate()
+            .map(|(index, given)| Spread::checked(index, columns, given));
+        let means = means.iter().map(|mean| mean.as_ref().to_vec()).collect();
+        Ok(Self { shape, means, spreads: spreads.collect::<Result<_>>()? })
+    }
+
+    /// One column, with each type's mean and variance.
+    pub fn univariate(means: &[f64], variances: &[f64]) -> Result<Self> {
+        Self::new(Covariance::Diag, means.as_chunks::<1>().0, variances)
+    }
+
+    /// One type at the origin with unit variances: what a search needs to know the family.
+    pub fn standard(columns: usize, shape: Covariance) -> Result<Self> {
+        shape.check_columns(columns)?;
+        let mut standard = Self { shape, means: vec![vec![0.0; columns]], spreads: Vec::new() };
+        standard.spreads.push(standard.uncorrelated(&vec![1.0; columns])?);
+        Ok(standard)
+    }
+
+    /// The freedom that the covariances have.
+    pub fn shape(&self) -> Covariance {
+        self.shape
+    }
+
+    /// Each type's mean.
+    pub fn means(&self) -> &[Vec<f64>] {
+        &self.means
+    }
+
+    /// The covariances as [`Self::new`] takes them.
+    pub fn covariances(&self) -> Vec<f64> {
+        let each = self.shape.numbers(self.columns());
+        self.spreads
+            .iter()
+            .flat_map(|spread| &spread.covariance.as_slice()[..each])
+            .copied()
+            .collect()
+    }
+
+    /// Each type's covariance as a whole matrix, whatever the shape.
+    pub fn covariance_matrices(&self) -> Vec<DMatrix<f64>> {
+        (0..self.types()).map(|index| self.spread(index).matrix()).collect()
+    }
+
+    /// Each type's standard deviation in each column.
+    pub fn deviations(&self) -> Vec<Vec<f64>> {
+        let of_type = |index| {
+            (0..self.columns()).map(|column| self.spread(index).variance(column).sqrt()).collect()
+        };
+        (0..self.types()).map(of_type).collect()
+    }
+
+    /// Draws a row whose distance from the mean is `factor` times the usual.
+    pub(super) fn sample_widened(
+        &self,
+        index: usize,
+        factor: f64,
+        rng: &mut Random,
+        row: &mut [f64],
+    ) {
+        row.fill_with(|| factor * rng.sample::<f64, _>(StandardNormal));
+        self.spread(index).colour(row);
+        row.iter_mut().zip(&self.means[index]).for_each(|(value, mean)| *value += mean);
+    }
+
+    pub(super) fn standard_score(&self, index: usize, column: usize, value: f64) -> f64 {
+        (value - self.means[index][column]) / self.spread(index).variance(column).sqrt()
+    }
+
+    fn spread(&self, index: usize) -> &Spread {
+        &self.spreads[index.min(self.spreads.len() - 1)]
+    }
+
+    /// Whether there are correlations. One column has none, whatever the shape is called.
+    fn is_dense(&self) -> bool {
+        matches!(self.shape, Covariance::Full | Covariance::Tied) && self.columns() > 1
+    }
+
+    fn uncorrelated(&self, variances: &[f64]) -> Result<Spread> {
+        let columns = variances.len();
+        match self.shape {
+            Covariance::Spherical => {
+                Spread::checked(0, columns, &[variances.iter().sum::<f64>() / columns as f64])
+            }
+            _ if self.is_dense() => Spread::checked(
+                0,
+                columns,
+                DMatrix::from_partial_diagonal(columns, columns, variances).as_slice(),
+            ),
+            _ => Spread::checked(0, columns, variances),
+        }
+    }
+}
+
+impl Covariance {
+    /// How many numbers give one covariance.
+    fn numbers(self, columns: usize) -> usize {
+        match self {
+            Self::Full | Self::Tied => columns * columns,
+            Self::Diag => columns,
+            Self::Spherical => 1,
+        }
+    }
+
+    fn check_columns(self, columns: usize) -> Result<()> {
+        let factor = if matches!(self, Self::Full | Self::Tied) { 1 } else { 100 };
+        Error::check_size("Gaussian columns", columns, factor * Gaussian::MAX_COLUMNS)
+    }
+}
+
+impl Likelihood for Gaussian {
+    fn types(&self) -> usize {
+        self.means.len()
+    }
+
+    fn columns(&self) -> usize {
+        self.means[0].len()
+    }
+
+    fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
+        self.add_exponents(block, true, table);
+    }
+}
+
+impl Family for Gaussian {
+    fn statistics_len(&self) -> usize {
+        if self.is_dense() { 1 + (self.columns() + 1).pow(2) } else { 4 * self.columns() }
+    }
+
+    fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
+        self.add_moments(
+            block,
+            weights,
+            weights,
+            statistics.chunks_exact_mut(self.statistics_len()),
+        );
+    }
+
+    fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        Error::check_shape(
+            "the number of statistics",
+            self.types() * self.statistics_len(),
+            statistics.len(),
+        )?;
+        Error::check_finite("the sum of squares", statistics).map_err(|_| maximize::overflow())?;
+        Ok(self.move_to_moments(statistics, frozen))
+    }
+
+    fn select(&mut self, types: &[usize]) {
+        self.means = selected(&self.means, types);
+        if self.shape != Covariance::Tied {
+            self.spreads = selected(&self.spreads, types);
+        }
+    }
+
+    fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
+        self.sample_widened(index, 1.0, rng, row);
+    }
+
+    fn mean(&self, index: usize, column: usize) -> f64 {
+        self.means[index][column]
+    }
+
+    fn cdf(&self, index: usize, column: usize, value: f64) -> f64 {
+        normal_cdf(self.standard_score(index, column, value))
+    }
+
+    fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
+        (statistics.len() == self.types() * self.statistics_len())
+            .then(|| self.gradient_of_moments(statistics))
+    }
+
+    fn adopt_scale(&mut self, means: &[f64], deviations: &[f64]) -> Result<()> {
+        Error::check_shape("the number of means", self.columns(), means.len())?;
+        Error::check_shape("the number of deviations", self.columns(), deviations.len())?;
+        let variances: Vec<f64> =
+            deviations.iter().map(|deviation| deviation * deviation).collect();
+        let spread = self.uncorrelated(&variances).map_err(|_| maximize::overflow())?;
+        self.spreads.fill(spread);
+        self.means.fill(means.to_vec());
+        Ok(())
+    }
+
+    fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
+        (0..sizes.len().min(self.types())).filter(|&index| self.is_spike(index, sizes)).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! Telling a small real cluster from a few rows that happen to lie almost in a plane.
+
+use evo_core::Likelihood;
+use nalgebra::{DMatrix, DVector};
+use statrs::function::gamma::ln_gamma;
+
+use super::spread::Spread;
+use super::{Covariance, Gaussian};
+
+/// A type is thin when its narrowest width is under this share of the other types' width in that direction.
+const THIN: f64 = 0.05;
+
+/// The same for a type far from all others, against its own greatest width: it may be as small as it likes.
+const FLAT: f64 = 0.01;
+
+/// The distance from every other type, in that type's standard deviations, at which a type counts as far.
+const FAR: f64 = 10.0;
+
+/// A thin type is real if the data would hold fewer than this many such sets of rows by chance.
+const CHANCE: f64 = 0.01;
+
+impl Gaussian {
+    pub(super) fn is_spike(&self, index: usize, sizes: &[f64]) -> bool {
+        // Any this many rows lie exactly in a plane that the covariance can follow.
+        let planar = if self.is_dense() { self.columns() as f64 } else { 1.0 };
+        let (size, total) = (sizes[index], sizes.iter().sum::<f64>());
+        if self.shape == Covariance::Tied || size >= 4.0 * (planar + 2.0) || size >= total {
+            return false;
+        }
+        let Some(others) = self.pooled_without(index, sizes) else { return false };
+        let own = self.spread(index);
+        let ratios = match self.is_dense() {
+            true => (&others.whitening * &own.covariance * others.whitening.transpose())
+                .symmetric_eigenvalues(),
+            false => own.covariance.component_div(&others.covariance).column(0).into(),
+        };
+        let is_far =
+            (0..self.types()).all(|other| other == index || self.distance(index, other) > FAR);
+        let (reference, limit) =
+            if is_far { (ratios.max(), FLAT) } else { (ratios.max().max(1.0), THIN) };
+        let thinness = (ratios.min().max(0.0) / reference).sqrt();
+        let log_sets = ln_gamma(total + 1.0) - ln_gamma(size + 1.0) - ln_gamma(total - size + 1.0);
+        thinness < limit && log_sets + (size - planar) * thinness.ln() > CHANCE.ln()
+    }
+
+    fn pooled_without(&self, index: usize, sizes: &[f64]) -> Option<Spread> {
+        let others =
+            self.spreads.iter().zip(sizes).enumerate().filter(|&(other, _)| other != index);
+        let total: f64 = others.clone().map(|(_, (_, size))| size).sum();
+        let shares = others.map(|(_, (spread, size))| &spread.covariance * (size / total));
+        Spread::new(shares.reduce(|sum: DMatrix<f64>, share| sum + share)?).ok()
+    }
+
+    /// The Mahalanobis distance of one type's mean from another type.
+    fn distance(&self, index: usize, other: usize) -> f64 {
+        let gap = DVector::from_fn(self.columns(), |column, _| {
+            self.means[index][column] - self.means[other][column]
+        });
+        let whitening = &self.spread(other).whitening;
+        if self.is_dense() {
+            (whitening * gap).norm()
+        } else {
+            whitening.component_mul(&gap).norm()
+        }
+    }
+}

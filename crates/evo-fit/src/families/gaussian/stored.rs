@@ -1,0 +1,82 @@
+//! A Gaussian in a file, with its covariances nested as scikit-learn has them.
+
+use evo_core::{Error, Likelihood, Result};
+use serde::{Deserialize, Serialize};
+
+use super::{Covariance, Gaussian};
+
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    #[serde(default)]
+    covariance: Covariance,
+    means: Vec<Vec<f64>>,
+    covariances: Nested,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number or a list of them")]
+enum Nested {
+    Number(f64),
+    List(Vec<Nested>),
+}
+
+impl Nested {
+    fn new(values: &[f64], lengths: &[usize]) -> Self {
+        match lengths {
+            [] => Self::Number(values[0]),
+            [length, inner @ ..] => Self::List(
+                values.chunks(values.len() / length).map(|part| Self::new(part, inner)).collect(),
+            ),
+        }
+    }
+
+    /// Appends the numbers, and returns whether the nesting is as stated.
+    fn flatten(&self, lengths: &[usize], values: &mut Vec<f64>) -> bool {
+        match (self, lengths) {
+            (Self::Number(value), []) => {
+                values.push(*value);
+                true
+            }
+            (Self::List(parts), [length, inner @ ..]) => {
+                parts.len() == *length && parts.iter().all(|part| part.flatten(inner, values))
+            }
+            _ => false,
+        }
+    }
+}
+
+fn lengths(shape: Covariance, types: usize, columns: usize) -> Vec<usize> {
+    match shape {
+        Covariance::Full => vec![types, columns, columns],
+        Covariance::Diag => vec![types, columns],
+        Covariance::Tied => vec![columns, columns],
+        Covariance::Spherical => vec![types],
+    }
+}
+
+impl From<Gaussian> for Stored {
+    fn from(gaussian: Gaussian) -> Self {
+        let covariances = Nested::new(
+            &gaussian.covariances(),
+            &lengths(gaussian.shape, gaussian.types(), gaussian.columns()),
+        );
+        Self { covariance: gaussian.shape, means: gaussian.means, covariances }
+    }
+}
+
+impl TryFrom<Stored> for Gaussian {
+    type Error = Error;
+
+    fn try_from(Stored { covariance, means, covariances }: Stored) -> Result<Self> {
+        let (lengths, mut values) =
+            (lengths(covariance, means.len(), means.first().map_or(0, Vec::len)), Vec::new());
+        if !covariances.flatten(&lengths, &mut values) {
+            let shape = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
+            let name = format!("{covariance:?}").to_lowercase();
+            return Err(Error::unsolvable(format!(
+                "`covariances` must be nested as {shape} for covariance \"{name}\""
+            )));
+        }
+        Self::new(covariance, &means, &values)
+    }
+}

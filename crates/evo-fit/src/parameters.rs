@@ -1,0 +1,190 @@
+//! Parameters by name, and as unconstrained coordinates: what freezing, acceleration and gradients need.
+
+use evo_core::{LogSimplex, Result, Simplex, StochasticMatrix};
+
+/// The names of the parameters that a fit leaves as they are, such as `means` or `transitions`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Frozen(Vec<String>);
+
+impl Frozen {
+    /// Freezes these parameters.
+    pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self(names.into_iter().map(Into::into).collect())
+    }
+
+    /// Whether a parameter is frozen.
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.iter().any(|frozen| frozen == name)
+    }
+
+    /// Fails if `model` has no parameter by one of the names.
+    pub fn check(&self, model: &(impl Parameters + Clone)) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let mut known = model.coordinates(&Self::default())?.names;
+        known.sort_unstable();
+        known.dedup();
+        match self.0.iter().find(|name| !known.contains(&name.as_str())) {
+            None => Ok(()),
+            Some(name) => Err(evo_core::Error::unsolvable(format!(
+                "cannot freeze `{name}`: the parameters are {}",
+                known.join(", ")
+            ))),
+        }
+    }
+}
+
+/// The free parameters of a model, on scales where any real number is allowed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Coordinates {
+    /// A real parameter as it is, and the log of a positive one or of a probability.
+    pub values: Vec<f64>,
+    /// The parameter that each value belongs to.
+    pub names: Vec<&'static str>,
+    /// The change in each value that counts as large. It makes distances free of units.
+    pub scales: Vec<f64>,
+    /// Whether each value is a log.
+    pub logs: Vec<bool>,
+    /// The degrees of freedom: one fewer for each simplex, and none for a probability of 0.
+    pub free: usize,
+}
+
+/// Anything with named parameters.
+#[doc(alias = "traits")]
+pub trait Parameters {
+    /// Shows each parameter to the visitor, always in the same order. The visitor may change it.
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()>;
+
+    /// The coordinates of the parameters that are not frozen.
+    fn coordinates(&self, frozen: &Frozen) -> Result<Coordinates>
+    where
+        Self: Clone,
+    {
+        let mut coordinates = Coordinates::default();
+        self.clone().visit(&mut Visitor { frozen, job: Job::Read(&mut coordinates) })?;
+        Ok(coordinates)
+    }
+
+    /// A copy at other coordinates. It is an error if they give no valid parameters.
+    fn with_coordinates(&self, values: &[f64], frozen: &Frozen) -> Result<Self>
+    where
+        Self: Clone,
+    {
+        let (mut moved, mut used) = (self.clone(), 0);
+        let outcome = moved.visit(&mut Visitor { frozen, job: Job::Write(values, &mut used) });
+        outcome.and_then(|()| {
+            evo_core::Error::check_shape("the number of coordinates", used, values.len())
+        })?;
+        Ok(moved)
+    }
+
+    /// A copy with this share of every simplex spread evenly. EM cannot leave a probability of 0, and is slow near it.
+    fn softened(&self, share: f64, frozen: &Frozen) -> Result<Self>
+    where
+        Self: Clone,
+    {
+        let mut softened = self.clone();
+        softened.visit(&mut Visitor { frozen, job: Job::Soften(share) })?;
+        Ok(softened)
+    }
+}
+
+/// Reads or changes the parameters that [`Parameters::visit`] shows it.
+#[derive(Debug)]
+pub struct Visitor<'a> {
+    frozen: &'a Frozen,
+    job: Job<'a>,
+}
+
+#[derive(Debug)]
+enum Job<'a> {
+    Read(&'a mut Coordinates),
+    Write(&'a [f64], &'a mut usize),
+    Soften(f64),
+}
+
+impl Visitor<'_> {
+    /// Whether it replaces this real or positive parameter, so that what is derived from it must be renewed.
+    pub fn changes(&self, name: &str) -> bool {
+        matches!(self.job, Job::Write(..)) && !self.frozen.contains(name)
+    }
+
+    /// Visits a number of any sign. `scale` is a change in it that counts as large, in its own units.
+    pub fn real(&mut self, name: &'static str, value: &mut f64, scale: f64) -> Result<()> {
+        if let Some(new) = self.exchange(name, *value, scale, false) {
+            *value = new;
+            evo_core::Error::check_finite(name, &[new])?;
+        }
+        Ok(())
+    }
+
+    /// Visits a number that cannot be negative.
+    pub fn positive(&mut self, name: &'static str, value: &mut f64) -> Result<()> {
+        if let Some(log) =
+            self.exchange(name, value.ln(), 1.0, true).filter(|&log| log != value.ln())
+        {
+            *value = log.exp();
+            evo_core::Error::check_positive(name, &[*value])?;
+        }
+        Ok(())
+    }
+
+    /// Visits probabilities that sum to 1.
+    pub fn simplex(&mut self, name: &'static str, simplex: &mut Simplex) -> Result<()> {
+        if self.frozen.contains(name) {
+            return Ok(());
+        }
+        if let Job::Soften(share) = self.job {
+            let even = share / simplex.len() as f64;
+            *simplex = Simplex::from_weights(
+                simplex.iter().map(|p| (1.0 - share) * p + even).collect::<Vec<_>>(),
+            )?;
+            return Ok(());
+        }
+        let logs = simplex.to_log();
+        let exchange = |(&log, p): (&f64, &f64)| self.exchange(name, log, p.sqrt().recip(), true);
+        let new: Vec<f64> = logs.iter().zip(simplex.iter()).filter_map(exchange).collect();
+        match &mut self.job {
+            Job::Read(coordinates) => {
+                coordinates.free -= 1 + simplex.iter().filter(|&&p| p == 0.0).count()
+            }
+            _ => *simplex = LogSimplex::from_log_weights(&new)?.to_simplex(),
+        }
+        Ok(())
+    }
+
+    /// Visits each row of a matrix as a simplex.
+    pub fn stochastic(&mut self, name: &'static str, matrix: &mut StochasticMatrix) -> Result<()> {
+        let mut rows = matrix.rows().to_vec();
+        rows.iter_mut().try_for_each(|row| self.simplex(name, row))?;
+        *matrix = StochasticMatrix::from_simplices(rows)?;
+        Ok(())
+    }
+
+    /// Records a coordinate, or returns the one that replaces it.
+    fn exchange(
+        &mut self,
+        name: &'static str,
+        value: f64,
+        scale: f64,
+        is_log: bool,
+    ) -> Option<f64> {
+        match &mut self.job {
+            _ if self.frozen.contains(name) => {}
+            Job::Read(coordinates) => {
+                coordinates.values.push(value);
+                coordinates.names.push(name);
+                coordinates.scales.push(scale);
+                coordinates.logs.push(is_log);
+                coordinates.free += 1;
+            }
+            Job::Write(values, used) => {
+                **used += 1;
+                return Some(values.get(**used - 1).copied().unwrap_or(value));
+            }
+            Job::Soften(_) => {}
+        }
+        None
+    }
+}

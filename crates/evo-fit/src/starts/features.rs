@@ -1,0 +1,127 @@
+//! The rows as points in a space without units, where starts can measure distance.
+
+use evo_core::random::{Random, pick};
+use evo_core::simd::{dot, load, splat, store};
+use evo_core::{Observations, Table};
+use fearless_simd::{Level, dispatch, prelude::*};
+use rand::RngExt;
+
+use super::Standardiser;
+use crate::{Family, Support};
+
+/// Symbols beyond this many share axes.
+const SYMBOL_AXES: usize = 32;
+
+#[derive(Debug, Default)]
+pub struct Features {
+    /// A line for each axis.
+    points: Table,
+    /// Each row's weight.
+    pub weights: Vec<f64>,
+}
+
+impl Features {
+    /// Measurements are standardised, and each symbol is an axis of its own.
+    pub fn new(family: &impl Family, scales: &Standardiser, data: &Observations) -> Self {
+        let mut axes: Vec<Vec<f64>> = Vec::new();
+        for column in 0..data.columns() {
+            let values = data.column(column);
+            match family.support(column) {
+                Support::Symbols(symbols) => {
+                    axes.extend((0..symbols.min(SYMBOL_AXES)).map(|axis| {
+                        values
+                            .iter()
+                            .map(|value| f64::from(value % SYMBOL_AXES as f64 == axis as f64))
+                            .collect()
+                    }))
+                }
+                _ => axes.push(scales.scores(column, values).collect()),
+            }
+        }
+        Self::from_axes(&axes, (0..data.rows()).map(|row| data.weight(row)).collect())
+    }
+
+    fn from_axes(axes: &[Vec<f64>], weights: Vec<f64>) -> Self {
+        let mut points = Table::new(axes.len(), weights.len());
+        axes.iter().enumerate().for_each(|(axis, values)| {
+            points.line_mut(axis)[..values.len()].copy_from_slice(values)
+        });
+        Self { points, weights }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.weights.len()
+    }
+
+    pub fn axes(&self) -> usize {
+        self.points.lines()
+    }
+
+    pub fn axis(&self, axis: usize) -> &[f64] {
+        &self.points.line(axis)[..self.rows()]
+    }
+
+    pub fn point(&self, row: usize) -> Vec<f64> {
+        (0..self.axes()).map(|axis| self.axis(axis)[row]).collect()
+    }
+
+    /// The same points with each axis stretched at random, since the clusters may lie along a few of them.
+    pub fn stretched(&self, rng: &mut Random) -> Self {
+        let stretch = |axis: usize| {
+            let factor = rng.random::<f64>().powi(2);
+            self.axis(axis).iter().map(|value| factor * value).collect()
+        };
+        Self::from_axes(&(0..self.axes()).map(stretch).collect::<Vec<_>>(), self.weights.clone())
+    }
+
+    /// The same points with the correlations between axes taken out, by Gram and Schmidt.
+    pub fn whitened(&self) -> Self {
+        let mut axes: Vec<Vec<f64>> = Vec::new();
+        for axis in 0..self.axes() {
+            let mut values = self.axis(axis).to_vec();
+            for earlier in &axes {
+                let overlap = dot(&values, earlier);
+                values
+                    .iter_mut()
+                    .zip(earlier)
+                    .for_each(|(value, earlier)| *value -= overlap * earlier);
+            }
+            let length = dot(&values, &values).sqrt();
+            let scale = if length > 1e-9 { length.recip() } else { 0.0 };
+            axes.push(values.into_iter().map(|value| value * scale).collect());
+        }
+        Self::from_axes(&axes, self.weights.clone())
+    }
+
+    /// Each row's squared distance from a point.
+    pub fn distances(&self, centre: &[f64]) -> Vec<f64> {
+        let mut distances = vec![0.0; self.points.rows()];
+        dispatch!(Level::new(), simd => for (axis, &origin) in centre.iter().enumerate() {
+            for (sum, cell) in distances.as_chunks_mut().0.iter_mut().zip(self.points.cells(axis)) {
+                let gap = load(simd, cell) - splat(simd, origin);
+                store(gap.mul_add(gap, load(simd, sum)), sum);
+            }
+        });
+        distances.truncate(self.rows());
+        distances
+    }
+
+    /// Each row's position along a direction.
+    pub fn project(&self, direction: &[f64]) -> Vec<f64> {
+        let mut positions = vec![0.0; self.rows()];
+        for (axis, component) in direction.iter().enumerate() {
+            positions
+                .iter_mut()
+                .zip(self.axis(axis))
+                .for_each(|(sum, value)| *sum += component * value);
+        }
+        positions
+    }
+
+    /// Draws a row, with a chance in proportion to its weight times its score.
+    pub fn draw_row(&self, scores: &[f64], rng: &mut Random) -> usize {
+        let chances: Vec<f64> =
+            self.weights.iter().zip(scores).map(|(weight, score)| weight * score).collect();
+        pick(&chances, rng.random::<f64>() * dot(&self.weights, scores))
+    }
+}

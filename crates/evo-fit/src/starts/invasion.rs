@@ -1,0 +1,162 @@
+//! Starts near a good fit: a mutant takes the niche where its invasion fitness is highest, and a resident makes room.
+
+use evo_core::random::Random;
+use evo_core::simd::{dot, exp_in_place, ln_in_place};
+use evo_core::{Result, Table};
+use rand::RngExt;
+
+use super::partition::random_direction;
+use super::{Start, Starts};
+use crate::Family;
+
+/// The niches that are tried for each mutant.
+const CANDIDATES: usize = 4;
+
+/// A fitted population, with each type's share of each row.
+pub struct Residents<'s, 'a, F> {
+    starts: &'s Starts<'a, F>,
+    shares: Table,
+    log_means: Vec<f64>,
+    /// The types, from the one that would be missed least.
+    by_usefulness: Vec<usize>,
+}
+
+impl<'a, F: Family + Clone> Starts<'a, F> {
+    /// `family` has as many types as the starts, or one fewer. Then no resident has to make room.
+    pub fn residents(&self, family: &F, sizes: &[f64]) -> Result<Residents<'_, 'a, F>> {
+        let (rows, total) = (self.data.rows(), sizes.iter().sum::<f64>());
+        let mut shares = Table::new(sizes.len(), rows);
+        for (index, logs) in family.log_likelihoods(self.data)?.as_slice().chunks(rows).enumerate()
+        {
+            let log_abundance = (sizes[index] / total).ln();
+            shares
+                .line_mut(index)
+                .iter_mut()
+                .zip(logs)
+                .for_each(|(share, log)| *share = log_abundance + log);
+        }
+        let mut log_means = vec![0.0; shares.rows()];
+        shares.reweight_rows(&vec![1.0; shares.rows()], &mut log_means);
+        let loss = |index: usize| {
+            let mut logs: Vec<f64> =
+                shares.line(index).iter().map(|share| (1.0 - share).max(1e-9)).collect();
+            ln_in_place(&mut logs);
+            total * (1.0 - sizes[index] / total).ln()
+                - dot(&logs, &self.features.weights) * total / self.data.sample_size()
+        };
+        let mut losses: Vec<(f64, usize)> =
+            (0..sizes.len()).map(|index| (loss(index), index)).collect();
+        losses.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let by_usefulness = losses.into_iter().map(|(_, index)| index).collect();
+        Ok(Residents { starts: self, shares, log_means, by_usefulness })
+    }
+}
+
+impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
+    /// The start with this number. Every other one replaces the least useful resident.
+    pub fn invade(&self, index: usize, rng: &mut Random) -> Result<Start<'a, F>> {
+        let (residents, rows) = (self.shares.lines(), self.starts.data.rows());
+        let place = match residents {
+            _ if residents < self.starts.types => residents,
+            _ if index.is_multiple_of(2) => self.by_usefulness[0],
+            _ => {
+                self.by_usefulness
+                    [rng.random_range(0..residents).min(rng.random_range(0..residents))]
+            }
+        };
+        let niche = if index % 4 < 2 {
+            self.fittest_niche(rng)?
+        } else {
+            self.half_of_a_resident(place, rng)
+        };
+        // A row that only the leaver used goes to nobody, and the first E step finds it a home.
+        let kept =
+            |row: usize| 1.0 - if place < residents { self.shares.line(place)[row] } else { 0.0 };
+        let scales: Vec<f64> =
+            (0..rows).map(|row| (1.0 - niche[row]) / kept(row).max(1e-9)).collect();
+        let share = |row: usize, index: usize| {
+            if index == place { niche[row] } else { self.shares.line(index)[row] * scales[row] }
+        };
+        let label = |row| {
+            (0..self.starts.types)
+                .max_by(|&a, &b| share(row, a).total_cmp(&share(row, b)))
+                .unwrap_or(0)
+        };
+        self.starts.start(share, (0..rows).map(label).collect())
+    }
+
+    /// Of a few balls of rows, the one whose specialist would raise the likelihood most.
+    fn fittest_niche(&self, rng: &mut Random) -> Result<Vec<f64>> {
+        let Starts { data, features, .. } = self.starts;
+        let mut niches: Vec<Vec<f64>> =
+            (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect();
+        let (mutants, sizes) =
+            self.starts.fit_shares(CANDIDATES, |row, index| niches[index][row])?;
+        let logs = mutants.log_likelihoods(data)?;
+        let gain = |index: usize| {
+            let abundance = sizes[index] / features.weights.iter().sum::<f64>() / 2.0;
+            let ratios =
+                logs.as_slice()[index * data.rows()..][..data.rows()].iter().zip(&self.log_means);
+            let mut terms: Vec<f64> =
+                ratios.map(|(log, log_mean)| (log - log_mean).min(500.0)).collect();
+            exp_in_place(&mut terms);
+            terms.iter_mut().for_each(|ratio| *ratio = 1.0 - abundance + abundance * *ratio);
+            ln_in_place(&mut terms);
+            dot(&terms, &features.weights)
+        };
+        let best =
+            (0..CANDIDATES).map(|index| (gain(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(niches.swap_remove(best.map_or(0, |(_, index)| index)))
+    }
+
+    /// The rows near one row, which is badly served by the residents if `neglected`.
+    fn ball(&self, neglected: bool, rng: &mut Random) -> Vec<f64> {
+        let features = &self.starts.features;
+        let rows = features.rows();
+        let draws =
+            (0..if neglected { 1 + rows / 20 } else { 1 }).map(|_| rng.random_range(0..rows));
+        let centre =
+            draws.min_by(|&a, &b| self.log_means[a].total_cmp(&self.log_means[b])).unwrap_or(0);
+        let (fewest, most) =
+            ((self.starts.data.columns() + 2) as f64, rows as f64 / self.starts.types as f64);
+        let members = (fewest * (most / fewest).powf(rng.random())) as usize;
+        let distances = features.distances(&features.point(centre));
+        let radius =
+            *distances.clone().select_nth_unstable_by(members.min(rows - 1), f64::total_cmp).1;
+        distances.into_iter().map(|distance| f64::from(distance <= radius)).collect()
+    }
+
+    /// A resident's rows on one side of a plane, which lies roughly across its longest axis.
+    fn half_of_a_resident(&self, leaver: usize, rng: &mut Random) -> Vec<f64> {
+        let features = &self.starts.features;
+        let others: Vec<usize> =
+            (0..self.shares.lines()).filter(|&index| index != leaver).collect();
+        let shares =
+            &self.shares.line(others[rng.random_range(0..others.len())])[..features.rows()];
+        let weights: Vec<f64> =
+            shares.iter().zip(&features.weights).map(|(share, weight)| share * weight).collect();
+        let centred = |direction: &[f64]| {
+            let positions = features.project(direction);
+            let mean = dot(&positions, &weights) / weights.iter().sum::<f64>();
+            positions.into_iter().map(|position| position - mean).collect::<Vec<f64>>()
+        };
+        let mut positions = centred(&random_direction(features.axes(), rng));
+        for _ in 0..rng.random_range(0..4) {
+            let pulls: Vec<f64> = positions
+                .iter()
+                .zip(&weights)
+                .map(|(position, weight)| position * weight)
+                .collect();
+            positions = centred(
+                &(0..features.axes())
+                    .map(|axis| dot(features.axis(axis), &pulls))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        shares
+            .iter()
+            .zip(positions)
+            .map(|(&share, position)| if position > 0.0 { share } else { 0.0 })
+            .collect()
+    }
+}

@@ -1,0 +1,86 @@
+//! Starting points for any family. Each shares out the rows among the types, and lets the M step do the rest.
+
+mod features;
+mod invasion;
+mod partition;
+mod pooled;
+
+use evo_core::random::Random;
+use evo_core::{Observations, Result, Simplex};
+use features::Features;
+pub use pooled::{Pooled, Standardiser};
+
+use crate::{Family, Frozen, Statistics};
+
+/// The share of each simplex that a start spreads evenly, so that no probability begins at 0.
+const SOFTENING: f64 = 0.05;
+
+/// A first guess, from which a model is built.
+#[derive(Clone, Debug)]
+pub struct Start<'a, F> {
+    /// The types.
+    pub family: F,
+    /// Their shares of the rows. None is 0.
+    pub abundances: Simplex,
+    /// The type of each row of `data`.
+    pub labels: Vec<usize>,
+    /// The data, or the part of them on which the starts are screened.
+    pub data: &'a Observations,
+}
+
+pub struct Starts<'a, F> {
+    pooled: &'a Pooled<F>,
+    data: &'a Observations,
+    features: Features,
+    types: usize,
+}
+
+impl<'a, F: Family + Clone> Starts<'a, F> {
+    pub fn new(pooled: &'a Pooled<F>, data: &'a Observations, types: usize) -> Self {
+        let features = if types > 1 {
+            Features::new(&pooled.family, &pooled.scales, data)
+        } else {
+            Features::default()
+        };
+        Self { pooled, data, features, types }
+    }
+
+    pub fn data(&self) -> &'a Observations {
+        self.data
+    }
+
+    /// The start with this number. The kinds of start take turns.
+    pub fn draw(&self, index: usize, rng: &mut Random) -> Result<Start<'a, F>> {
+        if self.types == 1 {
+            let (family, labels) = (self.pooled.family.clone(), vec![0; self.data.rows()]);
+            return Ok(Start { family, abundances: Simplex::uniform(1)?, labels, data: self.data });
+        }
+        let labels = partition::draw(&self.features, self.types, index, rng);
+        self.start(|row, index| f64::from(labels[row] == index), labels.clone())
+    }
+
+    fn start(
+        &self,
+        share: impl Fn(usize, usize) -> f64,
+        labels: Vec<usize>,
+    ) -> Result<Start<'a, F>> {
+        let (family, sizes) = self.fit_shares(self.types, share)?;
+        let even = SOFTENING * sizes.iter().sum::<f64>() / self.types as f64;
+        let abundances =
+            Simplex::from_weights(sizes.iter().map(|size| size + even).collect::<Vec<_>>())?;
+        Ok(Start { family, abundances, labels, data: self.data })
+    }
+
+    /// Types fitted to their shares of the rows, and the total share of each.
+    fn fit_shares(
+        &self,
+        types: usize,
+        share: impl Fn(usize, usize) -> f64,
+    ) -> Result<(F, Vec<f64>)> {
+        let (mut family, frozen) = (self.pooled.family.clone(), Frozen::default());
+        family.select(&vec![0; types]);
+        let statistics = Statistics::of_shares(&family, self.data, &share)?;
+        family.maximize(statistics.values(), &frozen)?;
+        Ok((family.softened(SOFTENING, &frozen)?, statistics.sizes().to_vec()))
+    }
+}

@@ -1,0 +1,75 @@
+//! What the whole data look like as one type.
+
+use evo_core::{Error, Observations, Result};
+
+use crate::{Family, Frozen, Statistics, Support};
+
+/// Each column's mean and standard deviation, by which no start depends on units or origin.
+#[derive(Debug)]
+pub struct Standardiser {
+    means: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+impl Standardiser {
+    fn new(data: &Observations) -> Self {
+        let moments = evo_core::parallel::map(0..data.columns(), |column| {
+            let average = |term: &dyn Fn(f64) -> f64| {
+                let present =
+                    data.column(column).iter().enumerate().filter(|(_, value)| !value.is_nan());
+                let weighted = present.map(|(row, &value)| (data.weight(row), term(value)));
+                let (total, sum) = weighted
+                    .fold((0.0, 0.0), |(total, sum), (w, term)| (total + w, sum + w * term));
+                sum / total
+            };
+            let mean = average(&|value| value);
+            let deviation = average(&|value| (value - mean).powi(2)).sqrt();
+            (mean, if deviation > 0.0 { deviation } else { 1.0 })
+        });
+        let (means, deviations) = moments.into_iter().unzip();
+        Self { means, deviations }
+    }
+
+    /// The standard scores of a column's values, with 0 for the missing ones.
+    pub fn scores<'v>(&self, column: usize, values: &'v [f64]) -> impl Iterator<Item = f64> + 'v {
+        let (mean, scale) = (self.means[column], self.deviations[column].recip());
+        values.iter().map(move |value| if value.is_nan() { 0.0 } else { (value - mean) * scale })
+    }
+}
+
+#[derive(Debug)]
+pub struct Pooled<F> {
+    pub family: F,
+    pub scales: Standardiser,
+    /// A column that has no spread of its own.
+    dependent: Option<usize>,
+}
+
+impl<F: Family + Clone> Pooled<F> {
+    pub fn new(template: &F, data: &Observations) -> Result<Self> {
+        template.check(data)?;
+        let scales = Standardiser::new(data);
+        for (column, summary) in data.summaries().iter().enumerate() {
+            if scales.means[column].is_nan() {
+                return Err(Error::Column { column, problem: "has no values".into() });
+            }
+            if summary.min == summary.max && template.support(column) == Support::Continuous {
+                return Err(Error::Column { column, problem: "is constant; leave it out".into() });
+            }
+        }
+        let mut family = template.clone();
+        family.select(&[0]);
+        family.adopt_scale(&scales.means, &scales.deviations)?;
+        let collapses =
+            family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
+        Ok(Self { family, scales, dependent: collapses.first().map(|collapse| collapse.column) })
+    }
+
+    /// Names the column to blame when no sound fit was found.
+    pub fn check_rank(&self) -> Result<()> {
+        let problem =
+            "is a combination of the columns before it; leave it out, or fit without correlations";
+        self.dependent
+            .map_or(Ok(()), |column| Err(Error::Column { column, problem: problem.into() }))
+    }
+}

@@ -1,0 +1,249 @@
+//! What must hold for every family, with and without missing cells.
+
+use std::f64::consts::TAU;
+
+use evo_fit::nalgebra::DVector;
+use evo_fit::{
+    Categorical, Covariance, Family, Frozen, Gamma, Gaussian, Likelihood, Marginal, Observations,
+    Parameters, Poisson, Product, Sample, Simplex, Statistics, StudentT, random,
+};
+use rand::RngExt;
+use statrs::distribution::{self, Continuous, Discrete};
+
+const TYPES: usize = 9;
+const SHAPES: [Covariance; 4] =
+    [Covariance::Full, Covariance::Diag, Covariance::Tied, Covariance::Spherical];
+
+fn jittered<F: Family + Clone>(mut family: F, seed: u64) -> F {
+    family.select(&[0; TYPES]);
+    let (frozen, mut rng) = (Frozen::default(), random::stream(seed, 0));
+    let values: Vec<f64> = family.coordinates(&frozen).unwrap().values;
+    family
+        .with_coordinates(
+            &values.iter().map(|value| value + rng.random_range(-0.5..0.5)).collect::<Vec<_>>(),
+            &frozen,
+        )
+        .unwrap()
+}
+
+fn every_family(seed: u64) -> Vec<Product> {
+    let mut blocks: Vec<Vec<Box<dyn Family>>> = vec![vec![
+        Box::new(Poisson::new([3.0]).unwrap()),
+        Box::new(Poisson::new([280.0]).unwrap()),
+        Box::new(Gaussian::standard(2, Covariance::Full).unwrap()),
+        Box::new(Gamma::standard()),
+        Box::new(Categorical::standard(3).unwrap()),
+    ]];
+    for (shape, columns) in
+        SHAPES.into_iter().flat_map(|shape| [1, 3, 6].map(|columns| (shape, columns)))
+    {
+        blocks.push(vec![Box::new(Gaussian::standard(columns, shape).unwrap())]);
+        blocks.push(vec![Box::new(StudentT::standard(columns, shape).unwrap())]);
+    }
+    blocks.into_iter().map(|blocks| jittered(Product::new(blocks).unwrap(), seed)).collect()
+}
+
+fn drawn(family: &impl Family, rows: usize, missing: f64) -> Observations {
+    let data = Sample::draw(family, rows, 1, |rng| rng.random_range(0..family.types()))
+        .unwrap()
+        .observations;
+    let mut rng = random::stream(2, 0);
+    let cells = (0..data.columns()).flat_map(|column| data.column(column));
+    let cells = cells.map(|&cell| if rng.random_bool(missing) { f64::NAN } else { cell });
+    Observations::from_column_major(cells.collect(), data.columns()).unwrap()
+}
+
+fn share(row: usize, index: usize) -> f64 {
+    ((row * 7 + index * 3) % 5) as f64 / 4.0
+}
+
+fn objective(family: &impl Family, data: &Observations) -> f64 {
+    family
+        .log_likelihoods(data)
+        .unwrap()
+        .map_with_location(|row, index, log| share(row, index) * log)
+        .sum()
+}
+
+#[test]
+fn a_gaussian_has_the_textbook_density_of_the_cells_that_are_present() {
+    for (shape, columns) in
+        SHAPES.into_iter().flat_map(|shape| (1..=13).map(move |columns| (shape, columns)))
+    {
+        let family = jittered(Gaussian::standard(columns, shape).unwrap(), 3);
+        for data in [drawn(&family, 43, 0.0), drawn(&family, 43, 0.35)] {
+            let (logs, matrices) =
+                (family.log_likelihoods(&data).unwrap(), family.covariance_matrices());
+            for (row, index) in (0..data.rows()).map(|row| (row, row % TYPES)) {
+                let present: Vec<usize> =
+                    (0..columns).filter(|&column| !data.column(column)[row].is_nan()).collect();
+                let gaps = present
+                    .iter()
+                    .map(|&column| data.column(column)[row] - family.means()[index][column]);
+                let gap = DVector::from_iterator(present.len(), gaps);
+                let matrix = matrices[index].select_rows(&present).select_columns(&present);
+                let square = gap.dot(&matrix.clone().cholesky().unwrap().solve(&gap));
+                let expected = -0.5 * (square + (matrix * TAU).determinant().ln());
+                assert!(
+                    (logs[(row, index)] - expected).abs() < 1e-9 * (1.0 + square),
+                    "{shape:?} {columns} {row}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_other_densities_match_a_reference() {
+    let core = Gaussian::univariate(&[2.0], &[9.0]).unwrap();
+    let blocks: Vec<Box<dyn Family>> = vec![
+        Box::new(Poisson::new([250.0]).unwrap()),
+        Box::new(Gamma::new([2.5], [4.0]).unwrap()),
+        Box::new(StudentT::new(core, [3.0]).unwrap()),
+    ];
+    for value in [1.0, 255.0, 256.0, 900.0] {
+        let expected = [
+            distribution::Poisson::new(250.0).unwrap().ln_pmf(value as u64),
+            distribution::Gamma::new(2.5, 0.25).unwrap().ln_pdf(value),
+            distribution::StudentsT::new(2.0, 3.0, 3.0).unwrap().ln_pdf(value),
+        ];
+        for (family, expected) in blocks.iter().zip(expected) {
+            let logs = family
+                .log_likelihoods(&Observations::from_series([value, f64::NAN]).unwrap())
+                .unwrap();
+            assert!(
+                (logs[0] - expected).abs() < 1e-10 && logs[1].abs() < 1e-14,
+                "{family:?} at {value}: {logs}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_gradient_matches_finite_differences() {
+    let frozen = Frozen::default();
+    for (family, missing) in
+        every_family(4).into_iter().flat_map(|family| [(family.clone(), 0.0), (family, 0.3)])
+    {
+        let data = drawn(&family, 40, missing);
+        let gradient = family
+            .gradient(Statistics::of_shares(&family, &data, share).unwrap().values())
+            .unwrap();
+        let values = family.coordinates(&frozen).unwrap().values;
+        assert_eq!(gradient.len(), values.len());
+        for coordinate in (0..values.len()).step_by(4) {
+            let at = |step: f64| {
+                let mut moved = values.clone();
+                moved[coordinate] += step;
+                objective(&family.with_coordinates(&moved, &frozen).unwrap(), &data)
+            };
+            let expected = (at(1e-5) - at(-1e-5)) / 2e-5;
+            assert!(
+                (gradient[coordinate] - expected).abs() < 1e-4 * (1.0 + expected.abs()),
+                "{coordinate} of {family:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn m_steps_climb_to_where_the_gradient_vanishes() {
+    for (mut family, missing) in
+        every_family(5).into_iter().flat_map(|family| [(family.clone(), 0.0), (family, 0.1)])
+    {
+        let (data, frozen) = (drawn(&family, 300, missing), Frozen::new(["degrees"]));
+        let mut before = objective(&family, &data);
+        for step in 0..70 {
+            let statistics = Statistics::of_shares(&family, &data, share).unwrap();
+            let frozen = if step < 3 { &Frozen::default() } else { &frozen };
+            assert_eq!(family.maximize(statistics.values(), frozen).unwrap(), []);
+            if step < 6 {
+                let after = objective(&family, &data);
+                assert!(after > before - 1e-7, "{family:?}");
+                before = after;
+            }
+        }
+        let gradient = family
+            .gradient(Statistics::of_shares(&family, &data, share).unwrap().values())
+            .unwrap();
+        let names = family.coordinates(&Frozen::default()).unwrap().names;
+        assert!(
+            gradient.iter().zip(names).all(|(slope, name)| name == "degrees" || slope.abs() < 1e-3),
+            "{family:?}"
+        );
+    }
+}
+
+#[test]
+fn a_frozen_parameter_keeps_its_value() {
+    for family in every_family(6) {
+        let before = family.coordinates(&Frozen::default()).unwrap();
+        let statistics = Statistics::of(&family, &drawn(&family, 100, 0.0)).unwrap();
+        for name in before.names.iter().collect::<std::collections::BTreeSet<_>>() {
+            let mut moved = family.clone();
+            moved.maximize(statistics.values(), &Frozen::new([*name])).unwrap();
+            let after = moved.coordinates(&Frozen::default()).unwrap();
+            for ((own, old), new) in before.names.iter().zip(&before.values).zip(after.values) {
+                assert_eq!(own == name, *old == new, "{own} with {name} frozen");
+            }
+        }
+    }
+}
+
+#[test]
+fn quantiles_cut_a_sample_where_they_should() {
+    let even = Simplex::uniform(TYPES).unwrap();
+    for family in every_family(7).into_iter().step_by(4) {
+        let data = drawn(&family, 20_000, 0.0);
+        for column in 0..family.columns() {
+            let marginal = Marginal::new(&family, &even, column).unwrap();
+            let quantile = marginal.quantile(0.3);
+            let below = data.column(column).iter().filter(|&&value| value <= quantile).count()
+                as f64
+                / 20_000.0;
+            assert!(
+                (below - marginal.cdf(quantile)).abs() < 0.015,
+                "column {column} of {family:?}"
+            );
+            assert!(marginal.cdf(quantile) >= 0.3 && marginal.cdf(quantile.next_down()) < 0.3);
+        }
+    }
+}
+
+#[test]
+fn invalid_parameters_and_cells_are_refused() {
+    assert!(Gaussian::new(Covariance::Full, &[[0.0, 0.0]], &[1.0, 2.0, 2.0, 1.0]).is_err());
+    assert!(Gaussian::new(Covariance::Full, &[[0.0, 0.0]], &[1.0, 0.5, 0.0, 1.0]).is_err());
+    assert!(Gaussian::new(Covariance::Spherical, &[[0.0, 0.0]], &[-1.0]).is_err());
+    assert!(
+        Gaussian::univariate(&[f64::NAN], &[1.0]).is_err()
+            && Gaussian::univariate(&[], &[]).is_err()
+    );
+    assert!(
+        Poisson::new([-1.0]).is_err()
+            && Gamma::new([1.0], [0.0]).is_err()
+            && Product::new(vec![]).is_err()
+    );
+    let data = Observations::from_series([1.0, -2.5]).unwrap();
+    let families: [&dyn Family; 3] =
+        [&Poisson::standard(), &Gamma::standard(), &Categorical::standard(2).unwrap()];
+    for family in families {
+        assert!(matches!(family.log_likelihoods(&data), Err(evo_fit::Error::Cell { row: 1, .. })));
+    }
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn every_family_reads_back_equal_and_no_file_bypasses_a_check() {
+    for family in every_family(8) {
+        let read: Product = serde_json::from_str(&serde_json::to_string(&family).unwrap()).unwrap();
+        assert_eq!(read.built_in(), family.built_in());
+    }
+    assert!(serde_json::from_str::<Poisson>(r#"{"rates": [-1]}"#).is_err());
+    assert!(
+        serde_json::from_str::<Gaussian>(
+            r#"{"covariance": "diag", "means": [[0], [1]], "covariances": [[1, 1]]}"#
+        )
+        .is_err()
+    );
+}
