@@ -1,0 +1,79 @@
+//! A mixture on the shared driver.
+
+use std::ops::RangeInclusive;
+
+use evo_core::random::Random;
+use evo_core::{Observations, Result};
+use evo_fit::{
+    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, Selection, Start, Update, Visitor,
+};
+
+use super::Mixture;
+
+impl<F: Family + Clone> Mixture<F> {
+    /// The best fit with this many components, sorted by their mean in the first column.
+    ///
+    /// `family` says only which family to fit, as `Gaussian::standard(2, Covariance::Full)?` does.
+    pub fn fit(
+        data: &Observations,
+        family: &F,
+        components: usize,
+        options: &FitOptions,
+    ) -> Result<Fit<Self>> {
+        Search::new(data, family, options)?.run(components, Self::from_start)
+    }
+
+    /// The best fit of each size in a range, compared by BIC. Without a range, sizes grow for as long as that pays.
+    pub fn select(
+        data: &Observations,
+        family: &F,
+        components: impl Into<Option<RangeInclusive<usize>>>,
+        options: &FitOptions,
+    ) -> Result<Selection<Self>> {
+        Search::new(data, family, options)?.select(components.into(), Self::from_start)
+    }
+
+    /// One run of EM from this mixture, whose components keep their order.
+    pub fn climb(&self, data: &Observations, options: &FitOptions) -> Result<Fit<Self>> {
+        evo_fit::climb(self.clone(), data, options)
+    }
+
+    /// The integrated completed likelihood of a fit to these data: BIC plus twice the [`Self::overlap`].
+    pub fn icl(fit: &Fit<Self>, data: &Observations) -> Result<f64> {
+        Ok(fit.bic() + 2.0 * fit.model.overlap(data)?)
+    }
+
+    fn from_start(start: Start<F>, _rng: &mut Random) -> Result<Self> {
+        Self::new(start.abundances, start.family)
+    }
+}
+
+impl<F: Family> Parameters for Mixture<F> {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.simplex("weights", &mut self.weights)?;
+        self.family.visit(visitor)
+    }
+}
+
+impl<F: Family + Clone> Model for Mixture<F> {
+    type Family = F;
+
+    const EXCERPT: Excerpt = Excerpt::Rows;
+
+    fn family(&self) -> &F {
+        &self.family
+    }
+
+    fn step(&mut self, data: &Observations, update: &mut Update) -> Result<f64> {
+        let expectation = self.expect(data)?;
+        update.simplex("weights", &mut self.weights, expectation.statistics.sizes())?;
+        update.family(&mut self.family, expectation.statistics)?;
+        Ok(expectation.log_likelihood)
+    }
+
+    fn reorder(&mut self, order: &[usize]) -> Result<()> {
+        self.weights = self.weights.reordered(order)?;
+        self.family.select(order);
+        Ok(())
+    }
+}

@@ -1,0 +1,198 @@
+//! A mixture model: what it says about data, and how it is fitted.
+
+mod fitting;
+
+use std::ops::Range;
+
+use evo_core::simd::{dot, ln_in_place};
+use evo_core::{Block, Error, Observations, Result, Simplex, Table};
+use evo_fit::{Distributions, Family, Sample, Statistics, fold_blocks};
+
+/// Components with weights. Each row of the data comes from one of them.
+///
+/// Read as ecology, these are species with abundances, which share each resource by how well they use it.
+#[doc(alias("GaussianMixture", "clustering", "latent class", "species", "component"))]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(try_from = "Stored<F>", bound(deserialize = "F: Family + serde::Deserialize<'de>"))
+)]
+pub struct Mixture<F> {
+    weights: Simplex,
+    family: F,
+}
+
+/// What the E step finds: all that one pass over the resources tells a community.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// The total log likelihood.
+    pub log_likelihood: f64,
+    /// The sums over each component's shares of the rows.
+    pub statistics: Statistics,
+}
+
+impl<F: Family> Mixture<F> {
+    /// Takes weights that sum to 1, one for each type of the family.
+    pub fn new(weights: impl Into<Vec<f64>>, family: F) -> Result<Self> {
+        let weights = Simplex::new(weights)?;
+        Error::check_shape("the number of weights", family.types(), weights.len())?;
+        Ok(Self { weights, family })
+    }
+
+    /// The weights of the components: the abundances of the species.
+    #[doc(alias = "abundances")]
+    pub fn weights(&self) -> &Simplex {
+        &self.weights
+    }
+
+    /// The components' densities: how well each species uses each resource.
+    pub fn family(&self) -> &F {
+        &self.family
+    }
+
+    /// The total log likelihood: the community's global cost function, with the sign that rises.
+    #[doc(alias = "score")]
+    pub fn log_likelihood(&self, data: &Observations) -> Result<f64> {
+        Ok(self.share_out(data, true, || (), |(), _, _, _| {})?.0)
+    }
+
+    /// Each row's log likelihood, whatever its weight: the log of the mean utilisation of each resource.
+    #[doc(alias = "score_samples")]
+    pub fn row_log_likelihoods(&self, data: &Observations) -> Result<Vec<f64>> {
+        Ok(self
+            .share_out(data, false, Vec::new, |all, _, _, logs| all.extend_from_slice(logs))?
+            .1
+            .concat())
+    }
+
+    /// Each component's posterior probability at each row: each species' share of each resource.
+    #[doc(alias("responsibilities", "predict_proba", "resource share"))]
+    pub fn shares(&self, data: &Observations) -> Result<Distributions> {
+        let types = self.weights.len();
+        Distributions::filled(data.rows(), types, |values| {
+            let (_, pieces) =
+                self.share_out(data, false, Vec::new, |piece: &mut Vec<f64>, _, shares, logs| {
+                    let start = piece.len();
+                    piece.resize(start + logs.len() * types, 0.0);
+                    for index in 0..types {
+                        let rows = piece[start..].chunks_exact_mut(types).zip(shares.line(index));
+                        rows.for_each(|(row, &share)| row[index] = share);
+                    }
+                })?;
+            let mut rest = values;
+            for piece in pieces {
+                rest.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(&piece);
+            }
+            Ok(())
+        })
+    }
+
+    /// The total entropy of the rows' shares: how much the components overlap.
+    pub fn overlap(&self, data: &Observations) -> Result<f64> {
+        let (_, pieces) = self.share_out(
+            data,
+            true,
+            || 0.0,
+            |entropy, _, shares, _| {
+                // The shares come times their row's weight w, and Σ ws ln ws = w Σ s ln s + w ln w.
+                let mut weights = vec![0.0; shares.rows()];
+                for index in 0..shares.lines() {
+                    weights
+                        .iter_mut()
+                        .zip(shares.line(index))
+                        .for_each(|(weight, share)| *weight += share);
+                    *entropy -= sum_of_x_ln_x(shares.line(index));
+                }
+                *entropy += sum_of_x_ln_x(&weights);
+            },
+        )?;
+        Ok(pieces.iter().sum::<f64>().max(0.0))
+    }
+
+    /// The E step.
+    pub fn expect(&self, data: &Observations) -> Result<Expectation> {
+        let start = || Statistics::new(&self.family);
+        let (log_likelihood, pieces) =
+            self.share_out(data, true, start, |statistics, block, shares, _| {
+                statistics.add(&self.family, block, shares)
+            })?;
+        let mut statistics = start();
+        pieces.iter().for_each(|piece| statistics.merge(piece));
+        Ok(Expectation { log_likelihood, statistics })
+    }
+
+    /// Draws rows.
+    pub fn sample(&self, rows: usize, seed: u64) -> Result<Sample> {
+        Sample::draw(&self.family, rows, seed, |rng| self.weights.sample(rng))
+    }
+
+    /// One pass over the data, which returns the log likelihood and a state for each piece.
+    ///
+    /// `visit` gets each block with its shares, times the rows' weights if `weighted`, and its rows' log likelihoods.
+    fn share_out<T: Send>(
+        &self,
+        data: &Observations,
+        weighted: bool,
+        start: impl Fn() -> T + Sync,
+        visit: impl Fn(&mut T, &Block, &Table, &[f64]) + Sync,
+    ) -> Result<(f64, Vec<T>)> {
+        let step = |(total, state): &mut (f64, T),
+                    rows: Range<usize>,
+                    block: &Block,
+                    weights: &[f64],
+                    table: &mut Table| {
+            let logs = &mut [0.0; Block::ROWS][..block.rows()];
+            let weights = if weighted { weights } else { &[1.0; Block::ROWS][..block.rows()] };
+            table.reweight_rows(weights, logs);
+            *total += checked_total(rows.start, &logs[..rows.len()], weights)?;
+            visit(state, block, table, &logs[..rows.len()]);
+            Ok(())
+        };
+        let pieces =
+            fold_blocks(&self.family, &self.weights.to_log(), data, || (0.0, start()), step)?;
+        Ok((
+            pieces.iter().map(|(total, _)| total).sum(),
+            pieces.into_iter().map(|(_, state)| state).collect(),
+        ))
+    }
+}
+
+/// The weighted sum of a block's log likelihoods. An impossible row is an error, unless it has no weight.
+fn checked_total(first_row: usize, logs: &[f64], weights: &[f64]) -> Result<f64> {
+    let total = dot(logs, weights);
+    if total.is_finite() {
+        return Ok(total);
+    }
+    let counted =
+        (first_row..).zip(logs.iter().zip(weights)).filter(|&(_, (_, &weight))| weight > 0.0);
+    counted
+        .map(
+            |(row, (log, weight))| {
+                if log.is_finite() { Ok(log * weight) } else { Err(Error::Impossible { row }) }
+            },
+        )
+        .sum()
+}
+
+fn sum_of_x_ln_x(values: &[f64]) -> f64 {
+    let mut logs: Vec<f64> = values.iter().map(|value| value.max(f64::MIN_POSITIVE)).collect();
+    ln_in_place(&mut logs);
+    dot(values, &logs)
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Stored<F> {
+    weights: Simplex,
+    family: F,
+}
+
+#[cfg(feature = "serde")]
+impl<F: Family> TryFrom<Stored<F>> for Mixture<F> {
+    type Error = Error;
+
+    fn try_from(stored: Stored<F>) -> Result<Self> {
+        Self::new(stored.weights, stored.family)
+    }
+}
