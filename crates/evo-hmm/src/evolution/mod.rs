@@ -1,1 +1,6 @@
-//! Populations that mutate.
+//! Populations under selection and any mechanism of mutation.
+
+mod duals;
+pub mod mechanism;
+
+pub use duals::{Dual, MutatorReplicator, ReplicatorMutator};
