@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use evo_core::simd::dot;
 use evo_core::{Block, Error, Result, Table, parallel};
 use nalgebra::DMatrix;
 
@@ -62,26 +61,34 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// The weighted sum of the product of each two columns, in the lower triangle.
+    /// The weighted sum of the product of each two columns.
     pub fn products(&self, weights: &[f64]) -> DMatrix<f64> {
         const MOST_PARTS: usize = 16;
         let part = weights.len().div_ceil(MOST_PARTS).max(32 * Block::ROWS);
         let size = self.terms() + 2;
         let parts = parallel::map(parallel::chunks(0..weights.len(), part), |part| {
             let (mut sums, mut table) = (DMatrix::zeros(size, size), Table::default());
-            let mut weighted = Vec::new();
-            for rows in parallel::chunks(part, 2 * Block::ROWS) {
+            let mut roots = Vec::new();
+            for rows in parallel::chunks(part, Block::ROWS) {
                 self.fill(rows.clone(), &mut table);
-                for j in 0..size {
-                    weighted.clear();
-                    let values = weights[rows.clone()].iter().zip(table.line(j));
-                    weighted.extend(values.map(|(weight, value)| weight * value));
-                    (j..size).for_each(|i| sums[(i, j)] += dot(&weighted, table.line(i)));
+                roots.clear();
+                roots.extend(weights[rows].iter().map(|weight| weight.sqrt()));
+                roots.resize(table.rows(), 0.0);
+                for line in 0..size {
+                    table
+                        .line_mut(line)
+                        .iter_mut()
+                        .zip(&roots)
+                        .for_each(|(cell, root)| *cell *= root);
                 }
+                table.add_lower_products(table.rows(), sums.as_mut_slice());
             }
             sums
         });
-        parts.into_iter().fold(DMatrix::zeros(size, size), |total, part| total + part)
+        let mut sums =
+            parts.into_iter().fold(DMatrix::zeros(size, size), |total, part| total + part);
+        sums.fill_lower_triangle_with_upper_triangle();
+        sums
     }
 
     fn fill(&self, rows: Range<usize>, table: &mut Table) {

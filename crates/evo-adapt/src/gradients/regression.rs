@@ -24,7 +24,6 @@ impl Design<'_> {
     /// The linear regression and then, if there are pairs, the quadratic one.
     pub fn fit(&self, weights: &[f64]) -> Result<Vec<Fit>> {
         let mut table = self.products(weights);
-        table.fill_upper_triangle_with_lower_triangle();
         let (squares, fitness) = (table.diagonal(), self.terms() + 1);
         let mean_fitness = 1.0 + table[(fitness, 0)] / table[(0, 0)];
         Error::check_each("mean fitness", &[mean_fitness], "above 0", |mean| mean > 1e-12)?;

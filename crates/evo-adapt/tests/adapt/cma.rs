@@ -57,7 +57,7 @@ fn g_takes_the_shape_of_the_peak() {
 
 #[test]
 fn only_ranks_matter_and_nan_ranks_last() {
-    let with = |outside: f64| evolve(|z| if z[0] > 1.2 { outside } else { sphere(z) }, 1);
+    let with = |outside: f64| evolve(|z| if z[0] > 1.7 { outside } else { sphere(z) }, 1);
     assert_eq!(with(f64::NAN).mean(), with(-1e9).mean());
     assert_eq!(evolve(sphere, 30).mean(), evolve(|z| -(-sphere(z)).sqrt(), 30).mean());
 }

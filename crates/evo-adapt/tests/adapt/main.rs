@@ -4,6 +4,7 @@ mod adaptation;
 mod bad_input;
 mod cloud;
 mod cma;
+mod environment;
 mod gradients;
 mod price;
 

@@ -1,0 +1,128 @@
+use evo_core::simd::dot;
+use evo_core::{Error, Observations, Result};
+use evo_fit::{Coordinates, Family, Frozen, Statistics, fold_blocks};
+
+use crate::{Adaptation, Climb, ClimbOptions, Landscape, Variation};
+
+/// The landscape of one type of a [`Family`] that meets every row of some observations.
+///
+/// The traits are the family's unconstrained coordinates, so a covariance stays positive definite. Log fitness is
+/// the log likelihood **averaged** over the rows. Read as inference, its peak is the maximum-likelihood estimate.
+#[doc(alias("maximum likelihood", "MLE"))]
+pub struct Environment<'a, F> {
+    family: F,
+    data: &'a Observations,
+    frozen: Frozen,
+    start: Coordinates,
+    /// Whether each of the family's coordinates is a trait.
+    free: Vec<bool>,
+    total_weight: f64,
+    prior: Option<&'a dyn Landscape>,
+}
+
+impl<'a, F: Family + Clone> Environment<'a, F> {
+    /// Takes a family of one type, whose parameters are the start. Frozen parameters are not traits.
+    pub fn new(family: F, data: &'a Observations, frozen: Frozen) -> Result<Self> {
+        Error::check_shape("the number of types that adapt", 1, family.types())?;
+        family.check(data)?;
+        frozen.check(&family)?;
+        let start = family.coordinates(&frozen)?;
+        Error::check_size("parameters left to adapt", start.values.len(), usize::MAX)?;
+        if let Some(index) = start.values.iter().position(|value| !value.is_finite()) {
+            let name = start.names[index];
+            return Err(Error::unsolvable(format!(
+                "`{name}` holds a 0, which no gradient can move; start above 0"
+            )));
+        }
+        let all = family.coordinates(&Frozen::default())?.names;
+        let free = all.iter().map(|name| !frozen.contains(name)).collect();
+        let total_weight = data.sample_size();
+        Error::check_positive("the number of rows with a value", &[total_weight])?;
+        Ok(Self { family, data, frozen, start, free, total_weight, prior: None })
+    }
+
+    /// Multiplies the likelihood of all the rows by a prior on the traits, which makes the peak the MAP estimate.
+    #[doc(alias = "MAP")]
+    pub fn with_prior(self, prior: &'a dyn Landscape) -> Self {
+        Self { prior: Some(prior), ..self }
+    }
+
+    /// The traits of the family as it was given, with the parameter that each belongs to.
+    pub fn start(&self) -> &Coordinates {
+        &self.start
+    }
+
+    /// The family that has these traits.
+    pub fn family(&self, traits: &[f64]) -> Result<F> {
+        self.family.with_coordinates(traits, &self.frozen)
+    }
+
+    /// A G that suits any units: `rate` times the square of each trait's own scale at the start.
+    pub fn variation(&self, rate: f64) -> Result<Variation> {
+        Error::check_non_negative("the rate", &[rate])?;
+        Variation::diagonal(
+            &self.start.scales.iter().map(|scale| rate * scale * scale).collect::<Vec<_>>(),
+        )
+    }
+
+    /// Fails if fitness has no peak, because a width could shrink to 0 around the rows and no prior stops it.
+    pub fn check_bounded(&self) -> Result<()> {
+        let statistics = Statistics::of(&self.family, self.data)?;
+        match self.family.clone().maximize(statistics.values(), &self.frozen)?.first() {
+            Some(collapse) if self.prior.is_none() => Err(Error::Column {
+                column: collapse.column,
+                problem: "has no spread of its own, so fitness has no maximum; leave it out, freeze the width or add a prior".into(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// Adapts from the start to the peak, and returns the family there.
+    pub fn climb(&self, variation: Variation, options: &ClimbOptions) -> Result<(F, Climb)> {
+        self.check_bounded()?;
+        let mut population = Adaptation::new(self.start.values.clone(), variation)?;
+        let climb = population.climb(self, options)?;
+        Ok((self.family(population.traits())?, climb))
+    }
+}
+
+impl<F: Family + Clone> Landscape for Environment<'_, F> {
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+        Error::check_shape("the number of traits", self.start.values.len(), traits.len())?;
+        let Ok(family) = self.family(traits) else { return Ok(f64::NEG_INFINITY) };
+        let pieces = fold_blocks(
+            &family,
+            &[0.0],
+            self.data,
+            || 0.0,
+            |total, _, _, weights, table| {
+                // A row without weight may be impossible, and 0 × -inf is NaN.
+                table
+                    .line_mut(0)
+                    .iter_mut()
+                    .for_each(|log| *log = if *log < f64::MIN { f64::MIN } else { *log });
+                *total += dot(weights, table.line(0));
+                Ok(())
+            },
+        )?;
+        let log_prior = self.prior.map_or(Ok(0.0), |prior| prior.log_fitness(traits))?;
+        Ok((pieces.iter().sum::<f64>() + log_prior) / self.total_weight)
+    }
+
+    fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
+        let family = self.family(traits)?;
+        let Some(all) = family.gradient(Statistics::of(&family, self.data)?.values()) else {
+            return Ok(None);
+        };
+        let free = all.into_iter().zip(&self.free).filter(|(_, free)| **free);
+        let of_prior = match self.prior {
+            Some(prior) => crate::landscape::gradient(prior, traits, &self.start.scales)?,
+            None => vec![0.0; traits.len()],
+        };
+        Ok(Some(
+            free.zip(of_prior)
+                .map(|((slope, _), prior)| (slope + prior) / self.total_weight)
+                .collect(),
+        ))
+    }
+}
