@@ -1,6 +1,12 @@
 //! HMMs and mixtures.
 
+mod emissions;
+mod fitting;
+
 use anyhow::{Result, bail};
+
+pub use emissions::{Emissions, Parameter, Variables, parameter_table};
+pub use fitting::{ColumnArgs, FitArgs, FitSummary, Sizes, Subject, describe_columns, row_weights};
 
 use crate::area::{Area, ScenarioKind};
 use crate::input::{DataArgs, Document};

@@ -1,0 +1,135 @@
+//! The link between a table's named columns and the library's numbered ones.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use anyhow::{Result, anyhow};
+use evo_fit::{Error, Observations};
+
+use super::FamilyName;
+use crate::input::{Column, DataTable, unknown};
+use crate::output::Row;
+
+/// A column that a model explains.
+#[derive(Clone)]
+pub struct Variable {
+    pub name: String,
+    pub family: FamilyName,
+    /// The library knows a symbol by its place here. A column of numbers has none.
+    pub symbols: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Variables(pub Vec<Variable>);
+
+impl Deref for Variables {
+    type Target = [Variable];
+
+    fn deref(&self) -> &[Variable] {
+        &self.0
+    }
+}
+
+impl Variable {
+    pub fn is_number(&self) -> bool {
+        self.symbols.is_empty()
+    }
+
+    /// The symbol that a value stands for.
+    pub fn symbol(&self, value: f64) -> Option<&str> {
+        self.symbols.get(value as usize).filter(|_| !value.is_nan()).map(String::as_str)
+    }
+
+    fn codes(&self, column: Column) -> Result<Vec<f64>> {
+        // A table may write the symbol 1 as 1.0, as pandas does in a column with missing cells.
+        let as_number = |text: &str| text.parse::<f64>().ok().map(|number| number.to_string());
+        let places =
+            || self.symbols.iter().zip(0u32..).map(|(symbol, place)| (symbol, place.into()));
+        let numerals = places().filter_map(|(symbol, place)| Some((as_number(symbol)?, place)));
+        let exact = places().map(|(symbol, place)| (symbol.clone(), place));
+        let known: HashMap<String, f64> = numerals.chain(exact).collect();
+        let place = |label: &str| known.get(label).or_else(|| known.get(&as_number(label)?));
+
+        let mut found = column.symbols();
+        let places: Vec<_> = found.labels.iter().map(|label| place(label)).collect();
+        for (row, code) in found.codes.iter_mut().enumerate() {
+            *code = if code.is_nan() {
+                known.get(&*column.cell(row)).copied().unwrap_or(f64::NAN)
+            } else {
+                *places[*code as usize].ok_or_else(|| {
+                    let advice = unknown("symbol", &column.cell(row), &self.symbols);
+                    column.error(row, format!("is new to the model: {advice}"))
+                })?
+            };
+        }
+        Ok(found.codes)
+    }
+}
+
+impl Variables {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.iter().map(|variable| &*variable.name)
+    }
+
+    /// These columns of a table, as one sequence in the order of the file.
+    pub fn read(&self, table: &DataTable) -> Result<Observations> {
+        let columns: Vec<Column> =
+            self.names().map(|name| table.column(name)).collect::<Result<_>>()?;
+        let pairs = || self.iter().zip(columns.iter().copied());
+        let numeric = pairs().filter(|(variable, _)| variable.is_number());
+        let numeric: Vec<Column> = numeric.map(|(_, column)| column).collect();
+        let mut values = if numeric.is_empty() { Vec::new() } else { table.numbers(&numeric)? };
+        for (index, (variable, column)) in pairs().enumerate() {
+            if !variable.is_number() {
+                let start = index * table.rows();
+                values.splice(start..start, variable.codes(column)?);
+            }
+        }
+        Observations::from_column_major(values, self.len())
+            .map_err(|error| self.explain(error, table))
+    }
+
+    /// Puts a library's error in the table's terms: file, line, column and value.
+    pub fn explain(&self, error: Error, table: &DataTable) -> anyhow::Error {
+        self.explain_reordered(error, table, Some)
+    }
+
+    /// The same, where `row_of` gives the table's row for each row of the observations.
+    pub fn explain_reordered(
+        &self,
+        error: Error,
+        table: &DataTable,
+        row_of: impl Fn(usize) -> Option<usize>,
+    ) -> anyhow::Error {
+        let column = |index: usize| table.find(&[&self.get(index)?.name]);
+        let located = || match &error {
+            Error::Cell { row, column: index, requirement, .. } => {
+                Some(column(*index)?.error(row_of(*row)?, format!("must be {requirement}")))
+            }
+            Error::Column { column: index, problem } => {
+                Some(anyhow!("{}: column `{}` {problem}", table.name(), self.get(*index)?.name))
+            }
+            Error::Impossible { row } => {
+                let row = row_of(*row)?;
+                let cell = |column: Column| format!("`{}` = `{}`", column.name(), column.cell(row));
+                let cells: Vec<String> =
+                    (0..self.len()).filter_map(column).map(cell).take(8).collect();
+                let problem = "is impossible under the model, which gives it probability 0";
+                Some(table.error(row, format!("the row with {} {problem}", cells.join(", "))))
+            }
+            _ => None,
+        };
+        located().unwrap_or_else(|| anyhow!("{}: {error}", table.name()))
+    }
+
+    /// Adds one row of observations to a listing, under the header [`Self::names`].
+    pub fn write(&self, cells: &mut Row, data: &Observations, row: usize) {
+        for (index, variable) in self.iter().enumerate() {
+            let value = data.column(index)[row];
+            match variable.symbol(value) {
+                Some(symbol) => cells.text(symbol),
+                None => cells.number(value),
+            };
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Which columns to fit, and with which families.
+
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use evo_fit::{BuiltIn, Categorical, Covariance};
+
+use super::Subject;
+use crate::cli::Usage;
+use crate::input::{Column, DataTable, Kind, unknown};
+use crate::latent::emissions::{Emissions, FamilyName, Variable, Variables};
+use crate::session::Session;
+
+const HEADING: &str = "Choosing columns";
+
+#[derive(Default, clap::Args)]
+pub struct ColumnArgs {
+    /// The columns to fit, each perhaps with its family: a,b,c:poisson [default: the numeric
+    /// columns, less identifiers and those that count the rows]
+    #[arg(long, value_name = "COLS", help_heading = HEADING)]
+    columns: Vec<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "COLS", help_heading = HEADING)]
+    exclude: Vec<String>,
+    /// The family of columns without one [default: gaussian for numbers, categorical for text]
+    #[arg(long, value_name = "NAME", ignore_case = true, help_heading = HEADING)]
+    family: Option<FamilyName>,
+    /// The freedom of the covariances of Gaussian and Student t columns [default: full]
+    #[arg(long, value_name = "SHAPE", value_parser = covariance(), help_heading = HEADING)]
+    covariance: Option<Covariance>,
+}
+
+fn covariance() -> impl TypedValueParser<Value = Covariance> {
+    PossibleValuesParser::new(["full", "diag", "tied", "spherical"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// A column, with the family that its suffix asks for.
+type Named<'a> = (Column<'a>, Option<FamilyName>);
+
+impl ColumnArgs {
+    /// Reads the columns to fit, in the order of the file. The `reserved` ones have another job.
+    pub fn choose(
+        &self,
+        table: &DataTable,
+        reserved: &[Column],
+        session: &Session,
+    ) -> Result<Subject> {
+        let excluded: Vec<Column> = named(&self.exclude, table)?.iter().map(|&(c, _)| c).collect();
+        let mut columns = named(&self.columns, table)?;
+        for (index, (column, _)) in columns.iter().enumerate() {
+            if columns[..index].iter().any(|(other, _)| other == column) {
+                bail!(Usage(format!("--columns names `{}` twice", column.name())));
+            }
+            if reserved.contains(column) {
+                let problem = "arranges or weights the rows, so it cannot be fitted too";
+                bail!(Usage(format!("`{}` {problem}; take it out of --columns", column.name())));
+            }
+        }
+        if self.columns.is_empty() {
+            let free = table.columns().filter(|c| !reserved.contains(c) && !excluded.contains(c));
+            columns = measurements(free, table, session)?.into_iter().map(|c| (c, None)).collect();
+        }
+        columns.retain(|(column, _)| !excluded.contains(column));
+        ensure!(!columns.is_empty(), Usage("--exclude leaves none of --columns".into()));
+        let variables = self.variables(&columns, table)?;
+        let data = variables.read(table)?;
+        Ok(Subject { variables, covariance: self.covariance.unwrap_or_default(), data })
+    }
+
+    /// Gives each column its family, and gathers the columns of each joint family.
+    fn variables(&self, columns: &[Named], table: &DataTable) -> Result<Variables> {
+        let is_text = |column: &Column| column.kind() == Kind::Text;
+        let has_numbers = columns.iter().any(|(c, suffix)| suffix.is_none() && !is_text(c));
+        let mut blocks: Vec<Vec<Variable>> = Vec::new();
+        for (column, suffix) in columns {
+            let family = suffix.unwrap_or_else(|| match self.family {
+                Some(family) if !(has_numbers && is_text(column)) => family,
+                _ if is_text(column) => FamilyName::Categorical,
+                _ => FamilyName::Gaussian,
+            });
+            let symbols = match family {
+                FamilyName::Categorical => sorted_symbols(column, table)?,
+                _ => Vec::new(),
+            };
+            let variable = Variable { name: column.name().into(), family, symbols };
+            match blocks.iter_mut().find(|block| family.is_joint() && block[0].family == family) {
+                Some(block) => block.push(variable),
+                None => blocks.push(vec![variable]),
+            }
+        }
+        Ok(Variables(blocks.concat()))
+    }
+
+    /// Refuses options that contradict the model of `--init`, which gives the columns.
+    pub fn check_against(&self, start: &Emissions, table: &DataTable) -> Result<()> {
+        let variable = |column: &Column| {
+            start.variables.iter().find(|v| table.find(&[&v.name]) == Some(*column))
+        };
+        let columns = named(&self.columns, table)?;
+        let agrees = |(column, suffix): &Named| {
+            variable(column).is_some_and(|v| suffix.is_none_or(|family| family == v.family))
+        };
+        let has_shape = |shape| {
+            start.family.built_in().into_iter().flatten().any(|block| match block {
+                BuiltIn::Gaussian(gaussian) => gaussian.shape() == shape,
+                BuiltIn::StudentT(student) => student.core().shape() == shape,
+                _ => false,
+            })
+        };
+        let checks = [
+            ("columns", columns.is_empty() || columns.len() == start.variables.len()),
+            ("columns", columns.iter().all(agrees)),
+            ("exclude", named(&self.exclude, table)?.iter().all(|(c, _)| variable(c).is_none())),
+            ("family", self.family.is_none_or(|f| start.variables.iter().any(|v| v.family == f))),
+            ("covariance", self.covariance.is_none_or(has_shape)),
+        ];
+        match checks.iter().find(|(_, agrees)| !agrees) {
+            Some((option, _)) => bail!(Usage(format!(
+                "--{option} differs from the model of --init, which settles it; leave it out"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The columns that an option lists. A name may itself hold commas or a colon.
+fn named<'a>(lists: &[String], table: &'a DataTable) -> Result<Vec<Named<'a>>> {
+    let one = |text: &str| match (table.find(&[text]), text.rsplit_once(':')) {
+        (None, Some((name, suffix))) => {
+            let family = FamilyName::from_str(suffix.trim(), true).map_err(|_| {
+                unknown(
+                    "family",
+                    suffix,
+                    FamilyName::value_variants().iter().map(|f| f.to_string()),
+                )
+            });
+            Ok((table.column(name)?, Some(family?)))
+        }
+        _ => table.column(text).map(|column| (column, None)),
+    };
+    let most_pieces = table.header().iter().map(|name| name.split(',').count()).max().unwrap_or(1);
+    let mut columns = Vec::new();
+    for list in lists {
+        let pieces: Vec<&str> = list.trim_end_matches(',').split(',').collect();
+        let mut rest = &pieces[..];
+        while !rest.is_empty() {
+            let joined = |count: usize| one(&rest[..count].join(","));
+            let count = (2..=most_pieces.min(rest.len())).rfind(|&count| joined(count).is_ok());
+            columns.push(joined(count.unwrap_or(1))?);
+            rest = &rest[count.unwrap_or(1)..];
+        }
+    }
+    Ok(columns)
+}
+
+/// The numeric columns that measure something or, in a table without any, the columns of text.
+fn measurements<'a>(
+    columns: impl Iterator<Item = Column<'a>>,
+    table: &DataTable,
+    session: &Session,
+) -> Result<Vec<Column<'a>>> {
+    let (mut numbers, mut texts, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    for column in columns {
+        match column.kind() {
+            Kind::Numbers if column.is_identifier() || column.counts_rows() => labels.push(column),
+            Kind::Numbers => numbers.push(column),
+            Kind::Text if !column.is_identifier() => texts.push(column),
+            _ => {}
+        }
+    }
+    if numbers.is_empty() {
+        texts.retain(|column| column.symbols().labels.len() <= (table.rows() / 2).max(2));
+        numbers = texts;
+    }
+    let labels: Vec<String> = labels.iter().map(|column| format!("`{}`", column.name())).collect();
+    let labels = (!labels.is_empty())
+        .then(|| format!("left out as labelling or counting the rows: {}", labels.join(", ")));
+    if numbers.is_empty() {
+        let why = labels.map_or_else(String::new, |labels| format!(" ({labels})"));
+        bail!("{} has no column of measurements{why}; name one with --columns", table.name());
+    }
+    labels.into_iter().for_each(|labels| session.note(labels));
+    Ok(numbers)
+}
+
+/// Numbers by value, then text by alphabet, so that the order of the rows does not matter.
+fn sorted_symbols(column: &Column, table: &DataTable) -> Result<Vec<String>> {
+    let mut symbols = column.symbols().labels;
+    Categorical::standard(symbols.len())
+        .map_err(|error| anyhow!("{}, column `{}`: {error}", table.name(), column.name()))?;
+    let value = |symbol: &str| symbol.parse().unwrap_or(f64::INFINITY);
+    symbols.sort_by(|a, b| value(a).total_cmp(&value(b)).then_with(|| a.cmp(b)));
+    Ok(symbols)
+}
+
+/// How many times each row counts.
+pub fn row_weights(column: Column) -> Result<Vec<f64>> {
+    let weights = column.counts()?;
+    match weights.iter().position(|weight| weight.is_nan()) {
+        Some(row) => Err(column.error(row, "is no weight; write 0 to leave the row out")),
+        None => Ok(weights),
+    }
+}
