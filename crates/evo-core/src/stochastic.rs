@@ -3,6 +3,7 @@ use std::ops::Index;
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
+use crate::random::Random;
 use crate::simd::dot_in_lanes;
 use crate::{Error, Mutation, Result, Simplex};
 
@@ -107,6 +108,10 @@ impl Mutation for StochasticMatrix {
                 *child += parent * probability;
             }
         });
+    }
+
+    fn mutant(&self, parent: usize, rng: &mut Random) -> usize {
+        self.0.get(parent).map_or(parent, |row| row.sample(rng))
     }
 
     fn expectation(&self, values: &mut [f64]) {

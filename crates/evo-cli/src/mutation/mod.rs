@@ -1,14 +1,19 @@
-//! Mutation mechanisms.
+//! Mutation: its section of a scenario, the analyses of a run, quasispecies, and Gaussian populations.
 
-use anyhow::{Result, bail};
+mod landscape;
+mod quasispecies;
+mod section;
+mod sweep;
+
+pub use landscape::LandscapeSection;
+pub use section::MutationSection;
 
 use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
-use crate::session::Session;
-use crate::simulate::SimulateArgs;
 
-pub const AREA: Area = Area::EMPTY;
+pub const AREA: Area = Area {
+    scenarios: &[ScenarioKind { kind: "quasispecies", run: quasispecies::simulate }],
+    ..Area::EMPTY
+};
 
 #[derive(clap::Args)]
 pub struct MutationOptions {}

@@ -26,14 +26,26 @@ impl Order {
         fitness: &(impl Fitness + ?Sized),
         generation: usize,
     ) -> Result<f64> {
+        self.around(population, mutation, |population| {
+            let selected = population.reweight(&fitness.log_fitness(generation, population)?);
+            selected.map_err(|error| error.in_generation(generation + 1))
+        })
+    }
+
+    /// Mutates a population before or after `select`, for those who measure something during selection.
+    pub fn around<T>(
+        self,
+        population: &mut LogSimplex,
+        mutation: &(impl Mutation + ?Sized),
+        select: impl FnOnce(&mut LogSimplex) -> Result<T>,
+    ) -> Result<T> {
         if self == Self::MutateFirst {
             population.mutate(mutation)?;
         }
-        let selected = population.reweight(&fitness.log_fitness(generation, population)?);
-        let log_mean_fitness = selected.map_err(|error| error.in_generation(generation + 1))?;
+        let measured = select(population)?;
         if self == Self::SelectFirst {
             population.mutate(mutation)?;
         }
-        Ok(log_mean_fitness)
+        Ok(measured)
     }
 }

@@ -126,7 +126,7 @@ impl Genome {
         Constant::new(fitness.into_iter().enumerate().map(known).collect::<Result<Vec<f64>>>()?)
     }
 
-    /// A genotype as 0s and 1s with site 0 last, or a class as its distance.
+    /// A genotype as 0s and 1s, or a class as its distance.
     pub fn name(self, index: usize) -> String {
         if self.pooled { index.to_string() } else { format!("{index:00$b}", self.sites) }
     }
@@ -153,7 +153,7 @@ impl Genome {
         }
         let mut totals = Vec::with_capacity(self.types());
         totals.push(0.0);
-        for effect in costs.iter().cycle().take(self.sites).map(|&cost| effect(cost)) {
+        for effect in costs.iter().rev().cycle().take(self.sites).map(|&cost| effect(cost)) {
             let known = totals.len();
             totals.extend_from_within(if self.pooled { known - 1 } else { 0 }..);
             totals[known..].iter_mut().for_each(|total| *total += effect);

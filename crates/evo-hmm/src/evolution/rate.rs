@@ -15,12 +15,8 @@ impl RateRange {
 
     /// Takes the two ends, with 0 < `low` < `high` ≤ 1.
     pub fn new(low: f64, high: f64) -> Result<Self> {
-        let is_rate = |rate| (f64::MIN_POSITIVE..=1.0).contains(&rate);
-        Error::check_each("the lowest rate", &[low], "above 0 and at most 1", is_rate)?;
-        let requirement = format!("above the lowest, {low}, and at most 1");
-        Error::check_each("the highest rate", &[high], &requirement, |high| {
-            low < high && high <= 1.0
-        })?;
+        check_ends(low, high)?;
+        Error::check_each("the lowest rate", &[low], "above 0 on a log scale", f64::is_normal)?;
         Ok(Self { low, high })
     }
 
@@ -38,9 +34,10 @@ impl RateRange {
         Ok(Self::fractions(points)?.map(|fraction| self.at(fraction)).collect())
     }
 
-    /// Rates in equal steps, from end to end.
-    pub fn even_grid(&self, points: usize) -> Result<Vec<f64>> {
-        let at = |fraction: f64| self.low * (1.0 - fraction) + self.high * fraction;
+    /// Rates in equal steps. Unlike a range on a log scale, these may start at 0.
+    pub fn even_grid(low: f64, high: f64, points: usize) -> Result<Vec<f64>> {
+        check_ends(low, high)?;
+        let at = |fraction: f64| low * (1.0 - fraction) + high * fraction;
         Ok(Self::fractions(points)?.map(at).collect())
     }
 
@@ -51,6 +48,12 @@ impl RateRange {
         Error::check_size("rates", points, Self::MAX_POINTS)?;
         Ok((0..points).map(move |point| point as f64 / (points - 1) as f64))
     }
+}
+
+fn check_ends(low: f64, high: f64) -> Result<()> {
+    Error::check_non_negative("the lowest rate", &[low])?;
+    let requirement = format!("above the lowest, {low}, and at most 1");
+    Error::check_each("the highest rate", &[high], &requirement, |high| low < high && high <= 1.0)
 }
 
 /// The mutation rate under which a population grows most. Read as inference, the maximum-likelihood rate.

@@ -42,10 +42,11 @@ impl Flip {
 
 /// Each of L sites flips independently. The 2ᴸ genotypes take L × 2ᴸ operations, and no matrix is formed.
 ///
-/// A type is its genotype read as a binary number, so site 0 is the lowest bit and type 0 is the master sequence.
+/// A type is its genotype read as a binary number, with the first site leftmost. Type 0 is the master sequence.
 #[doc(alias("genotypes", "sequence space", "hypercube", "Eigen", "factorial"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sites {
+    /// From the lowest bit up, so the last site comes first.
     flips: Vec<Flip>,
 }
 
@@ -64,7 +65,9 @@ impl Sites {
     ) -> Result<Self> {
         let flips = flips.into_iter();
         Error::check_size("sites", flips.len(), Self::MAX_SITES)?;
-        Ok(Self { flips: flips.collect() })
+        let mut flips: Vec<Flip> = flips.collect();
+        flips.reverse();
+        Ok(Self { flips })
     }
 
     fn apply(&self, values: &mut [f64], orient: impl Fn(Site) -> Site) {

@@ -1,0 +1,212 @@
+//! Scenarios of the kind `quasispecies`.
+
+use anyhow::{Result, ensure};
+use evo_core::fitness::Constant;
+use evo_core::{Error, Order, Simplex};
+use evo_hmm::{Genome, Quasispecies};
+use serde::{Deserialize, Serialize};
+
+use super::sweep::Sweep;
+use super::{LandscapeSection, MutationSection};
+use crate::input::Document;
+use crate::output::{Listing, Output, count, percent, readable};
+use crate::plot::{Axis, Figure, Mark, Panel, Scale};
+use crate::session::Session;
+use crate::simulate::SimulateArgs;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Scenario {
+    types: Option<Vec<String>>,
+    fitness: FitnessSection,
+    mutation: MutationSection,
+    sweep: Option<Sweep>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FitnessSection {
+    constant: Option<Vec<f64>>,
+    landscape: Option<LandscapeSection>,
+}
+
+/// A constant environment, and how its population mutates.
+pub struct Setting {
+    pub fitness: Constant,
+    pub genome: Option<Genome>,
+    pub mutation: MutationSection,
+    pub error_threshold: Option<f64>,
+    names: Option<Vec<String>>,
+}
+
+pub fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
+    ensure!(args.every.is_none(), "an equilibrium has no generations; leave out --every");
+    let mut scenario: Scenario = document.parse()?;
+    let sweep = scenario.sweep.take();
+    let setting = Setting::new(scenario, document, session)?;
+    if let Some(sweep) = sweep {
+        return sweep.run(&setting, document, session);
+    }
+    let mutation = setting.mutation.build(setting.types());
+    let mutation = mutation.map_err(|error| document.error("mutation", error))?;
+    session.emit(setting.output(&Quasispecies::of(&setting.fitness, &mutation)?)?)
+}
+
+impl Setting {
+    fn new(scenario: Scenario, document: &Document, session: &Session) -> Result<Self> {
+        let Scenario { types: names, fitness, mutation, .. } = scenario;
+        let flips = mutation.genome().map_err(|error| document.error("mutation", error))?;
+        let master = fitness.landscape.as_ref().and_then(LandscapeSection::master);
+        let (fitness, genome) = match (fitness.constant, fitness.landscape) {
+            (Some(values), None) => (
+                Constant::new(values).map_err(|error| document.error("fitness.constant", error))?,
+                flips,
+            ),
+            (None, Some(landscape)) => {
+                let (fitness, genome) = landscape.build(Some(&mutation), document, session)?;
+                (fitness, Some(genome))
+            }
+            _ => {
+                return Err(document.error("fitness", "give either `constant` or `landscape`"));
+            }
+        };
+        if let Some(names) = &names {
+            Error::check_shape("the number of names", fitness.logs().len(), names.len())
+                .map_err(|error| document.error("types", error))?;
+        }
+        let error_threshold =
+            flips.zip(master).and_then(|(genome, master)| genome.error_threshold(master));
+        Ok(Self { fitness, genome, mutation, error_threshold, names })
+    }
+
+    pub fn types(&self) -> usize {
+        self.fitness.logs().len()
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        match (&self.names, self.genome) {
+            (Some(names), _) => names[index].clone(),
+            (None, Some(genome)) => genome.name(index),
+            (None, None) => index.to_string(),
+        }
+    }
+
+    /// The equilibrium at the phase that the scenario's order shows.
+    pub fn population<'a>(&self, equilibrium: &'a Quasispecies) -> &'a Simplex {
+        match self.mutation.order {
+            Order::SelectFirst => &equilibrium.frequencies,
+            Order::MutateFirst => &equilibrium.selected,
+        }
+    }
+
+    /// A population by Hamming distance if there is a genome, and else by type.
+    pub fn grouped(&self, population: &Simplex) -> evo_core::Result<Simplex> {
+        self.genome.map_or_else(|| Ok(population.clone()), |genome| genome.by_distance(population))
+    }
+
+    pub fn threshold_sentence(&self) -> Option<String> {
+        let say = |rate| {
+            format!(
+                "Without back mutation, the error threshold is at a rate of {}.",
+                readable(rate)
+            )
+        };
+        self.error_threshold.map(say)
+    }
+
+    fn output<'a>(&'a self, equilibrium: &'a Quasispecies) -> Result<Output<'a>> {
+        let population = self.population(equilibrium);
+        let grouped = [self.grouped(population)?, self.grouped(&equilibrium.ancestors)?];
+        let (commonest, ancestor) = (population.mode(), equilibrium.ancestors.mode());
+        let by_type = || {
+            let label =
+                if self.genome.is_some_and(Genome::is_pooled) { "distance" } else { "type" };
+            let header = [label, "fitness", "frequency", "ancestors", "reproductive_value"];
+            Listing::new(header, self.types(), move |index, row| {
+                row.text(self.name(index)).number(self.fitness.logs()[index].exp());
+                row.number(population[index]).number(equilibrium.ancestors[index]);
+                row.number(equilibrium.reproductive_values[index]);
+            })
+        };
+        let mut output = Output::new(format!("Quasispecies of {}", count(self.types(), "type")))
+            .say(format!(
+                "Mean fitness at equilibrium is {}.",
+                readable(equilibrium.mean_fitness())
+            ))
+            .say(format!(
+                "The commonest type is {} ({}); among distant ancestors it is {} ({}).",
+                self.name(commonest),
+                percent(population[commonest]),
+                self.name(ancestor),
+                percent(equilibrium.ancestors[ancestor])
+            ))
+            .say_all(self.threshold_sentence());
+        if self.genome.is_some_and(|genome| !genome.is_pooled()) {
+            let [now, before] = grouped.clone();
+            output = output.table(Listing::new(
+                ["distance", "frequency", "ancestors"],
+                now.len(),
+                move |distance, row| {
+                    row.integer(distance).number(now[distance]).number(before[distance]);
+                },
+            ));
+        }
+        let json = Json {
+            types: Names(self),
+            frequencies: population,
+            ancestors: &equilibrium.ancestors,
+            reproductive_values: &equilibrium.reproductive_values,
+            by_distance: self.genome.map(|_| grouped[0].clone()),
+            mean_fitness: equilibrium.mean_fitness(),
+            error_threshold: self.error_threshold,
+        };
+        Ok(output
+            .table(by_type())
+            .csv(by_type())
+            .json(json)
+            .figure(move || Ok(self.figure(&grouped))))
+    }
+
+    fn figure(&self, grouped: &[Simplex; 2]) -> Figure {
+        let axis = match self.genome {
+            Some(_) => Axis::new("mutated sites", Scale::Whole),
+            None if self.names.is_none() => Axis::new("type", Scale::Whole),
+            None => Axis::new(
+                "type",
+                Scale::Categories((0..self.types()).map(|index| self.name(index)).collect()),
+            ),
+        };
+        let bars = |side: usize| {
+            let top =
+                |(index, &share): (usize, &f64)| [index as f64 + 0.4 * side as f64 - 0.2, share];
+            Mark::Bars { tops: grouped[side].iter().enumerate().map(top).collect(), width: 0.4 }
+                .of_type(side)
+        };
+        let panel = Panel::new(axis, Axis::new("share", Scale::Percent)).layers([bars(0), bars(1)]);
+        Figure::new("The quasispecies and its ancestors", [panel])
+            .types(["population", "distant ancestors"])
+            .caption(
+                "The ancestors are the lineages that selection kept: the smoothed distribution.",
+            )
+    }
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    types: Names<'a>,
+    frequencies: &'a Simplex,
+    ancestors: &'a Simplex,
+    reproductive_values: &'a Simplex,
+    by_distance: Option<Simplex>,
+    mean_fitness: f64,
+    error_threshold: Option<f64>,
+}
+
+/// Millions of names are written one at a time.
+struct Names<'a>(&'a Setting);
+
+impl Serialize for Names<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.0.types()).map(|index| self.0.name(index)))
+    }
+}
