@@ -26,6 +26,11 @@ pub trait Fitness {
     fn depends_on_frequencies(&self) -> bool {
         true
     }
+
+    /// The game behind it, if there is one. A finite population needs it to keep individuals from meeting themselves.
+    fn game(&self) -> Option<&Payoff> {
+        None
+    }
 }
 
 /// Fitness from a closure, which takes the generation and the frequencies and returns each type's fitness.
@@ -43,11 +48,16 @@ impl<F: Fn(usize, &[f64]) -> Vec<f64>> Fitness for FromFn<F> {
     }
 }
 
-fn checked_logs(mut fitness: Vec<f64>) -> Result<Vec<f64>> {
-    Error::check_finite("the fitness of type", &fitness)?;
+/// Refuses a fitness that is no number of offspring, and names the remedy for a negative one.
+pub fn check(fitness: &[f64]) -> Result<()> {
+    Error::check_finite("the fitness of type", fitness)?;
     let requirement = "at least 0 in discrete time; use exponential fitness with a selection intensity, add a \
                        baseline to every value, or run in continuous time";
-    Error::check_each("the fitness of type", &fitness, requirement, |value| value >= 0.0)?;
+    Error::check_each("the fitness of type", fitness, requirement, |value| value >= 0.0)
+}
+
+fn checked_logs(mut fitness: Vec<f64>) -> Result<Vec<f64>> {
+    check(&fitness)?;
     crate::simd::ln_in_place(&mut fitness);
     Ok(fitness)
 }

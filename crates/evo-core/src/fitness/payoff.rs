@@ -1,5 +1,6 @@
 use std::borrow::Cow;
 
+use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
 use super::{Fitness, checked_logs};
@@ -52,7 +53,11 @@ impl Payoff {
     /// Each type's expected payoff at these frequencies.
     pub fn expected(&self, frequencies: &[f64]) -> Result<Vec<f64>> {
         Error::check_shape("the number of types in the game", frequencies.len(), self.rows.len())?;
-        Ok(self.rows.iter().map(|row| simd::dot(row, frequencies)).collect())
+        let mut expected = vec![0.0; self.rows.len()];
+        dispatch!(Level::new(), simd => for (payoff, row) in expected.iter_mut().zip(&self.rows) {
+            *payoff = simd::dot_in_lanes(simd, row, frequencies);
+        });
+        Ok(expected)
     }
 }
 
@@ -75,5 +80,9 @@ impl Fitness for Payoff {
             }
         }
         Ok(logs.into())
+    }
+
+    fn game(&self) -> Option<&Payoff> {
+        Some(self)
     }
 }
