@@ -1,3 +1,26 @@
-//! Replicator dynamics, games, finite populations, and fitness estimated from counts.
+#![doc = include_str!("../README.md")]
 
+mod combine;
+pub mod cost;
 pub mod counts;
+mod finite;
+mod flow;
+mod game;
+mod model;
+mod replicator;
+mod trajectory;
+
+pub use evo_core::fitness::{self, Constant, Fitness, Payoff, Series};
+pub use evo_core::{
+    Error, Likelihood, LogLikelihoodTable, LogSimplex, Mutation, Observations, Order, Result,
+    Simplex, StochasticMatrix, nalgebra,
+};
+pub use finite::{
+    Census, Drift, Ensemble, FinitePopulation, Fixation, Process, Replicate, Replicates, Start,
+    Stationary,
+};
+pub use flow::{Flow, Orbit, Span};
+pub use game::{Continuum, Equilibria, RestPoint, Stability};
+pub use model::Model;
+pub use replicator::{Generation, Replicator};
+pub use trajectory::Trajectory;
