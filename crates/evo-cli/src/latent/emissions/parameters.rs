@@ -11,8 +11,8 @@ const MOST_CORRELATED_COLUMNS: usize = 3;
 
 /// A line of the table, with a value for each type.
 pub struct Parameter {
-    label: String,
-    values: Vec<f64>,
+    pub label: String,
+    pub values: Vec<f64>,
     is_share: bool,
 }
 
