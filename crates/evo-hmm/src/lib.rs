@@ -1,5 +1,26 @@
-//! Hidden Markov models as populations under selection and mutation.
+#![doc = include_str!("../README.md")]
 
+mod baum_welch;
+mod engine;
 mod evolution;
+mod fitting;
+mod forecast;
+mod forward;
+mod model;
+mod paths;
+mod posterior;
+mod stationary_step;
+mod viterbi;
 
+pub use evo_core::StochasticMatrix;
+pub use evo_fit as fit;
+pub use evo_fit::{
+    Categorical, Covariance, Distributions, Error, Family, Fit, FitOptions, Frozen, Gamma,
+    Gaussian, Likelihood, LogLikelihoodTable, Observations, Poisson, Product, Result, Sample,
+    Selection, Simplex, Stop, StudentT,
+};
 pub use evolution::*;
+pub use forecast::{ColumnForecast, Forecast};
+pub use model::{Hmm, Initial};
+pub use posterior::Posterior;
+pub use viterbi::Lineage;

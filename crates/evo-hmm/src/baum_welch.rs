@@ -1,0 +1,157 @@
+//! The E step: the expected counts of first states and transitions, and the family's statistics.
+
+use std::ops::Range;
+
+use evo_core::simd::{Cell, LANES, splat, store};
+use evo_core::{BlockBuffer, Result, Table};
+use evo_fit::{Family, Statistics};
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::engine::{Chain, Direction, Reading, Span, Summing, Window, lanes_in};
+
+pub struct Expectation<'a> {
+    family: &'a dyn Family,
+    pub log_likelihood: f64,
+    pub first_states: Vec<f64>,
+    /// Row after row, from and to.
+    pub transitions: Vec<f64>,
+    pub statistics: Statistics,
+}
+
+impl<'a> Expectation<'a> {
+    pub fn of(chain: &Chain, family: &'a dyn Family) -> Result<Self> {
+        let spans: Vec<Span> = chain.spans().collect();
+        let mut parts: Vec<Self> = spans.iter().map(|_| Self::empty(family)).collect();
+        chain.read(&spans, &mut parts, None)?;
+        let mut total = parts.remove(0);
+        for part in parts {
+            total.log_likelihood += part.log_likelihood;
+            total
+                .first_states
+                .iter_mut()
+                .zip(part.first_states)
+                .for_each(|(sum, count)| *sum += count);
+            total
+                .transitions
+                .iter_mut()
+                .zip(part.transitions)
+                .for_each(|(sum, count)| *sum += count);
+            total.statistics.merge(&part.statistics);
+        }
+        Ok(total)
+    }
+
+    fn empty(family: &'a dyn Family) -> Self {
+        let (first_states, transitions) =
+            (vec![0.0; family.types()], vec![0.0; family.types().pow(2)]);
+        Self {
+            family,
+            log_likelihood: 0.0,
+            first_states,
+            transitions,
+            statistics: Statistics::new(family),
+        }
+    }
+}
+
+impl Reading for Expectation<'_> {
+    const SMOOTHS: bool = true;
+
+    fn read<A: Summing>(&mut self, window: &Window<A>, arithmetic: &A) {
+        *self = Self { log_likelihood: window.evidence, ..Self::empty(self.family) };
+        let (mut buffer, mut tables) = (BlockBuffer::new(window.chain.data), Tables::default());
+        for steps in window.blocks() {
+            dispatch!(Level::new(), simd => tabulate(simd, window, steps.clone(), &mut tables));
+            arithmetic.count_transitions(
+                window.chain.transitions,
+                &tables.from,
+                &tables.to,
+                &mut self.transitions,
+            );
+            let block = buffer.load_interleaved(window.rows_at(steps.start), steps.len());
+            self.statistics.add(self.family, &block, &tables.smoothed);
+            // The first row of a continued sequence restarts the sweep too, but is no first state.
+            let continued =
+                window.span.is_continuation().then(|| window.place(window.span.rows.start));
+            for (position, step) in steps.enumerate() {
+                for lane in lanes_in(window.restarts(Direction::Forward, step))
+                    .filter(|&lane| continued != Some((step, lane)))
+                {
+                    let shares = (0..).map(|state| tables.smoothed.cells(state)[position][lane]);
+                    self.first_states
+                        .iter_mut()
+                        .zip(shares)
+                        .for_each(|(count, share)| *count += share);
+                }
+            }
+        }
+    }
+}
+
+/// A line for each state, over one block. Rows that are not the span's own have zeros.
+#[derive(Default)]
+struct Tables {
+    smoothed: Table,
+    /// The filtered distribution at the row before.
+    from: Table,
+    /// The smoothed distribution over the predicted one.
+    to: Table,
+}
+
+#[simd]
+fn tabulate<S: Simd, A: Summing>(
+    simd: S,
+    window: &Window<A>,
+    steps: Range<usize>,
+    tables: &mut Tables,
+) {
+    let (states, rows) = (window.chain.states(), &window.span.rows);
+    tables.smoothed.reshape(states, steps.len() * LANES);
+    tables.from.reshape(states, steps.len() * LANES * A::CELLS);
+    tables.to.reshape(states, steps.len() * LANES * A::CELLS);
+    let (own, successors) =
+        (window.bounds(simd, rows.clone()), window.bounds(simd, rows.start + 1..rows.end + 1));
+    for (position, step) in steps.clone().enumerate() {
+        let (before, scale) = (
+            step.checked_sub(1).unwrap_or(window.steps - 1),
+            window.smoothing_normaliser(simd, step),
+        );
+        let mut counted = successors.choose(step, splat(simd, 1.0), 0.0);
+        lanes_in(window.restarts(Direction::Forward, step)).for_each(|lane| counted[lane] = 0.0);
+        let (weight, normaliser) =
+            (own.choose(step, splat(simd, 1.0), 0.0), window.normaliser(simd, before));
+        let (predicted, fitness) = (window.message(Direction::Forward, step), window.fitness(step));
+        let (earlier, earlier_fitness) =
+            (window.message(Direction::Forward, before), window.fitness(before));
+        let values = window.message(Direction::Backward, step);
+        let lines =
+            lines(&mut tables.smoothed).zip(lines(&mut tables.from).zip(lines(&mut tables.to)));
+        for (state, (smoothed, (from, to))) in lines.enumerate() {
+            let ratio = A::times(
+                A::times(A::load(simd, fitness, state), A::load(simd, values, state)),
+                scale,
+            );
+            store(
+                A::to_float(A::times(A::load(simd, predicted, state), ratio)) * weight,
+                &mut smoothed[position],
+            );
+            A::store(A::only_where(counted, ratio), to, position);
+            let selected =
+                A::times(A::load(simd, earlier, state), A::load(simd, earlier_fitness, state));
+            A::store(A::times(selected, normaliser), from, position);
+        }
+    }
+    if steps.start == 0 {
+        // The row before a lane's first is the last of the lane before.
+        lines(&mut tables.from)
+            .flat_map(|line| &mut line[..A::CELLS])
+            .for_each(|cell| Direction::Forward.hand_over(cell));
+    }
+}
+
+#[inline(always)]
+fn lines(table: &mut Table) -> impl Iterator<Item = &mut [Cell]> {
+    let stride = table.stride() / LANES;
+    table.values_mut().as_chunks_mut().0.chunks_mut(stride)
+}

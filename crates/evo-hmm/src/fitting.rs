@@ -1,0 +1,119 @@
+//! A hidden Markov model on the shared driver.
+
+use std::ops::RangeInclusive;
+
+use evo_core::random::Random;
+use evo_core::{Observations, Result, Simplex, StochasticMatrix};
+use evo_fit::{
+    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, Selection, Start, Update, Visitor,
+};
+use rand::RngExt;
+
+use crate::baum_welch::Expectation;
+use crate::{Hmm, Initial, stationary_step};
+
+impl<F: Family + Clone> Hmm<F> {
+    /// The best fit with this many states, sorted by their mean in the first column.
+    ///
+    /// `family` says only which family to fit, as `Poisson::standard()` does.
+    #[doc(alias = "Baum-Welch")]
+    pub fn fit(
+        data: &Observations,
+        family: &F,
+        states: usize,
+        initial: Initial,
+        options: &FitOptions,
+    ) -> Result<Fit<Self>> {
+        Search::new(data, family, options)?
+            .run(states, |start, rng| Self::from_start(start, initial, rng))
+    }
+
+    /// The best fit of each size in a range, compared by BIC. Without a range, sizes grow for as long as that pays.
+    pub fn select(
+        data: &Observations,
+        family: &F,
+        states: impl Into<Option<RangeInclusive<usize>>>,
+        initial: Initial,
+        options: &FitOptions,
+    ) -> Result<Selection<Self>> {
+        Search::new(data, family, options)?
+            .select(states.into(), |start, rng| Self::from_start(start, initial, rng))
+    }
+
+    /// One run of Baum-Welch from this model. Its states keep their order, and a transition of 0 stays 0.
+    pub fn climb(&self, data: &Observations, options: &FitOptions) -> Result<Fit<Self>> {
+        evo_fit::climb(self.clone(), data, options)
+    }
+
+    /// The transitions are those between the start's labels, mixed with a guess: persistent states or, now and then,
+    /// states that follow each other in some order.
+    fn from_start(start: Start<F>, initial: Initial, rng: &mut Random) -> Result<Self> {
+        let states = start.abundances.len();
+        let mut counts = vec![start.abundances.to_vec(); states];
+        for pair in start.data.sequences().flat_map(|rows| start.labels[rows].windows(2)) {
+            counts[pair[0]][pair[1]] += 1.0;
+        }
+        let (guessed, is_persistent) = (rng.random_range(0.0..0.95), rng.random_bool(0.75));
+        let row = |(from, counts): (usize, Vec<f64>)| {
+            let mut row: Vec<f64> =
+                Simplex::from_weights(counts)?.iter().map(|p| (1.0 - guessed) * p).collect();
+            row[if is_persistent { from } else { rng.random_range(0..states) }] += guessed;
+            Simplex::from_weights(row)
+        };
+        let transitions = StochasticMatrix::from_simplices(
+            counts.into_iter().enumerate().map(row).collect::<Result<_>>()?,
+        )?;
+        match initial {
+            Initial::Free => Self::new(start.abundances, transitions, start.family),
+            Initial::Stationary => Self::stationary(transitions, start.family),
+        }
+    }
+}
+
+impl<F: Family> Parameters for Hmm<F> {
+    fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
+        visitor.stochastic("transitions", &mut self.transitions)?;
+        if self.stationary {
+            self.initial = self.transitions.stationary()?;
+        } else {
+            visitor.simplex("initial", &mut self.initial)?;
+        }
+        self.family.visit(visitor)
+    }
+}
+
+impl<F: Family + Clone> Model for Hmm<F> {
+    type Family = F;
+
+    const EXCERPT: Excerpt = Excerpt::Pieces;
+
+    fn family(&self) -> &F {
+        &self.family
+    }
+
+    fn step(&mut self, data: &Observations, update: &mut Update) -> Result<f64> {
+        let Expectation { log_likelihood, first_states, transitions, statistics, .. } =
+            Expectation::of(&self.chain(data)?, &self.family)?;
+        if !self.stationary {
+            update.simplex("initial", &mut self.initial, &first_states)?;
+            update.stochastic("transitions", &mut self.transitions, &transitions)?;
+        } else if !update.is_frozen("transitions") {
+            let rows = self.transitions.rows().iter().zip(transitions.chunks(first_states.len()));
+            let counts: Vec<f64> =
+                rows.flat_map(|(row, counts)| update.counts_with_prior(row, counts)).collect();
+            self.transitions =
+                stationary_step::maximize(&self.transitions, &counts, &first_states)?;
+            self.initial = self.transitions.stationary()?;
+        }
+        update.family(&mut self.family, statistics)?;
+        Ok(log_likelihood)
+    }
+
+    fn reorder(&mut self, order: &[usize]) -> Result<()> {
+        self.initial = self.initial.reordered(order)?;
+        let rows = order.iter().map(|&from| self.transitions[from].reordered(order));
+        self.transitions = StochasticMatrix::from_simplices(rows.collect::<Result<_>>()?)?;
+        self.family.select(order);
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Baum-Welch, and the search around it.
+
+use evo_hmm::fit::Parameters;
+use evo_hmm::{
+    Categorical, Covariance, FitOptions, Frozen, Gaussian, Hmm, Initial, Poisson, StochasticMatrix,
+    Stop,
+};
+
+use crate::{assert_close, series, two_states};
+
+fn three_rates() -> Hmm<Poisson> {
+    let transitions =
+        StochasticMatrix::new(&[[0.9, 0.08, 0.02], [0.05, 0.85, 0.1], [0.15, 0.05, 0.8]]).unwrap();
+    Hmm::stationary(transitions, Poisson::new([2.0, 8.0, 20.0]).unwrap()).unwrap()
+}
+
+#[test]
+fn bic_finds_the_size_and_the_fit_is_the_one_near_the_truth() {
+    for rows in [400, 30_000] {
+        let data = three_rates().sample(rows, 1).unwrap().observations;
+        let options = FitOptions { restarts: Some(8), ..FitOptions::default() };
+        let fit = Hmm::select(&data, &Poisson::standard(), 2..=4, Initial::Stationary, &options)
+            .unwrap()
+            .into_best();
+        let near_truth = three_rates().climb(&data, &options).unwrap();
+        assert_close(fit.model.family().rates(), near_truth.model.family().rates(), 1e-3);
+        assert_close(&[fit.log_likelihood], &[fit.model.log_likelihood(&data).unwrap()], 1e-12);
+        assert_eq!((fit.stop, fit.parameters), (Stop::Converged, 9));
+    }
+}
+
+#[test]
+fn a_stationary_fit_is_a_true_maximum() {
+    let data = three_rates().sample(120, 2).unwrap().observations.with_lengths(&[6; 20]).unwrap();
+    let (fit, none) =
+        (three_rates().climb(&data, &FitOptions::default()).unwrap(), Frozen::default());
+    let values = fit.model.coordinates(&none).unwrap().values;
+    for (coordinate, step) in
+        (0..values.len()).flat_map(|coordinate| [(coordinate, 1e-3), (coordinate, -1e-3)])
+    {
+        let mut moved = values.clone();
+        moved[coordinate] += step;
+        let nearby =
+            fit.model.with_coordinates(&moved, &none).unwrap().log_likelihood(&data).unwrap();
+        assert!(
+            nearby < fit.log_likelihood + 1e-8,
+            "coordinate {coordinate} gains {}",
+            nearby - fit.log_likelihood
+        );
+    }
+    assert!(fit.history.windows(2).all(|pair| pair[1].1 > pair[0].1 - 1e-10));
+}
+
+#[test]
+fn a_zero_in_the_transitions_stays_zero() {
+    let start =
+        two_states([0.5, 0.5], [[0.9, 0.1], [0.0, 1.0]], Poisson::new([3.0, 12.0]).unwrap());
+    let options = FitOptions { prior: 1.0, ..FitOptions::default() };
+    let fit = start.climb(&three_rates().sample(300, 3).unwrap().observations, &options).unwrap();
+    assert_eq!((fit.model.transitions()[1][0], fit.parameters), (0.0, 4));
+}
+
+#[test]
+fn a_state_that_is_never_left_keeps_its_row() {
+    let start = two_states(
+        [0.5, 0.5],
+        [[0.5, 0.5]; 2],
+        Categorical::new(&[[1.0, 0.0], [0.0, 1.0]]).unwrap(),
+    );
+    let fit = start.climb(&series(&[0.0, 0.0, 0.0, 1.0]), &FitOptions::default()).unwrap();
+    assert_close(
+        fit.model.transitions().to_matrix().as_slice(),
+        &[2.0 / 3.0, 0.5, 1.0 / 3.0, 0.5],
+        1e-9,
+    );
+}
+
+#[test]
+fn a_dead_state_is_reported_and_keeps_its_parameters() {
+    let start = two_states(
+        [0.5, 0.5],
+        [[0.9, 0.1], [0.1, 0.9]],
+        Gaussian::univariate(&[0.0, 1000.0], &[1.0, 1.0]).unwrap(),
+    );
+    let fit =
+        start.climb(&series(&[-1.0, 0.0, 1.0, 0.0, -1.0, 1.0]), &FitOptions::default()).unwrap();
+    assert_close(
+        &[fit.log_likelihood, fit.model.family().means()[1][0]],
+        &[-7.2972358749, 1000.0],
+        1e-9,
+    );
+    assert_eq!((fit.dead, fit.spikes), (vec![1], vec![]));
+}
+
+#[test]
+fn regimes_that_differ_only_in_spread_are_found() {
+    let truth = two_states(
+        [0.5, 0.5],
+        [[0.98, 0.02], [0.04, 0.96]],
+        Gaussian::univariate(&[0.0, 0.0], &[1.0, 6.0]).unwrap(),
+    );
+    let (data, options) = (truth.sample(800, 4).unwrap().observations, FitOptions::default());
+    let fit = Hmm::fit(
+        &data,
+        &Gaussian::standard(1, Covariance::Full).unwrap(),
+        2,
+        Initial::Free,
+        &options,
+    )
+    .unwrap();
+    assert!(fit.log_likelihood > truth.climb(&data, &options).unwrap().log_likelihood - 1e-6);
+}
+
+#[test]
+fn impossible_requests_name_their_cause() {
+    let fit = |states, options: &FitOptions| {
+        Hmm::fit(&series(&[1.0, 2.0]), &Poisson::standard(), states, Initial::Free, options)
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(fit(3, &FitOptions::default()).contains("more than the 2 rows"));
+    assert!(fit(0, &FitOptions::default()).contains("no states"));
+    assert!(fit(usize::MAX, &FitOptions::default()).contains("limit"));
+    assert!(
+        fit(1, &FitOptions { tolerance: Some(f64::NAN), ..FitOptions::default() })
+            .contains("tolerance")
+    );
+    let options = FitOptions { frozen: Frozen::new(["means"]), ..FitOptions::default() };
+    assert!(
+        three_rates()
+            .climb(&series(&[1.0]), &options)
+            .unwrap_err()
+            .to_string()
+            .contains("rates, transitions")
+    );
+}
