@@ -2,6 +2,9 @@ use std::fmt;
 
 use evo_core::{Error, Result};
 
+use super::Model;
+use crate::Family;
+
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
@@ -76,6 +79,22 @@ impl<M> Fit<M> {
     /// Whether it has no spike. A fit with one never wins against a fit without.
     pub fn is_sound(&self) -> bool {
         self.spikes.is_empty()
+    }
+}
+
+impl<M: Model> Fit<M> {
+    /// The same fit, with its types in the order of their mean in the first column.
+    pub fn sorted(mut self) -> Result<Self> {
+        let mut order: Vec<usize> = (0..self.sizes.len()).collect();
+        order.sort_by(|&a, &b| {
+            self.model.family().mean(a, 0).total_cmp(&self.model.family().mean(b, 0))
+        });
+        self.model.reorder(&order)?;
+        let renumbered =
+            |old: &[usize]| (0..order.len()).filter(|&new| old.contains(&order[new])).collect();
+        (self.dead, self.spikes) = (renumbered(&self.dead), renumbered(&self.spikes));
+        self.sizes = order.iter().map(|&old| self.sizes[old]).collect();
+        Ok(self)
     }
 }
 

@@ -213,20 +213,11 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         Ok(if is_better { second } else { run })
     }
 
-    fn finish<M: Model<Family = F>>(&self, mut fit: Fit<M>) -> Result<Fit<M>> {
+    fn finish<M: Model<Family = F>>(&self, fit: Fit<M>) -> Result<Fit<M>> {
         if !fit.is_sound() {
             self.pooled.check_rank()?;
         }
-        let mut order: Vec<usize> = (0..fit.sizes.len()).collect();
-        order.sort_by(|&a, &b| {
-            fit.model.family().mean(a, 0).total_cmp(&fit.model.family().mean(b, 0))
-        });
-        fit.model.reorder(&order)?;
-        let renumbered =
-            |old: &[usize]| (0..order.len()).filter(|&new| old.contains(&order[new])).collect();
-        (fit.dead, fit.spikes) = (renumbered(&fit.dead), renumbered(&fit.spikes));
-        fit.sizes = order.iter().map(|&old| fit.sizes[old]).collect();
-        Ok(fit)
+        fit.sorted()
     }
 }
 
