@@ -1,7 +1,0 @@
-use anyhow::Result;
-
-use super::Bench;
-
-pub fn run(_bench: &mut Bench) -> Result<()> {
-    Ok(())
-}
