@@ -33,18 +33,18 @@ impl<'a> Model<'a> {
         population: &mut LogSimplex,
         selected: impl FnOnce(&LogSimplex, &[f64], f64),
     ) -> Result<f64> {
-        let mutate = |population: &mut LogSimplex, order| match self.mutation {
-            Some(mutation) if self.order == order => population.mutate(mutation),
-            _ => Ok(()),
+        let select = |population: &mut LogSimplex| {
+            let log_fitness = self.fitness.log_fitness(generation, population)?;
+            let log_mean = population
+                .reweight(&log_fitness)
+                .map_err(|error| error.in_generation(generation + 1))?;
+            selected(population, &log_fitness, log_mean);
+            Ok(log_mean)
         };
-        mutate(population, Order::MutateFirst)?;
-        let log_fitness = self.fitness.log_fitness(generation, population)?;
-        let log_mean = population
-            .reweight(&log_fitness)
-            .map_err(|error| error.in_generation(generation + 1))?;
-        selected(population, &log_fitness, log_mean);
-        mutate(population, Order::SelectFirst)?;
-        Ok(log_mean)
+        match self.mutation {
+            Some(mutation) => self.order.around(population, mutation, select),
+            None => select(population),
+        }
     }
 
     pub(crate) fn check_types(&self, types: usize) -> Result<()> {

@@ -1,19 +1,74 @@
-//! Population scenarios.
+//! `evo simulate` for `kind = "population"`: selection, with or without mutation and drift.
 
-use anyhow::{Result, bail};
+mod demo;
+mod environment;
+mod fates;
+mod figures;
+mod fitness;
+mod game;
+mod record;
+mod results;
+mod run;
+mod scenario;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
-use crate::session::Session;
+pub use fitness::{Environment, FitnessSection};
+pub use record::Record;
+pub use scenario::Population;
+
+use anyhow::Result;
+
+use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::input::Document;
+use crate::output::Output;
+use crate::session::{Format, Session};
 use crate::simulate::SimulateArgs;
-
-pub const AREA: Area =
-    Area { scenarios: &[ScenarioKind { kind: "population", run: simulate }], ..Area::EMPTY };
-
-pub fn simulate(_: &Document, _: &SimulateArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
+pub const AREA: Area = Area {
+    examples: &[
+        Example {
+            file: "hawk-dove.toml",
+            about: "A game whose two strategies settle into a stable mixture",
+            text: include_str!("../../data/hawk-dove.toml"),
+        },
+        Example {
+            file: "rock-paper-scissors.toml",
+            about: "A game that cycles for ever, in continuous time",
+            text: include_str!("../../data/rock-paper-scissors.toml"),
+        },
+        Example {
+            file: "prisoners-dilemma.toml",
+            about: "Imitation in a finite population, with exact fixation probabilities",
+            text: include_str!("../../data/prisoners-dilemma.toml"),
+        },
+        Example {
+            file: "fluctuating-environment.toml",
+            about: "Wet and dry years, in which the type with the lowest mean fitness wins",
+            text: include_str!("../../data/fluctuating-environment.toml"),
+        },
+        Example {
+            file: "drift.toml",
+            about: "A beneficial mutant that chance usually removes",
+            text: include_str!("../../data/drift.toml"),
+        },
+    ],
+    demos: &[Demo { topic: "selection", title: "Selection is Bayes' rule", run: demo::run }],
+    scenarios: &[ScenarioKind { kind: "population", run: simulate }],
+};
 
 #[derive(clap::Args)]
 pub struct PopulationOptions {}
+
+fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
+    let population = Population::load(document, session)?;
+    let every = args.every.map(usize::from);
+    if session.format() == Format::Csv && !session.wants_figures() {
+        return session.emit(Output::new("").csv_stream(record::header(&population), |records| {
+            population.run(every.unwrap_or(1), session, |row| {
+                Ok(records.row(|cells| record::write(&population, row, cells))?)
+            })
+        }));
+    }
+    let record = Record::of(&population, every, session)?;
+    let game = game::Game::of(&population, session);
+    let fates = fates::Fates::of(&population, session)?;
+    session.emit(results::output(&population, &record, game.as_ref(), fates.as_ref()))
+}

@@ -13,6 +13,13 @@ impl Constant {
         Self::from_logs(checked_logs(fitness.into())?)
     }
 
+    /// Makes each type's fitness exp(intensity × payoff), which allows negative payoffs.
+    pub fn exponential(payoffs: &[f64], intensity: f64) -> Result<Self> {
+        Error::check_finite("the payoff of type", payoffs)?;
+        Error::check_non_negative("the selection intensity", &[intensity])?;
+        Self::from_logs(payoffs.iter().map(|payoff| intensity * payoff).collect::<Vec<f64>>())
+    }
+
     /// Takes each type's log fitness.
     pub fn from_logs(log_fitness: impl Into<Vec<f64>>) -> Result<Self> {
         let logs = log_fitness.into();

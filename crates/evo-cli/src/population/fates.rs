@@ -1,0 +1,145 @@
+//! What a finite population does in the long run, computed and not simulated.
+
+use anyhow::Result;
+use evo_selection::{FinitePopulation, Fixation, Simplex, Stationary};
+use serde::Serialize;
+
+use super::fitness::Form;
+use super::scenario::{Dynamics, Population};
+use crate::output::{Listing, Output, readable};
+use crate::session::Session;
+
+/// The most types in a game for which every pair's fixation is given.
+const MAX_GAME_TYPES: usize = 16;
+
+/// Under constant fitness it is given only while that is quick: to this many types and individuals.
+const QUICK: (usize, usize) = (4, 100_000);
+
+#[derive(Serialize)]
+pub struct Fates {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fixation: Vec<Invasion>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rare_mutation: Option<Simplex>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stationary: Option<LongRun>,
+}
+
+/// The fate of one mutant. Times are in generations.
+#[derive(Serialize)]
+struct Invasion {
+    mutant: String,
+    resident: String,
+    probability: f64,
+    log_probability: f64,
+    fixation_time: f64,
+    log_fixation_time: f64,
+    absorption_time: f64,
+    exact: bool,
+}
+
+#[derive(Serialize)]
+struct LongRun {
+    mean: Simplex,
+    counts: Vec<Vec<u32>>,
+    probabilities: Simplex,
+}
+
+impl Fates {
+    /// Nothing without drift.
+    pub fn of(population: &Population, session: &Session) -> Result<Option<Self>> {
+        let Dynamics::Drift(section) = population.dynamics else { return Ok(None) };
+        let mutation = population.build_mutation()?;
+        let finite = population.finite(&section, mutation.as_deref())?;
+        let solved = section.stationary.then(|| LongRun::of(&finite.stationary()?));
+        let stationary = solved.transpose().map_err(population.blame("drift.stationary"))?;
+        let mut fates = Self { fixation: Vec::new(), rare_mutation: None, stationary };
+        let types = population.names.len();
+        match population.environment.form {
+            Form::Game(_) if types > MAX_GAME_TYPES => {
+                session.note(format!("fixation is left out for more than {MAX_GAME_TYPES} types"));
+            }
+            Form::Constant(_) if types > QUICK.0 || section.drift().size > QUICK.1 => {}
+            Form::Game(_) | Form::Constant(_) => fates.pair_up(&finite, &population.names, session),
+            Form::Series(_) => {}
+        }
+        Ok(Some(fates))
+    }
+
+    fn pair_up(&mut self, finite: &FinitePopulation, names: &[String], session: &Session) {
+        let table = match finite.fixations() {
+            Ok(table) => table,
+            Err(error) => return session.note(format!("fixation is left out: {error}")),
+        };
+        for (resident, row) in names.iter().zip(&table) {
+            let invasion = |(mutant, fate): (&String, &Option<Fixation>)| {
+                fate.map(|fate| Invasion::new(mutant, resident, fate))
+            };
+            self.fixation.extend(names.iter().zip(row).filter_map(invasion));
+        }
+        match finite.rare_mutation_from(&table) {
+            Ok(logs) => self.rare_mutation = Some(logs.to_simplex()),
+            Err(error) => session.note(format!("the limit of rare mutation is left out: {error}")),
+        }
+    }
+
+    pub fn describe<'a>(&'a self, names: &'a [String], mut output: Output<'a>) -> Output<'a> {
+        if let Some(first) = self.fixation.first() {
+            let header = ["mutant", "resident", "probability", "generations, if it does"];
+            let listing = Listing::new(header, self.fixation.len(), |index, cells| {
+                let fate = &self.fixation[index];
+                cells.text(&fate.mutant).text(&fate.resident);
+                for log in [fate.log_probability, fate.log_fixation_time] {
+                    if log.is_finite() && log.abs() > 700.0 {
+                        cells.text(format!("exp({})", readable(log)));
+                    } else {
+                        cells.number(log.exp());
+                    }
+                }
+            });
+            let method =
+                if first.exact { "exact" } else { "by diffusion, which needs weak selection" };
+            output = output.table(listing.titled(format!("Fixation of one mutant ({method})")));
+        }
+        let mean = self.stationary.as_ref().map(|long_run| &long_run.mean);
+        let columns =
+            [("if mutation is rare", self.rare_mutation.as_ref()), ("at this mutation", mean)];
+        let (titles, columns): (Vec<&str>, Vec<&Simplex>) =
+            columns.into_iter().filter_map(|(title, shares)| Some((title, shares?))).unzip();
+        if columns.is_empty() {
+            return output;
+        }
+        let listing =
+            Listing::new(["type"].into_iter().chain(titles), names.len(), move |own, cells| {
+                columns
+                    .iter()
+                    .fold(cells.text(&names[own]), |cells, shares| cells.number(shares[own]));
+            });
+        output.table(listing.titled("Mean frequencies in the long run"))
+    }
+}
+
+impl Invasion {
+    fn new(mutant: &str, resident: &str, fate: Fixation) -> Self {
+        Self {
+            mutant: mutant.into(),
+            resident: resident.into(),
+            probability: fate.probability(),
+            log_probability: fate.log_probability,
+            fixation_time: fate.log_fixation_time.exp(),
+            log_fixation_time: fate.log_fixation_time,
+            absorption_time: fate.log_absorption_time.exp(),
+            exact: fate.exact,
+        }
+    }
+}
+
+impl LongRun {
+    fn of(stationary: &Stationary) -> evo_core::Result<Self> {
+        Ok(Self {
+            mean: stationary.mean()?,
+            counts: stationary.compositions().map(<[u32]>::to_vec).collect(),
+            probabilities: stationary.log_probabilities().to_simplex(),
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! A population scenario, read and checked.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use evo_core::{Error, Simplex};
+use evo_selection::{Drift, Process, Replicates, Span, Start};
+use serde::Deserialize;
+
+use super::{Environment, FitnessSection};
+use crate::input::Document;
+use crate::mutation::MutationSection;
+use crate::session::Session;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    types: Option<Vec<String>>,
+    initial: Option<Vec<f64>>,
+    #[serde(default)]
+    time: Time,
+    generations: Option<usize>,
+    duration: Option<f64>,
+    intervals: Option<usize>,
+    tolerance: Option<f64>,
+    steady_mutation: Option<f64>,
+    fitness: FitnessSection,
+    mutation: Option<MutationSection>,
+    drift: Option<DriftSection>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Time {
+    #[default]
+    Discrete,
+    Continuous,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DriftSection {
+    size: usize,
+    #[serde(default)]
+    process: Process,
+    replicates: Option<usize>,
+    self_interaction: Option<bool>,
+    #[serde(default)]
+    pub start: Start,
+    #[serde(default)]
+    pub stationary: bool,
+}
+
+impl DriftSection {
+    pub fn drift(&self) -> Drift {
+        let self_interaction = self.self_interaction.unwrap_or_default();
+        Drift { size: self.size, process: self.process, self_interaction }
+    }
+
+    pub fn replicates(&self) -> usize {
+        self.replicates.unwrap_or(Replicates::default().count)
+    }
+}
+
+pub struct Population<'a> {
+    pub document: &'a Document,
+    pub names: Vec<String>,
+    pub initial: Simplex,
+    /// In continuous time, the number of intervals.
+    pub generations: usize,
+    pub environment: Environment,
+    pub mutation: Option<MutationSection>,
+    pub dynamics: Dynamics,
+}
+
+#[derive(Clone, Copy)]
+pub enum Dynamics {
+    Discrete,
+    Continuous { span: Span, steady_mutation: Option<f64> },
+    Drift(DriftSection),
+}
+
+impl<'a> Population<'a> {
+    pub fn load(document: &'a Document, session: &Session) -> Result<Self> {
+        let file: File = document.parse()?;
+        let dynamics = file.dynamics(document)?;
+        let mutation = file.mutation;
+        let (environment, generations) = if let Dynamics::Continuous { span, .. } = dynamics {
+            let environment = file.fitness.build_rates(mutation.as_ref(), document, session)?;
+            (environment, span.intervals)
+        } else {
+            let environment = file.fitness.build(mutation.as_ref(), document, session)?;
+            let generations = environment.generations(file.generations, document)?;
+            (environment, generations)
+        };
+        let types = environment.types;
+        let check_length = |key: &str, found: usize| {
+            let problem =
+                format!("its length is {found}, but `{}` has {types} types", environment.key);
+            if found == types { Ok(()) } else { Err(document.error(key, problem)) }
+        };
+        let weights = file.initial.unwrap_or_else(|| vec![1.0; types]);
+        check_length("initial", weights.len())?;
+        let initial =
+            Simplex::from_weights(weights).map_err(|error| document.error("initial", error))?;
+        let names = match (file.types, environment.genome) {
+            (Some(names), _) => {
+                check_length("types", names.len())?;
+                let mut seen = HashSet::new();
+                if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
+                    return Err(document.error("types", format!("`{name}` is there twice")));
+                }
+                names
+            }
+            (None, Some(genome)) => (0..types).map(|index| genome.name(index)).collect(),
+            (None, None) => (0..types).map(|index| index.to_string()).collect(),
+        };
+        Ok(Self { document, names, initial, generations, environment, mutation, dynamics })
+    }
+}
+
+impl File {
+    /// How time passes, once no key is left that this would ignore.
+    fn dynamics(&self, document: &Document) -> Result<Dynamics> {
+        const MAX_INTERVALS: usize = 1_000_000_000;
+        let is_continuous = self.time == Time::Continuous;
+        let (flows, steps) = ("time = \"continuous\"", "discrete time");
+        let meets_others = self.drift.is_some_and(|drift| drift.process != Process::WrightFisher);
+        let sets_partners = self.drift.is_some_and(|drift| drift.self_interaction == Some(false));
+        for (key, is_given, applies, need) in [
+            (
+                "generations",
+                self.generations.is_some(),
+                !is_continuous,
+                "discrete time; give a `duration`",
+            ),
+            ("drift", self.drift.is_some(), !is_continuous, steps),
+            ("duration", self.duration.is_some(), is_continuous, flows),
+            ("intervals", self.intervals.is_some(), is_continuous, flows),
+            ("tolerance", self.tolerance.is_some(), is_continuous, flows),
+            ("steady_mutation", self.steady_mutation.is_some(), is_continuous, flows),
+            (
+                "steady_mutation",
+                self.steady_mutation.is_some(),
+                self.mutation.is_some(),
+                "a [mutation]",
+            ),
+            (
+                "drift.self_interaction",
+                sets_partners,
+                meets_others,
+                "the process moran or imitation",
+            ),
+        ] {
+            if is_given && !applies {
+                return Err(document.error(key, format!("it needs {need}")));
+            }
+        }
+        if !is_continuous {
+            return Ok(self.drift.map_or(Dynamics::Discrete, Dynamics::Drift));
+        }
+        let missing = || document.error("duration", "it is missing; give the time to run for");
+        let span = Span {
+            duration: self.duration.ok_or_else(missing)?,
+            intervals: self.intervals.unwrap_or(Span::default().intervals),
+            tolerance: self.tolerance.unwrap_or(Span::default().tolerance),
+        };
+        Error::check_size("intervals", span.intervals, MAX_INTERVALS)
+            .map_err(|error| document.error("intervals", error))?;
+        Ok(Dynamics::Continuous { span, steady_mutation: self.steady_mutation })
+    }
+}
