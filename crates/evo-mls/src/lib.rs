@@ -1,21 +1,31 @@
-//! Multilevel selection as hierarchical Bayesian inference.
+#![doc = include_str!("../README.md")]
 
 mod factor;
 mod factored;
 mod fitness_factors;
+mod hierarchy;
 mod levels;
 mod population;
 mod price;
+mod simulation;
 mod transition;
 
 pub use evo_core::{
-    Error, Fitness, LogSimplex, Mutation, Observations, Result, Simplex, StochasticMatrix, fitness,
+    Error, Fitness, LogSimplex, Mutation, Observations, Order, Result, Simplex, StochasticMatrix,
+    fitness,
+};
+pub use evo_fit as fit;
+pub use evo_fit::{
+    Categorical, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Gamma, Gaussian,
+    Poisson, Product, Selection, Stop, StudentT,
 };
 pub use factored::{Factored, Graph};
 pub use fitness_factors::FitnessFactors;
+pub use hierarchy::{GroupedSample, Hierarchy, Posterior};
 pub use levels::{Level, Levels, MAX_CELLS, MAX_LEVELS};
 pub use population::Population;
 pub use price::Nesting;
+pub use simulation::{Change, Simulation, State};
 pub use transition::{
     Contest, Grouping, MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES, Search, Structure,
 };

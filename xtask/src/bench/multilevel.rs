@@ -2,9 +2,12 @@
 
 use anyhow::Result;
 use evo_core::fitness::{Constant, Series};
+use evo_core::nalgebra::DMatrix;
 use evo_core::random::{Random, stream};
-use evo_core::{Simplex, StochasticMatrix};
-use evo_mls::{Factored, FitnessFactors, Graph, Levels, Nesting, Population, Structure};
+use evo_core::{Observations, Simplex, StochasticMatrix};
+use evo_ecology::Mixture;
+use evo_fit::{Covariance, Frozen, Gaussian, Model, Update};
+use evo_mls::{Factored, FitnessFactors, Graph, Hierarchy, Levels, Nesting, Population, Structure};
 use rand::RngExt;
 use serde_json::json;
 
@@ -17,6 +20,16 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     mutation(bench, &[100, 10, 1000], 1)?;
     for (levels, types) in [(50, 4), (10, 64)] {
         chain(bench, levels, types)?;
+    }
+    // Rows, columns, types of individual, types of collective, and the mean size of a group.
+    for shape in [
+        [1_000_000, 2, 8, 4, 30],
+        [1_000_000, 1, 3, 2, 30],
+        [1_000_000, 1, 3, 4, 30],
+        [1_000_000, 2, 4, 4, 5],
+        [200_000, 16, 16, 4, 5000],
+    ] {
+        em_step(bench, shape)?;
     }
     price(bench, 1_000_000)?;
     grouping(bench, 12, 1000)
@@ -118,6 +131,37 @@ fn chain(bench: &mut Bench, count: usize, types: usize) -> Result<()> {
     ];
     bench.compare(&Case { name, target: 20.0, tolerance: 1e-9, peers, arguments }, &ours)?;
     Ok(())
+}
+
+/// The ratio is the mixture's time over the hierarchy's, so twice the cost is a ratio of 0.5.
+fn em_step(bench: &mut Bench, [rows, columns, types, collectives, size]: [usize; 5]) -> Result<()> {
+    let name = &format!(
+        "EM step, {rows} × {columns} in groups of about {size}, {collectives} collectives of {types} types"
+    );
+    if !bench.wants(name) {
+        return Ok(());
+    }
+    let rng = &mut stream(5, 0);
+    let mut mean = || Vec::from_iter((0..columns).map(|_| rng.random_range(-4.0..4.0)));
+    let means: Vec<Vec<f64>> = (0..types).map(|_| mean()).collect();
+    let identity = DMatrix::<f64>::identity(columns, columns);
+    let family = Gaussian::new(Covariance::Full, &means, &identity.as_slice().repeat(types))?;
+    let mixture = Mixture::new(Simplex::uniform(types)?, family.clone())?;
+    let hierarchy = Hierarchy::new(
+        Simplex::uniform(collectives)?,
+        stochastic(collectives, types, rng)?,
+        family,
+    )?;
+    let lengths: Vec<usize> = (0..rows / size).map(|_| rng.random_range(1..2 * size)).collect();
+    let data = hierarchy.sample(&lengths, 0)?.observations;
+    let (ours, theirs) = (step_seconds(&hierarchy, &data)?, step_seconds(&mixture, &data)?);
+    bench.report(name, 0.5, ours, &[("evo's mixture", theirs)]);
+    Ok(())
+}
+
+fn step_seconds(model: &impl Model, data: &Observations) -> Result<f64> {
+    let step = || Ok(model.clone().step(data, &mut Update::new(&Frozen::default()))?);
+    Ok(Timing::of(step, |log_likelihood| vec![log_likelihood])?.seconds)
 }
 
 fn price(bench: &mut Bench, rows: usize) -> Result<()> {

@@ -4,7 +4,7 @@ mod graph;
 mod marginal;
 mod select;
 
-use evo_core::{Error, LogSimplex, Result, Simplex, StochasticMatrix};
+use evo_core::{Error, LogSimplex, Mutation, Result, Simplex, StochasticMatrix};
 
 use crate::factor::{Factor, same_log};
 use crate::{Levels, Population};
@@ -69,6 +69,19 @@ impl Factored {
     /// The graph.
     pub fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    /// Changes the type at a level that is no other level's parent. Elsewhere mutation would break the graph.
+    pub fn mutate(&mut self, level: usize, mutation: &(impl Mutation + ?Sized)) -> Result<()> {
+        self.levels.check_table("types in the mutation", &[level], mutation.types())?;
+        if self.graph.parents().iter().flatten().any(|&parent| parent == level) {
+            return Err(Error::unsolvable(format!(
+                "mutation at level {} does not preserve the graph, because other levels depend on it; \
+                 only the joint table can evolve so",
+                self.levels.names(&[level])
+            )));
+        }
+        self.compositions[level].iter_mut().try_for_each(|row| row.mutate(mutation))
     }
 
     fn table(&self) -> Result<Factor> {

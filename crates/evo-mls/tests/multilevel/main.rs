@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod frozen;
+mod hierarchy;
 mod population;
 mod price;
+mod simulation;
 mod transition;
 
 use evo_core::random::Random;
