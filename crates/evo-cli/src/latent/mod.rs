@@ -1,61 +1,54 @@
-//! HMMs and mixtures.
+//! Models of hidden types: HMMs and mixtures.
 
+mod demo;
 mod emissions;
 mod fitting;
+mod hmm;
+mod mixture;
+mod options;
+mod residuals;
+mod rows;
+mod score;
+mod timeline;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+pub use demo::AREA;
 pub use emissions::{Emissions, Parameter, Variables, parameter_table};
 pub use fitting::{ColumnArgs, FitArgs, FitSummary, Sizes, Subject, describe_columns, row_weights};
+pub use hmm::{FitHmmArgs, fit as fit_hmm};
+pub use mixture::{FitMixtureArgs, fit as fit_mixture};
+pub use options::{LatentInferOptions, LatentLayoutOptions, LatentSampleOptions};
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
+use crate::input::Document;
 use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
 use crate::session::Session;
-use crate::simulate::SimulateArgs;
 
-pub const AREA: Area = Area::EMPTY;
-
-/// Fit a hidden Markov model
-#[derive(clap::Args)]
-pub struct FitHmmArgs {
-    #[command(flatten)]
-    data: DataArgs,
+pub fn score(model: &Document, args: &ScoreArgs, session: &Session) -> Result<()> {
+    match model.kind() {
+        "hmm" => hmm::score(model, args, session),
+        _ => mixture::score(model, args, session),
+    }
 }
 
-/// Fit a mixture
-#[derive(clap::Args)]
-pub struct FitMixtureArgs {
-    #[command(flatten)]
-    data: DataArgs,
+pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()> {
+    match model.kind() {
+        "hmm" => hmm::infer(model, args, session),
+        _ => mixture::infer(model, args, session),
+    }
 }
 
-#[derive(clap::Args)]
-pub struct LatentInferOptions {}
-
-#[derive(clap::Args)]
-pub struct LatentSampleOptions {}
-
-pub fn fit_hmm(_: &FitHmmArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+pub fn forecast(model: &Document, args: &ForecastArgs, session: &Session) -> Result<()> {
+    let model = match model.kind() {
+        "hmm" => hmm::Model::open(model)?,
+        _ => mixture::MixtureFile::open(model)?.0.into_hmm()?,
+    };
+    hmm::forecast(&model, args, session)
 }
 
-pub fn fit_mixture(_: &FitMixtureArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn score(_: &Document, _: &ScoreArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn infer(_: &Document, _: &InferArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn forecast(_: &Document, _: &ForecastArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn sample(_: &Document, _: &SampleArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<()> {
+    match model.kind() {
+        "hmm" => hmm::sample(model, args, session),
+        _ => mixture::sample(model, args, session),
+    }
 }

@@ -67,6 +67,11 @@ impl Variable {
 }
 
 impl Variables {
+    pub fn gaussian<const N: usize>(names: [&str; N]) -> Self {
+        let family = FamilyName::Gaussian;
+        Self(names.map(|name| Variable { name: name.into(), family, symbols: Vec::new() }).into())
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.iter().map(|variable| &*variable.name)
     }

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use evo_fit::{FitOptions, Frozen, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
+use evo_fit::{
+    FitOptions, Frozen, Likelihood, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback,
+};
 
 use crate::cli::Usage;
 use crate::input::Document;
@@ -78,6 +80,21 @@ impl FitArgs {
             progress: progress_bar(noun, sizes.cloned(), session),
             ..FitOptions::default()
         }
+    }
+
+    /// The same for one run from `start`, which the sizes and the frozen names must suit.
+    pub fn climb_options(
+        &self,
+        noun: &'static str,
+        sizes: Option<&Sizes>,
+        start: &impl Model,
+        session: &Session,
+    ) -> Result<FitOptions> {
+        let types = start.family().types();
+        sizes.map_or(Ok(()), |sizes| sizes.check_against(types, noun))?;
+        let options = self.options(noun, Some(&Sizes(types..=types)), session);
+        options.frozen.check(start).map_err(|error| Usage(error.to_string()))?;
+        Ok(options)
     }
 }
 

@@ -1,7 +1,8 @@
 //! How a fit went: the `fit` key of a model file, and the same for people.
 
 use evo_fit::{Fit, Selection, Stop};
-use serde::{Serialize, Serializer};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::latent::emissions::{Variable, Variables};
 use crate::output::{Listing, Output, count, readable};
@@ -85,6 +86,11 @@ impl FitSummary {
         }
         let history = selection.best().history.iter().map(|&(step, log)| [step as f64, log]);
         Self { chosen, compared, noun, history: history.collect() }
+    }
+
+    /// Reads the `fit` key of a file, which is a record and no input.
+    pub fn ignore<'de, D: Deserializer<'de>>(file: D) -> Result<Option<Self>, D::Error> {
+        IgnoredAny::deserialize(file).map(|_| None)
     }
 
     /// What the user must know before trusting the fit.

@@ -1,0 +1,135 @@
+//! A series coloured by state, its residuals, and its forecast.
+
+use anyhow::Result;
+use evo_fit::{Observations, Sample};
+use evo_hmm::{ColumnForecast, Hmm};
+
+use super::forecast::Outlook;
+use super::{Model, Series, state_names};
+use crate::latent::emissions::Variable;
+use crate::latent::residuals;
+use crate::output::readable;
+use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
+
+const MOST_COLUMNS: usize = 4;
+const MOST_BOUNDARIES: usize = 50;
+
+/// A forecast shows at least this many past steps, or this many for each step ahead.
+const FEWEST_PAST_STEPS: usize = 100;
+const PAST_STEPS_FOR_EACH_AHEAD: usize = 5;
+
+fn value_axis(variable: &Variable) -> Axis {
+    match variable.is_number() {
+        true => Axis::linear(&variable.name),
+        false => Axis::new(&variable.name, Scale::Categories(variable.symbols.clone())),
+    }
+}
+
+fn probabilities<'a>(
+    axis: &Axis,
+    x: Vec<f64>,
+    rows: impl Iterator<Item = &'a [f64]> + Clone,
+) -> Panel {
+    let states = 0..rows.clone().next().map_or(0, <[f64]>::len);
+    let shares = states.map(|state| rows.clone().map(|row| row[state]).collect()).collect();
+    let y = Axis::new("probability of each state", Scale::Percent).range(0.0, 1.0);
+    Panel::new(axis.clone(), y).layer(Mark::Stack { x, shares })
+}
+
+/// A panel for each column, with each point in the colour of its state.
+fn coloured(
+    model: &Model,
+    data: &Observations,
+    states: &[usize],
+    axis: &Axis,
+    x: &[f64],
+) -> Vec<Panel> {
+    let ends = data.ends().split_last().map_or(&[][..], |(_, inner)| inner);
+    let boundaries = ends.iter().filter(|_| ends.len() <= MOST_BOUNDARIES);
+    let boundaries = boundaries.map(|&end| Mark::Vertical(x[end - 1].midpoint(x[end])));
+    let panel = |(column, variable): (usize, &Variable)| {
+        let points: Vec<Point> = x.iter().zip(data.column(column)).map(|(&x, &y)| [x, y]).collect();
+        let line = variable.is_number().then(|| Mark::Line(points.clone()));
+        let context = boundaries.clone().chain(line).map(|mark| mark.coloured(Colour::Muted));
+        let typed = Mark::TypedPoints { points, types: states.to_vec() };
+        Panel::new(axis.clone(), value_axis(variable)).layers(context).layer(typed)
+    };
+    model.variables.iter().enumerate().take(MOST_COLUMNS).map(panel).collect()
+}
+
+fn counted(steps: usize) -> (Axis, Vec<f64>) {
+    (Axis::new("step", Scale::Whole), (1..=steps).map(|step| step as f64).collect())
+}
+
+pub fn regimes(model: &Model, series: &Series) -> Result<Figure> {
+    let is_single = series.timeline.names.len() == 1;
+    let (axis, x) = match is_single.then(|| series.timeline.clock()).flatten() {
+        Some(clock) => (Axis::time(clock.name, clock.scale), clock.times),
+        None => counted(series.data.rows()),
+    };
+    let path = model.apply(series, Hmm::viterbi)?.states;
+    let mut panels = coloured(model, &series.data, &path, &axis, &x);
+    panels.push(probabilities(&axis, x, model.apply(series, Hmm::smoothed)?.iter()));
+    let caption = format!(
+        "The most probable path colours the data. Below are the states' probabilities, given all the data.{}",
+        if is_single { "" } else { " The sequences lie end to end." }
+    );
+    Ok(Figure::new("The regimes", panels).caption(caption).types(state_names(model.states())))
+}
+
+pub fn drawn(model: &Model, sample: &Sample) -> Figure {
+    let (axis, x) = counted(sample.types.len());
+    Figure::new("Drawn rows", coloured(model, &sample.observations, &sample.types, &axis, &x))
+        .caption("Each value has the colour of the state that it was drawn from.")
+        .types(state_names(model.states()))
+}
+
+/// Each value against the prediction from the steps before it.
+pub fn residuals(model: &Model, series: &Series) -> Result<Figure> {
+    let predicted = model.apply(series, Hmm::predicted)?;
+    residuals::figure(&model.emissions(), &series.data, |step| &predicted[step])
+}
+
+/// The end of the first sequence, and what follows it.
+pub fn forecast(outlook: &Outlook) -> Figure {
+    let (model, ahead) = (outlook.model, &outlook.sequences[0]);
+    let end = outlook.series.map_or(0, |series| series.data.ends()[0]);
+    let past =
+        end.saturating_sub(FEWEST_PAST_STEPS.max(PAST_STEPS_FOR_EACH_AHEAD * ahead.len()))..end;
+    let time = |step: usize| {
+        let known = outlook.clock.as_ref().filter(|_| step < end).map(|clock| clock.times[step]);
+        known
+            .or_else(|| outlook.time(0, (step + 1).saturating_sub(end)))
+            .unwrap_or((step + 1) as f64)
+    };
+    let axis =
+        outlook.clock.as_ref().map_or(counted(0).0, |clock| Axis::time(&clock.name, clock.scale));
+    let future: Vec<f64> = (end..end + ahead.len()).map(time).collect();
+    let panel = |(column, variable): (usize, &Variable)| {
+        let (mut means, mut band) = (Vec::new(), Vec::new());
+        for (step, &x) in ahead.iter().zip(&future) {
+            if let ColumnForecast::Number { mean, interval: [low, high] } = step.columns[column] {
+                means.push([x, mean]);
+                band.push([x, low, high]);
+            }
+        }
+        let values = outlook.series.map_or(&[][..], |series| series.data.column(column));
+        Panel::new(axis.clone(), value_axis(variable))
+            .layer(Mark::Band(band).coloured(Colour::Muted))
+            .layer(Mark::Line(past.clone().map(|step| [time(step), values[step]]).collect()))
+            .layer(Mark::Dashed(means))
+    };
+    let numeric = model.variables.iter().enumerate().filter(|(_, variable)| variable.is_number());
+    let mut panels: Vec<Panel> = numeric.take(MOST_COLUMNS).map(panel).collect();
+    let band = format!(
+        "The dashed line is the mean, and the band holds {}%. ",
+        readable(100.0 * outlook.level)
+    );
+    let mut caption = if panels.is_empty() { String::new() } else { band };
+    caption += "The last panel has the states' probabilities.";
+    if outlook.sequences.len() > 1 {
+        caption += &format!(" This is the sequence `{}`.", outlook.name(0));
+    }
+    panels.push(probabilities(&axis, future, ahead.iter().map(|step| &step.states[..])));
+    Figure::new("The forecast", panels).caption(caption).types(state_names(model.states()))
+}

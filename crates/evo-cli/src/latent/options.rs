@@ -1,0 +1,54 @@
+//! The options that HMMs and mixtures add to `score`, `infer`, `forecast` and `sample`.
+
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, bail};
+
+use super::timeline::Step;
+use crate::cli::Usage;
+
+#[derive(clap::Args)]
+pub struct LatentLayoutOptions {
+    /// The step of --time, such as 0.5, 15minutes, weekday or month [default: the model's] (hmm)
+    #[arg(long)]
+    pub step: Option<Step>,
+}
+
+#[derive(clap::Args)]
+pub struct LatentInferOptions {
+    /// Which probabilities the table and the CSV hold [default: smoothed] (hmm)
+    #[arg(long, value_name = "WHICH")]
+    pub probabilities: Option<Probabilities>,
+    /// Add N whole paths, drawn from the posterior (hmm)
+    #[arg(long, value_name = "N")]
+    pub paths: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum Probabilities {
+    /// Given the rows before
+    Predicted,
+    /// Given the rows up to this one
+    Filtered,
+    /// Given the whole sequence
+    #[default]
+    Smoothed,
+}
+
+#[derive(clap::Args)]
+pub struct LatentSampleOptions {
+    /// Split the rows evenly into N independent sequences (hmm)
+    #[arg(long, value_name = "N")]
+    pub sequences: Option<NonZeroUsize>,
+    /// Add a column with the state or component behind each row (hmm, mixture)
+    #[arg(long)]
+    pub hidden: bool,
+}
+
+/// Refuses the first option that was given although it means nothing for this model.
+pub fn refuse<const N: usize>(model: &str, options: [(&str, bool); N]) -> Result<()> {
+    match options.iter().find(|(_, given)| *given) {
+        Some((option, _)) => bail!(Usage(format!("--{option} does not apply to {model}"))),
+        None => Ok(()),
+    }
+}
