@@ -47,9 +47,7 @@ pub struct Maximum {
     pub stop: CmaStop,
 }
 
-/// Finds the highest point of a landscape by CMA-ES, which needs no gradient.
-///
-/// Mutants are evaluated in parallel when that saves time; the result is the same either way.
+/// Finds the highest point of a landscape by CMA-ES, which needs no gradient. Costly fitness is evaluated in parallel.
 #[doc(alias("maximize", "minimize", "optimize", "fmin"))]
 pub fn maximise(
     landscape: &(impl Landscape + ?Sized),
@@ -61,12 +59,11 @@ pub fn maximise(
     Error::check_size("evaluations allowed", options.max_evaluations, usize::MAX)?;
     let mut cma = Cma::new(start, variation, &options.first_run)?;
     let at_start = landscape.log_fitness(start)?.max(f64::NEG_INFINITY);
-    let mut evaluator = Evaluator { evaluations: 1, threaded: false };
-    let (mut best, mut runs) = (None::<(Vec<f64>, f64, CmaStop)>, 0);
+    let (mut best, mut runs, mut evaluations) = (None::<(Vec<f64>, f64, CmaStop)>, 0, 1);
     loop {
         // The start is where a cloud that is too wide to hold a viable mutant retreats to.
         cma.progress.record(start, at_start, f64::NEG_INFINITY);
-        let stop = evaluator.run(&mut cma, landscape, options)?;
+        let stop = cma.run(landscape, options, &mut evaluations)?;
         runs += 1;
         if let Some((traits, value)) = cma.best()
             && best.as_ref().is_none_or(|best| value > best.1)
@@ -86,47 +83,44 @@ pub fn maximise(
     let (traits, log_fitness, stop) = best.ok_or_else(|| {
         Error::unsolvable("every mutant's fitness was NaN or -inf; start where fitness is defined")
     })?;
-    Ok(Maximum { traits, log_fitness, evaluations: evaluator.evaluations, runs, stop })
+    Ok(Maximum { traits, log_fitness, evaluations, runs, stop })
 }
 
-struct Evaluator {
-    evaluations: usize,
-    threaded: bool,
-}
-
-impl Evaluator {
-    fn run(
-        &mut self,
-        cma: &mut Cma,
-        landscape: &(impl Landscape + ?Sized),
-        options: &SearchOptions,
-    ) -> Result<CmaStop> {
-        loop {
-            if cma.best().zip(options.target).is_some_and(|(best, target)| best.1 >= target) {
-                return Ok(CmaStop::Target);
-            } else if let Some(stop) = cma.stop() {
-                return Ok(stop);
-            } else if self.evaluations + cma.ask().len() > options.max_evaluations {
-                return Ok(CmaStop::EvaluationLimit);
-            }
-            let fitness = self.evaluate(cma, landscape)?;
-            cma.tell(&fitness)?;
-        }
-    }
-
-    fn evaluate(&mut self, cma: &Cma, landscape: &(impl Landscape + ?Sized)) -> Result<Vec<f64>> {
+impl Cma {
+    /// Runs one generation on a landscape: [`Self::ask`], then [`Self::tell`].
+    ///
+    /// Mutants are evaluated in parallel when that saves time; the result is the same either way.
+    pub fn step(&mut self, landscape: &(impl Landscape + ?Sized)) -> Result<()> {
         const WORTH_THREADS: Duration = Duration::from_micros(100);
         let evaluate = |traits| landscape.log_fitness(traits);
-        let (fitness, work) = if self.threaded {
-            let each = parallel::map(cma.ask(), |traits| timed(|| evaluate(traits)));
+        let (fitness, work): (Result<Vec<f64>>, Duration) = if self.threaded {
+            let each = parallel::map(self.ask(), |traits| timed(|| evaluate(traits)));
             let work = each.iter().map(|(_, work)| work).sum();
             (each.into_iter().map(|(fitness, _)| fitness).collect(), work)
         } else {
-            timed(|| cma.ask().map(evaluate).collect())
+            timed(|| self.ask().map(evaluate).collect())
         };
         self.threaded = work > WORTH_THREADS;
-        self.evaluations += cma.ask().len();
-        fitness
+        self.tell(&fitness?)
+    }
+
+    fn run(
+        &mut self,
+        landscape: &(impl Landscape + ?Sized),
+        options: &SearchOptions,
+        evaluations: &mut usize,
+    ) -> Result<CmaStop> {
+        loop {
+            if self.best().zip(options.target).is_some_and(|(best, target)| best.1 >= target) {
+                return Ok(CmaStop::Target);
+            } else if let Some(stop) = self.stop() {
+                return Ok(stop);
+            } else if *evaluations + self.ask().len() > options.max_evaluations {
+                return Ok(CmaStop::EvaluationLimit);
+            }
+            *evaluations += self.ask().len();
+            self.step(landscape)?;
+        }
     }
 }
 

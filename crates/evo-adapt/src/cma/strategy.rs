@@ -43,6 +43,7 @@ impl Default for CmaOptions {
 pub struct Cma {
     rates: Rates,
     pub(super) progress: Progress,
+    pub(super) threaded: bool,
     tolerance: f64,
     rng: Random,
     generation: usize,
@@ -90,6 +91,7 @@ impl Cma {
         let mut cma = Self {
             rates: Rates::new(traits, size),
             progress: Progress::new(traits, size),
+            threaded: false,
             tolerance: options.tolerance,
             rng: stream(options.seed, index),
             generation: 0,

@@ -1,16 +1,53 @@
-//! Ecology scenarios.
+//! Ecology scenarios: species that compete for resources.
 
-use anyhow::{Result, bail};
+mod demo;
+mod figures;
+mod run;
+mod text;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use crate::adaptation::setting::Setting;
+use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::input::Document;
+use crate::plot::Figure;
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
+use run::Run;
 
-pub const AREA: Area =
-    Area { scenarios: &[ScenarioKind { kind: "ecology", run: simulate }], ..Area::EMPTY };
+const FIGURE_5: &str = include_str!("../../data/figure-5.toml");
 
-pub fn simulate(_: &Document, _: &SimulateArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+pub const AREA: Area = Area {
+    examples: &[
+        Example {
+            file: "niches-separate.toml",
+            about: "Two similar species part, as their resources lie far apart",
+            text: include_str!("../../data/niches-separate.toml"),
+        },
+        Example {
+            file: "niches-merge.toml",
+            about: "The same species converge, as their resources lie close",
+            text: include_str!("../../data/niches-merge.toml"),
+        },
+        Example {
+            file: "figure-5.toml",
+            about: "Three species share out their resources, and so fit a mixture",
+            text: FIGURE_5,
+        },
+    ],
+    demos: &[Demo { topic: "ecology", title: "Competition is EM", run: demo::run }],
+    scenarios: &[ScenarioKind { kind: "ecology", run: simulate }],
+};
+
+pub fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
+    let run = Run::of(&Setting::of_user(document, args, session))?;
+    text::warnings(&run).into_iter().for_each(|warning| session.note(warning));
+    session.emit(text::output(Arc::new(run))?)
+}
+
+/// The picture of a scenario that is part of the program.
+pub fn figure(document: &Document) -> Result<Figure> {
+    figures::niches(&Run::of(&Setting::embedded(document))?)
 }

@@ -1,0 +1,62 @@
+//! `evo demo adaptation`.
+
+use anyhow::{Context, Result};
+use evo_adapt::random::stream;
+use evo_adapt::{Cloud, Peak, Variation};
+use evo_ecology::{FitOptions, Mixture};
+
+use super::run::Run;
+use super::setting::Setting;
+use super::{FIGURE_4, figures, text};
+use crate::area::Correspondence;
+use crate::input::Document;
+use crate::latent::Emissions;
+use crate::output::{Listing, Output};
+
+pub fn run() -> Result<Correspondence> {
+    let run = Run::of(&Setting::embedded(&Document::embedded("figure-4", FIGURE_4)?))?;
+    let niche = run.fitness.niche().context("the scenario has no emissions")?;
+    let adapted = niche.with_traits(&run.last().traits)?.parameters()?;
+    let fit = Mixture::new([1.0], niche.emissions.family.clone())?
+        .climb(&niche.data, &FitOptions::default())?;
+    let fitted = Emissions::new(&niche.emissions.variables, fit.model.family()).parameters()?;
+    let lines: Vec<(String, [f64; 2])> = adapted
+        .into_iter()
+        .zip(fitted)
+        .map(|(a, b)| (a.label, [a.values[0], b.values[0]]))
+        .collect();
+    let centre = |side: usize| format!("({:.4}, {:.4})", lines[0].1[side], lines[2].1[side]);
+    let generations = run.last().generation;
+    Ok(Correspondence {
+        evolution: format!("after {generations} generations the niche is at {}", centre(0)),
+        inference: format!("the maximum-likelihood mean is {}", centre(1)),
+        difference: lines.iter().map(|(_, [a, b])| (a - b).abs()).fold(0.0, f64::max),
+        walk_through: walk_through(run, lines)?,
+    })
+}
+
+fn walk_through(run: Run, lines: Vec<(String, [f64; 2])>) -> Result<Output<'static>> {
+    let peak = Peak::new(&[2.0], &Variation::scalar(1.0)?)?;
+    let cloud = Cloud::sample(&[0.0], &Variation::scalar(1.0)?, 2000, &mut stream(0, 0))?;
+    let select = |width: f64| Ok((width, cloud.scaled(width)?.select(&peak)?));
+    let clouds = [1.0, 0.1, 0.01].map(select).into_iter().collect::<Result<Vec<_>>>()?;
+    let errors = figures::shrinking(&clouds);
+    let ends = Listing::new(
+        ["parameter", "adapted", "maximum likelihood"],
+        lines.len(),
+        move |index, row| {
+            row.text(&lines[index].0).numbers(&lines[index].1);
+        },
+    );
+    Ok(Output::new("Adaptation is gradient ascent")
+        .say("Selection changes a mean trait by cov(trait, fitness) / mean fitness: the Price equation.")
+        .say("In a narrow cloud of mutants that is G × the gradient of log fitness (Czégel et al., eq. 5).")
+        .say("Here 2000 mutants around 0 meet a fitness peak at 2.")
+        .table(text::shrinking(&["trait".into()], clouds))
+        .say("When fitness is a likelihood, this is gradient ascent with G as the learning rate (eq. 6).")
+        .say("So a Gaussian niche moves, resizes and rotates until it is the best fit to its environment.")
+        .table(ends)
+        .say("Edit it with `evo example figure-4 > figure-4.toml`, and run it with `evo simulate`.")
+        .figure(move || figures::course(&run))
+        .figure(|| Ok(errors)))
+}

@@ -1,0 +1,114 @@
+//! Niches on their environment, over time.
+
+use anyhow::Result;
+use evo_core::{Likelihood, Observations, Simplex};
+use evo_fit::{BuiltIn, Family, Marginal, Product};
+
+use crate::latent::Variables;
+use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
+
+/// The species of one kept generation.
+pub struct Moment {
+    pub generation: usize,
+    pub species: Product,
+    pub abundances: Vec<f64>,
+}
+
+/// A run whose kept generations are made only when they are drawn.
+pub struct Course<'a> {
+    pub variables: &'a Variables,
+    pub data: &'a Observations,
+    pub kept: usize,
+    pub moment: &'a dyn Fn(usize) -> Result<Moment>,
+}
+
+pub fn generation_axis() -> Axis {
+    Axis::new("generation", Scale::Whole)
+}
+
+/// Six places among `kept`, closer together at first, when most happens.
+pub fn snapshot_places(kept: usize) -> Vec<usize> {
+    let last = kept - 1;
+    let place =
+        |rank: usize| ((last as f64).powf(rank as f64 / 5.0).round() as usize).max(rank).min(last);
+    let mut places: Vec<usize> = [0].into_iter().chain((1..=5).map(place)).collect();
+    places.dedup();
+    places
+}
+
+impl Course<'_> {
+    /// Ellipses at six times, if the species have a Gaussian niche in two columns or more.
+    pub fn snapshots(&self, title: &str) -> Result<Option<Figure>> {
+        let mut panels = Vec::new();
+        for place in snapshot_places(self.kept) {
+            let Some(panel) = self.snapshot(&(self.moment)(place)?)? else { return Ok(None) };
+            panels.push(panel);
+        }
+        Ok(Some(Figure::new(title, panels).columns(3)))
+    }
+
+    fn snapshot(&self, moment: &Moment) -> Result<Option<Panel>> {
+        let mut first = 0;
+        for block in moment.species.built_in()? {
+            let columns = block.family().columns();
+            let gaussian = match &block {
+                BuiltIn::Gaussian(gaussian) if columns > 1 => gaussian,
+                BuiltIn::StudentT(student) if columns > 1 => student.core(),
+                _ => {
+                    first += columns;
+                    continue;
+                }
+            };
+            let pairs = self.data.column(first).iter().zip(self.data.column(first + 1));
+            let points: Vec<Point> = pairs.map(|(&x, &y)| [x, y]).collect();
+            let ellipses =
+                gaussian.covariance_matrices().into_iter().enumerate().map(|(index, matrix)| {
+                    let mean = [0, 1].map(|column| gaussian.means()[index][column]);
+                    let covariance = [0, 1].map(|i| [0, 1].map(|j| matrix[(i, j)]));
+                    Mark::Ellipse { mean, covariance, weight: moment.abundances[index] }
+                        .of_type(index)
+                });
+            let [x, y] =
+                [first, first + 1].map(|column| Axis::linear(&self.variables[column].name));
+            let panel = Panel::new(x, y).titled(format!("generation {}", moment.generation));
+            return Ok(Some(
+                panel.layer(Mark::Points(points).coloured(Colour::Muted)).layers(ellipses),
+            ));
+        }
+        Ok(None)
+    }
+
+    /// The centre and the middle half of each niche against time, in the first column of numbers.
+    pub fn centres(&self) -> Result<Option<Panel>> {
+        const MOST_TIMES: usize = 200;
+        const MOST_BANDS: usize = 10;
+        let Some(column) = self.variables.iter().position(|variable| variable.is_number()) else {
+            return Ok(None);
+        };
+        let places =
+            (0..self.kept - 1).step_by(self.kept.div_ceil(MOST_TIMES)).chain([self.kept - 1]);
+        let moments = places.map(self.moment).collect::<Result<Vec<Moment>>>()?;
+        let species = moments[0].abundances.len();
+        let mut panel = Panel::new(generation_axis(), Axis::linear(&self.variables[column].name));
+        for index in (0..species).filter(|_| species <= MOST_BANDS) {
+            let alone = Simplex::pure(species, index)?;
+            let quartiles = |moment: &Moment| {
+                let niche = Marginal::new(&moment.species, &alone, column)?;
+                Ok([moment.generation as f64, niche.quantile(0.25), niche.quantile(0.75)])
+            };
+            panel = panel.layer(
+                Mark::Band(moments.iter().map(quartiles).collect::<Result<_>>()?).of_type(index),
+            );
+        }
+        let centre = |index: usize| {
+            let point =
+                |moment: &Moment| [moment.generation as f64, moment.species.mean(index, column)];
+            Mark::Line(moments.iter().map(point).collect()).of_type(index)
+        };
+        Ok(Some(
+            panel
+                .layers((0..species).map(centre))
+                .titled("Niche centres, with the middle half of each niche"),
+        ))
+    }
+}

@@ -1,0 +1,105 @@
+//! What adaptation and ecology scenarios share: their table, and which generations to keep.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use evo_core::{Error, Likelihood, Observations};
+use indicatif::ProgressBar;
+
+use crate::input::{DataTable, Document};
+use crate::latent::{Emissions, row_weights};
+use crate::session::Session;
+use crate::simulate::SimulateArgs;
+
+/// The default G, as a share of the square of each trait's scale.
+pub const DEFAULT_RATE: f64 = 0.1;
+
+pub const MAX_GENERATIONS: usize = 100_000_000;
+
+/// The most numbers that a run keeps, over all its generations.
+pub const MAX_KEPT_NUMBERS: usize = 10_000_000;
+
+/// A scenario with the options that it runs under.
+pub struct Setting<'a> {
+    pub document: &'a Document,
+    pub seed: u64,
+    every: usize,
+    session: Option<&'a Session>,
+}
+
+impl<'a> Setting<'a> {
+    pub fn of_user(document: &'a Document, args: &SimulateArgs, session: &'a Session) -> Self {
+        let every = args.every.map_or(1, usize::from);
+        Self { document, seed: session.seed, every, session: Some(session) }
+    }
+
+    pub fn embedded(document: &'a Document) -> Self {
+        Self { document, seed: 0, every: 1, session: None }
+    }
+
+    /// Names the key in a library's error.
+    pub fn at<T>(&self, key: &str, result: evo_core::Result<T>) -> Result<T> {
+        result.map_err(|error| self.document.error(key, error))
+    }
+
+    /// Refuses a key that the other keys leave without a meaning.
+    pub fn refuse(&self, key: &str, is_given: bool, reason: &str) -> Result<()> {
+        ensure!(!is_given, self.document.error(key, format!("{reason}; remove this key")));
+        Ok(())
+    }
+
+    /// The table that `data` names or `table` holds. `section` is the path of those keys, with its dot.
+    pub fn table(
+        &self,
+        section: &str,
+        data: Option<&Path>,
+        table: Option<&str>,
+    ) -> Result<DataTable> {
+        match (data.zip(self.session), table) {
+            (Some((path, session)), None) => self.document.table(path, session),
+            (None, Some(text)) => DataTable::embedded(
+                &format!("{}, key `{section}table`", self.document.name()),
+                text,
+            ),
+            _ => {
+                let problem = "give either `data`, the path of a table, or `table`, its text";
+                Err(self.document.error(&format!("{section}data"), problem))
+            }
+        }
+    }
+
+    /// Checks the length of a run that keeps this many numbers for a generation, and gives its progress bar.
+    pub fn start(&self, generations: usize, numbers: usize) -> Result<ProgressBar> {
+        self.at("generations", Error::check_size("generations", generations, MAX_GENERATIONS))?;
+        let most_kept = (MAX_KEPT_NUMBERS / numbers.max(1)).max(1);
+        if generations / self.every > most_kept {
+            let problem = format!(
+                "the result would hold over {MAX_KEPT_NUMBERS} numbers; keep fewer generations, with --every {}",
+                generations.div_ceil(most_kept)
+            );
+            return Err(self.document.error("generations", problem));
+        }
+        let bar = |session: &Session| session.progress("generations", generations as u64);
+        Ok(self.session.map_or_else(ProgressBar::hidden, bar))
+    }
+
+    /// Whether a generation is kept, even if it is not the last.
+    pub fn keeps(&self, generation: usize) -> bool {
+        generation.is_multiple_of(self.every)
+    }
+}
+
+/// The columns that `emissions` name, checked against their families.
+pub fn observations(
+    table: &DataTable,
+    emissions: &Emissions,
+    weights: Option<&str>,
+) -> Result<Observations> {
+    let explain = |error| emissions.variables.explain(error, table);
+    let data = emissions.variables.read(table)?;
+    emissions.family.check(&data).map_err(explain)?;
+    match weights {
+        Some(name) => data.with_weights(row_weights(table.column(name)?)?).map_err(explain),
+        None => Ok(data),
+    }
+}

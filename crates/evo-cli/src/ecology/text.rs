@@ -1,0 +1,141 @@
+//! The result of an ecology scenario: for people, as CSV and as JSON.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::figures;
+use super::run::{Record, Run};
+use crate::latent::Parameter;
+use crate::output::{Listing, Output, count, readable};
+
+pub fn warnings(run: &Run) -> Vec<String> {
+    let named = |species: &[usize]| {
+        species.iter().map(|&index| &*run.names[index]).collect::<Vec<_>>().join(", ")
+    };
+    let (end, mut warnings) = (&run.end, Vec::new());
+    if !end.collapsed.is_empty() {
+        warnings.push(format!(
+            "the run ends in generation {}, as the niche of {} is shrinking onto tied resources, where utilisation has no \
+             maximum; freeze the width, or start elsewhere",
+            run.last().generation,
+            named(&end.collapsed)
+        ));
+    }
+    if !end.extinct.is_empty() {
+        warnings.push(format!("extinct at the end: {}", named(&end.extinct)));
+    }
+    if end.backtracks > 0 {
+        warnings.push(format!(
+            "in {} the step overshot, and was shortened",
+            count(end.backtracks, "generation")
+        ));
+    }
+    if end.missed_equilibria > 0 {
+        warnings.push(format!(
+            "in {} the abundances did not reach equilibrium",
+            count(end.missed_equilibria, "generation")
+        ));
+    }
+    warnings
+}
+
+pub fn output(run: Arc<Run>) -> Result<Output<'static>> {
+    let mut output = Output::new("Competition for resources")
+        .say(format!(
+            "In {} the log utilisation of the resources went from {} to {}.",
+            count(run.last().generation, "generation"),
+            readable(run.records[0].log_utilisation),
+            readable(run.last().log_utilisation)
+        ))
+        .table(abundances(run.clone()))
+        .table(species(&run)?)
+        .say(format!(
+            "With these traits, no other abundances could raise it by more than {:.1e}.",
+            run.end.certificate
+        ));
+    if !run.end.invasion_fitness.is_empty() {
+        output = output.table(mutants(run.end.invasion_fitness.clone()));
+    }
+    let labels = run.emissions(run.last()).parameters()?.into_iter().map(|line| line.label);
+    let header = ["generation", "species", "abundance"]
+        .map(String::from)
+        .into_iter()
+        .chain(labels)
+        .chain(["log utilisation".into()]);
+    let [for_csv, for_niches, for_course] = [(); 3].map(|()| run.clone());
+    let output = output.csv_stream(header, move |records| {
+        for record in &for_csv.records {
+            let parameters = for_csv.emissions(record).parameters()?;
+            for (index, name) in for_csv.names.iter().enumerate() {
+                records.row(|row| {
+                    row.integer(record.generation)
+                        .text(name)
+                        .number(record.mixture.weights()[index]);
+                    parameters
+                        .iter()
+                        .fold(row, |row, line| row.number(line.values[index]))
+                        .number(record.log_utilisation);
+                })?;
+            }
+        }
+        Ok(())
+    });
+    let output = output
+        .figure(move || figures::niches(&for_niches))
+        .figure(move || Ok(figures::course(&for_course)));
+    Ok(output.json_with(move || json(&run)))
+}
+
+fn abundances(run: Arc<Run>) -> Listing<'static> {
+    let header = [&["generation".into()], &run.names[..], &["log utilisation".into()]].concat();
+    Listing::new(header, run.records.len(), move |index, row| {
+        let record = &run.records[index];
+        let shares = record.mixture.weights().iter();
+        shares
+            .fold(row.integer(record.generation), |row, &share| row.percent(share))
+            .number(record.log_utilisation);
+    })
+}
+
+pub fn species(run: &Run) -> Result<Listing<'static>> {
+    let own = [
+        Parameter::share("abundance", run.last().mixture.weights().to_vec()),
+        Parameter::new("fitness", run.end.fitness.clone()),
+    ];
+    let mut listing = crate::latent::parameter_table(
+        "species",
+        own.into_iter().chain(run.emissions(run.last()).parameters()?),
+    );
+    listing.header[1..].clone_from_slice(&run.names);
+    Ok(listing.titled("The species at the end"))
+}
+
+fn mutants(fitness: Vec<f64>) -> Listing<'static> {
+    let listing = Listing::new(
+        ["mutant", "invasion fitness", "can invade"],
+        fitness.len(),
+        move |index, row| {
+            row.integer(index).number(fitness[index]).text(if fitness[index] > 1.0 + 1e-12 {
+                "yes"
+            } else {
+                "no"
+            });
+        },
+    );
+    listing.titled("Rare mutants at the end")
+}
+
+fn json(run: &Run) -> Result<Value> {
+    let each = |value: &dyn Fn(&Record) -> Value| run.records.iter().map(value).collect::<Value>();
+    let emissions = run.records.iter().map(|record| serde_json::to_value(run.emissions(record)));
+    Ok(json!({
+        "species": run.names,
+        "generations": each(&|record| json!(record.generation)),
+        "abundances": each(&|record| json!(record.mixture.weights())),
+        "log_utilisation": each(&|record| json!(record.log_utilisation)),
+        "emissions": emissions.collect::<Result<Value, _>>()?,
+        "end": run.end,
+    }))
+}
