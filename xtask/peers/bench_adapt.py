@@ -67,3 +67,77 @@ def statsmodels_price(path: str, traits: list[str], quadratic: bool) -> Timing:
         return np.concatenate(results)
 
     return timed(work, lambda results: results)
+
+
+def equilibrium(points: Array, centres: list[float]) -> Timing:
+    """Replicator steps on a stored table of utilisations, until no fitness is above 1."""
+
+    def work() -> Array:
+        utilisation = np.exp(-0.5 * np.square(points - np.array(centres)[:, None]))
+        abundances = np.full(len(centres), 1 / len(centres))
+        while np.log((fitness := utilisation @ (1 / (abundances @ utilisation)) / len(points)).max()) > 1e-12:
+            abundances *= fitness
+        return abundances
+
+    return timed(work, lambda abundances: abundances)
+
+
+def community(points: Array, centres: list[float], generations: int, rate: float) -> Timing:
+    def work() -> Array:
+        means, widths = np.array(centres), np.ones(len(centres))
+        abundances = widths / len(centres)
+        for generation in range(generations + 1):
+            scores = (points - means[:, None]) / widths[:, None]
+            squares = np.square(scores)
+            shares = np.exp(-0.5 * squares) * (abundances / widths / np.sqrt(2 * np.pi))[:, None]
+            totals = shares.sum(0)
+            log_utilisation = np.log(totals).mean()
+            if generation < generations:
+                shares /= totals
+                intakes = shares.sum(1)
+                means = means + rate * widths * np.einsum("ij,ij->i", shares, scores) / intakes
+                widths = widths * np.exp(rate * (np.einsum("ij,ij->i", shares, squares) / intakes - 1))
+                abundances = intakes / len(points)
+        return np.append(means, log_utilisation)
+
+    return timed(work, lambda results: results)
+
+
+def niche(points: Array, generations: int, rate: float) -> Timing:
+    """One pass over the rows in each generation, as a family without sufficient statistics would need."""
+
+    def work() -> list[float]:
+        mean, log_width = 0.0, 0.0
+        for _ in range(generations):
+            scores = (points - mean) * np.exp(-log_width)
+            mean += rate * scores.mean() * np.exp(-log_width)
+            log_width += rate * (scores @ scores / len(points) - 1)
+        return [mean, log_width]
+
+    return timed(work, lambda traits: traits)
+
+
+def cloud(mutants: int, traits: int, variance: float) -> Timing:
+    def work() -> Array:
+        half = np.random.default_rng(0).standard_normal((mutants // 2, traits)) * np.sqrt(variance)
+        deviations, precision = np.vstack([half, -half]), np.eye(traits)
+        lags = 1 - deviations
+        log_fitness = -0.5 * np.einsum("ij,ij->i", lags @ precision, lags)
+        fitness = np.exp(log_fitness - log_fitness.max())
+        predicted = deviations @ precision.sum(1) @ deviations / mutants
+        return np.concatenate([fitness @ deviations / fitness.sum(), predicted])
+
+    return timed(work, lambda results: results)
+
+
+def bootstrap(fitness: Array, traits: Array, resamples: int) -> Timing:
+    def work() -> Array:
+        rng, rows = np.random.default_rng(0), len(fitness)
+        design, slopes = np.vstack([np.ones(rows), traits]), []
+        for _ in range(resamples):
+            weighted = design * np.bincount(rng.integers(rows, size=rows), minlength=rows)
+            sums = weighted @ fitness
+            slopes.append(np.linalg.solve(weighted @ design.T, sums)[1:] * rows / sums[0])
+        return np.quantile(slopes, [0.025, 0.975], axis=0).T
+
+    return timed(work, lambda intervals: intervals)

@@ -1,5 +1,7 @@
 //! CMA-ES beside pycma, and `evo price` beside pandas and statsmodels.
 
+mod baselines;
+
 use std::fmt::Write;
 use std::process::Command;
 
@@ -27,7 +29,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     price(bench, 1_000_000, 5, false)?;
     price(bench, 200_000, 9, true)?;
-    price(bench, 30_000, 40, false)
+    price(bench, 30_000, 40, false)?;
+    baselines::run(bench)
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
