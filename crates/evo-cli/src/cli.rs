@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::session::{CommonArgs, Session};
@@ -70,33 +70,45 @@ struct With<A: clap::Args> {
 }
 
 impl<A: clap::Args> With<A> {
-    fn run(self, verb: fn(&A, &Session) -> Result<()>) -> Result<()> {
-        verb(&self.own, &Session::start(self.common)?)
+    fn run(self, given: ArgMatches, verb: fn(&A, &Session) -> Result<()>) -> Result<()> {
+        verb(&self.own, &Session::start(self.common, given)?)
     }
 }
 
 /// Parses the command line and runs its verb.
 pub fn run() -> Result<()> {
-    match Cli::parse().verb {
-        Verb::Demo(args) => args.run(demo::run),
+    let matches = Cli::command().get_matches();
+    let innermost =
+        std::iter::successors(Some(&matches), |outer| Some(outer.subcommand()?.1)).last();
+    let given = innermost.cloned().unwrap_or_default();
+    match Cli::from_arg_matches(&matches)?.verb {
+        Verb::Demo(args) => args.run(given, demo::run),
         Verb::Example(args) => example::run(&args),
-        Verb::Fit(Fit::Hmm(args)) => args.run(latent::fit_hmm),
-        Verb::Fit(Fit::Mixture(args)) => args.run(latent::fit_mixture),
-        Verb::Fit(Fit::Selection(args)) => args.run(counts::fit),
-        Verb::Fit(Fit::Hierarchy(args)) => args.run(hierarchy::fit),
-        Verb::Score(args) => args.run(model_verbs::score),
-        Verb::Infer(args) => args.run(model_verbs::infer),
-        Verb::Forecast(args) => args.run(model_verbs::forecast),
-        Verb::Sample(args) => args.run(model_verbs::sample),
-        Verb::Price(args) => args.run(price::run),
-        Verb::Simulate(args) => args.run(simulate::run),
-        Verb::Compare(args) => args.run(compare::run),
+        Verb::Fit(Fit::Hmm(args)) => args.run(given, latent::fit_hmm),
+        Verb::Fit(Fit::Mixture(args)) => args.run(given, latent::fit_mixture),
+        Verb::Fit(Fit::Selection(args)) => args.run(given, counts::fit),
+        Verb::Fit(Fit::Hierarchy(args)) => args.run(given, hierarchy::fit),
+        Verb::Score(args) => args.run(given, model_verbs::score),
+        Verb::Infer(args) => args.run(given, model_verbs::infer),
+        Verb::Forecast(args) => args.run(given, model_verbs::forecast),
+        Verb::Sample(With { own, common }) => {
+            With { own, common: common.for_data() }.run(given, model_verbs::sample)
+        }
+        Verb::Price(args) => args.run(given, price::run),
+        Verb::Simulate(args) => args.run(given, simulate::run),
+        Verb::Compare(args) => args.run(given, compare::run),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "evo", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
     }
+}
+
+/// The names of a set of options, for [`Session::refuse`].
+pub fn options_of<A: clap::Args>() -> Vec<String> {
+    let command = A::augment_args(clap::Command::new("evo"));
+    command.get_arguments().map(|option| option.get_id().to_string()).collect()
 }
 
 /// Wrong usage that the parser cannot see. It ends the run with status 2: `bail!(Usage(message))`.

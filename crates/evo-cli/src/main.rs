@@ -15,6 +15,7 @@ mod latent;
 mod model_verbs;
 mod multilevel;
 mod mutation;
+mod notes;
 mod output;
 mod plot;
 mod population;
@@ -29,16 +30,11 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let message = output::printable(&format!("{error:#}")).into_owned();
             let _ = writeln!(io::stderr(), "error: {message}");
             ExitCode::from(if error.is::<cli::Usage>() { 2 } else { 1 })
         }
     }
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

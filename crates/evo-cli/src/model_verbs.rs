@@ -109,6 +109,14 @@ fn open(path: &Path, session: &Session) -> Result<(Owner, Document)> {
         "hierarchy" => Owner::Hierarchy,
         _ => return Err(model.wrong_kind(["hmm", "mixture", "selection", "hierarchy"])),
     };
+    let kind = model.kind();
+    let others: &[&str] = match kind {
+        "hmm" => &["group", "weights"],
+        "mixture" => &["time", "sequence", "group"],
+        "selection" => &["sequence", "weights"],
+        _ => &["time", "sequence", "weights"],
+    };
+    session.refuse(others, kind)?;
     Ok((owner, model))
 }
 

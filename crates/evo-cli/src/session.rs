@@ -1,16 +1,20 @@
 //! One run of a verb: the common options, notes and progress, and where the output goes.
 
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::num::NonZeroU16;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::output::{Destination, Output, printable};
+use crate::cli::Usage;
+use crate::notes::Notes;
+use crate::output::{Destination, Output, is_closed_pipe};
 use crate::{plot, report};
+
+const MAX_THREADS: i64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,7 +29,7 @@ pub struct CommonArgs {
     /// The form of the result [default: table, for people]
     #[arg(long)]
     format: Option<Format>,
-    /// Save the fitted model, or any other verb's result (as .csv or .json, if so named)
+    /// Save the fitted model, or any other verb's result (as CSV, unless named .json or .txt)
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Draw the result
@@ -38,8 +42,8 @@ pub struct CommonArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How many threads to use; the result is the same [default: all cores]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroU16>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
     /// Show no notes and no progress
     #[arg(short, long)]
     quiet: bool,
@@ -48,40 +52,88 @@ pub struct CommonArgs {
 pub struct Session {
     pub seed: u64,
     format: Option<Format>,
-    quiet: bool,
     output: Option<Destination>,
     plot: Option<Destination>,
     report: Option<Destination>,
-    /// What was read and noted, for the report.
-    remarks: Mutex<Vec<String>>,
+    notes: Notes,
+    /// The verb's arguments, as they were parsed.
+    given: ArgMatches,
+}
+
+impl CommonArgs {
+    /// For a verb whose result is data: CSV, unless a person is looking or a format was named.
+    pub fn for_data(mut self) -> Self {
+        if self.output.is_none() && !io::stdout().is_terminal() {
+            self.format.get_or_insert(Format::Csv);
+        }
+        self
+    }
 }
 
 impl Session {
     /// Checks that every output can be written, before any work is done.
-    pub fn start(args: CommonArgs) -> Result<Self> {
+    pub fn start(args: CommonArgs, given: ArgMatches) -> Result<Self> {
         if let Some(threads) = args.threads {
-            rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).build_global()?;
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
         let check = |path: Option<PathBuf>| path.map(Destination::new).transpose();
-        Ok(Self {
+        if [&args.output, &args.plot, &args.report].into_iter().flatten().any(|path| path == "-") {
+            bail!(Usage(
+                "`-` is no file to write; results go to standard output by default".into()
+            ));
+        }
+        let session = Self {
             seed: args.seed,
             format: args.format,
-            quiet: args.quiet,
             output: check(args.output)?,
             plot: check(args.plot)?,
             report: check(args.report)?,
-            remarks: Mutex::default(),
-        })
+            notes: Notes::new(args.quiet),
+            given,
+        };
+        if session.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
+            bail!(Usage("--plot draws SVG; give it a name that ends in .svg".into()));
+        }
+        let outputs: Vec<_> = session.outputs().collect();
+        for (index, output) in outputs.iter().enumerate() {
+            if outputs[..index].iter().any(|other| output.clashes_with(other)) {
+                bail!(Usage(format!("{} is named for two outputs", output.path().display())));
+            }
+        }
+        Ok(session)
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &Destination> {
+        self.output.iter().chain(&self.plot).chain(&self.report)
     }
 
     /// The form of a result that is not a fitted model.
     pub fn format(&self) -> Format {
-        let named = || match self.output.as_ref()?.extension()?.as_str() {
-            "csv" => Some(Format::Csv),
-            "json" => Some(Format::Json),
-            _ => None,
+        let by_name = |file: &Destination| match file.extension().as_deref() {
+            Some("json") => Format::Json,
+            Some("txt") => Format::Table,
+            _ => Format::Csv,
         };
-        self.format.or_else(named).unwrap_or(Format::Table)
+        self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Table)
+    }
+
+    /// Fails if one of these options was given, as it would have no effect on a file of this kind.
+    pub fn refuse(
+        &self,
+        options: impl IntoIterator<Item = impl AsRef<str>>,
+        kind: &str,
+    ) -> Result<()> {
+        for option in options {
+            let id = option.as_ref();
+            let is_known = self.given.ids().any(|known| known == id);
+            if is_known && self.given.value_source(id) == Some(ValueSource::CommandLine) {
+                bail!(Usage(format!(
+                    "--{} does not apply to the kind `{kind}`",
+                    id.replace('_', "-")
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Whether `--plot` or `--report` was given.
@@ -91,23 +143,21 @@ impl Session {
 
     /// Tells the user something on standard error, and in the report.
     pub fn note(&self, message: impl Display) {
-        let message = message.to_string();
-        if !self.quiet {
-            let _ = writeln!(io::stderr(), "note: {}", printable(&message));
-        }
-        self.remark(message);
+        self.notes.tell(message.to_string());
     }
 
     /// Records something for the report only.
     pub fn remark(&self, message: String) {
-        if let Ok(mut remarks) = self.remarks.lock() {
-            remarks.push(message);
-        }
+        self.notes.record(message);
+    }
+
+    pub fn notes(&self) -> Notes {
+        self.notes.clone()
     }
 
     /// A bar that shows only on a terminal, and clears itself when dropped.
     pub fn progress(&self, label: &str, steps: u64) -> ProgressBar {
-        if self.quiet {
+        if self.notes.quiet {
             return ProgressBar::hidden();
         }
         let style = ProgressStyle::with_template("{prefix} {bar:30} {percent:>3}% {msg}");
@@ -119,9 +169,14 @@ impl Session {
 
     /// Refuses an input that an output would replace. Only a starting model may be saved over.
     pub fn protect(&self, input: &Path, is_starting_model: bool) -> Result<()> {
-        let output = self.output.iter().filter(|_| !is_starting_model);
-        if output.chain(&self.plot).chain(&self.report).any(|output| output.is(input)) {
-            bail!("{} is both an input and an output; choose another output", input.display());
+        let file = if input == "-" { Path::new("/dev/stdin") } else { input };
+        let mut outputs =
+            self.outputs().skip(usize::from(is_starting_model && self.output.is_some()));
+        if let Some(output) = outputs.find(|output| output.replaces(file)) {
+            bail!(
+                "{} is both an input and an output; choose another output",
+                output.path().display()
+            );
         }
         Ok(())
     }
@@ -138,8 +193,7 @@ impl Session {
             staged.push(file.stage(|out| Ok(out.write_all(plot::svg(figure).as_bytes())?))?);
         }
         if let Some(file) = &self.report {
-            let remarks = self.remarks.lock().map(|remarks| remarks.clone()).unwrap_or_default();
-            let page = report::page(&output, &figures, &remarks);
+            let page = report::page(&output, &figures, &self.notes.all());
             staged.push(file.stage(|out| Ok(out.write_all(page.as_bytes())?))?);
         }
         let shown = match &self.output {
@@ -153,7 +207,9 @@ impl Session {
             }
             None => Some(self.format()),
         };
-        staged.into_iter().try_for_each(|file| file.commit())?;
-        shown.map_or(Ok(()), |format| output.write(format, &mut io::stdout()))
+        match shown.map_or(Ok(()), |format| output.write(format, &mut io::stdout())) {
+            Err(error) if !is_closed_pipe(&error) => Err(error),
+            _ => staged.into_iter().try_for_each(|file| file.commit()),
+        }
     }
 }

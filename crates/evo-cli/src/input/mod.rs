@@ -1,8 +1,12 @@
 //! Users' files: tables, models and scenarios.
 
+mod cell;
 mod column;
+mod date;
 mod document;
+mod numeral;
 mod options;
+mod source;
 mod suggest;
 mod table;
 mod time;

@@ -29,6 +29,9 @@ pub struct TableOptions {
     /// Keep the rows with this value. Repeat it for more columns, or for more values of one
     #[arg(long = "where", value_name = "COL=VALUE", value_parser = condition, help_heading = HEADING)]
     pub conditions: Vec<(String, String)>,
+    /// The first row names the columns, though it looks like data
+    #[arg(long, conflicts_with = "no_header", help_heading = HEADING)]
+    pub header: bool,
     /// The first row is data; the columns are named x0, x1, …
     #[arg(long, help_heading = HEADING)]
     pub no_header: bool,
@@ -64,6 +67,14 @@ pub enum DateOrder {
 pub enum EmptyRows {
     Skip,
     Missing,
+}
+
+impl Decimal {
+    pub const BOTH: [Self; 2] = [Self::Point, Self::Comma];
+}
+
+impl DateOrder {
+    pub const BOTH: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
 }
 
 impl TableOptions {

@@ -1,8 +1,11 @@
 //! Times: plain numbers, or dates and ISO weeks as days since 1970.
 
 use anyhow::{Context, Result};
-use jiff::civil::{Date, date};
+use jiff::SignedDuration;
+use jiff::civil::Weekday;
 use serde::{Deserialize, Serialize};
+
+use super::date::{self, EPOCH, SECONDS_IN_A_DAY};
 
 pub struct Times {
     pub values: Vec<f64>,
@@ -19,24 +22,34 @@ pub enum TimeScale {
     Week,
 }
 
-const EPOCH: Date = date(1970, 1, 1);
-
 impl TimeScale {
     /// One time, from an option or a model file. It reads what [`Self::format`] writes.
     pub fn parse(self, text: &str) -> Result<f64> {
-        let day = match self {
-            Self::Number => {
-                return text.parse().with_context(|| format!("`{text}` is not a number"));
-            }
-            _ => text.parse().or_else(|_| Date::strptime("%G-W%V-%u", format!("{text}-1"))),
-        };
-        let day = day.with_context(|| format!("`{text}` is not a date"))?;
-        Ok(day.duration_since(EPOCH).as_secs_f64() / 86_400.0)
+        let text = text.trim();
+        if self == Self::Number {
+            let number = text.parse().ok().filter(|time: &f64| time.is_finite());
+            return number.with_context(|| format!("`{text}` is not a number, as the times are"));
+        }
+        date::parse(text, None)
+            .or_else(|| date::compact(text))
+            .with_context(|| format!("`{text}` is not a date such as 2024-01-31 or 2024-W05"))
     }
 
-    /// A number, an ISO date or an ISO week.
+    /// A number, an ISO date with any time of day, or an ISO week.
     pub fn format(self, time: f64) -> String {
-        let day = EPOCH.saturating_add(jiff::SignedDuration::from_secs((time * 86_400.0) as i64));
-        if self == Self::Number { time.to_string() } else { day.to_string() }
+        let since_epoch =
+            SignedDuration::from_millis((time * SECONDS_IN_A_DAY * 1e3).round() as i64);
+        match EPOCH.checked_add(since_epoch) {
+            Ok(moment) if self != Self::Number && time.is_finite() => {
+                if moment.time() != EPOCH.time() {
+                    moment.to_string()
+                } else if self == Self::Week && moment.weekday() == Weekday::Monday {
+                    moment.strftime("%G-W%V").to_string()
+                } else {
+                    moment.date().to_string()
+                }
+            }
+            _ => time.to_string(),
+        }
     }
 }

@@ -1,48 +1,114 @@
 //! Output files, which appear whole or not at all.
 
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 pub struct Destination {
+    /// As the user wrote it.
     path: PathBuf,
+    /// The file itself, behind any links.
+    target: PathBuf,
+    /// A device or a pipe, which is written to and never replaced.
+    is_stream: bool,
 }
 
 /// A complete file that has not yet taken its place.
 pub struct Staged<'a> {
-    file: NamedTempFile,
+    file: Option<NamedTempFile>,
     destination: &'a Destination,
 }
 
 impl Destination {
+    /// Fails now if the file could not be written later.
     pub fn new(path: PathBuf) -> Result<Self> {
-        let destination = Self { path };
-        destination.stage(|_| Ok(()))?;
+        Self::checked(&path).with_context(|| cannot_write(&path))
+    }
+
+    fn checked(path: &Path) -> Result<Self> {
+        let old = fs::metadata(path).ok();
+        let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(!path.is_dir() && !names_folder, "it is a folder; give the name of a file");
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Ok(Self { path: path.into(), target: path.into(), is_stream: true });
+        }
+        ensure!(!old.is_some_and(|old| old.permissions().readonly()), "it is read-only");
+        let target = path.canonicalize().or_else(|_| {
+            let path = std::path::absolute(path)?;
+            let (folder, name) = path.parent().zip(path.file_name()).context("it names no file")?;
+            anyhow::Ok(folder.canonicalize().context("its folder cannot be opened")?.join(name))
+        })?;
+        // A name that is too long shows only when it is used.
+        target.try_exists()?;
+        let destination = Self { path: path.into(), target, is_stream: false };
+        destination.temporary()?;
         Ok(destination)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn extension(&self) -> Option<String> {
         Some(self.path.extension()?.to_str()?.to_lowercase())
     }
 
-    pub fn is(&self, other: &Path) -> bool {
-        matches!((self.path.canonicalize(), other.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    /// Whether writing here would replace this file.
+    pub fn replaces(&self, file: &Path) -> bool {
+        !self.is_stream && file.canonicalize().is_ok_and(|file| file == self.target)
+    }
+
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        !self.is_stream && self.target == other.target
+    }
+
+    /// A file beside the target, with the permissions of the old one or else the usual ones.
+    fn temporary(&self) -> Result<NamedTempFile> {
+        let folder = self.target.parent().context("it names no file")?;
+        let file = tempfile::Builder::new()
+            .prefix(".evo-")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Ok(old) = fs::metadata(&self.target) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(file)
     }
 
     pub fn stage(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<Staged<'_>> {
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        let mut file = NamedTempFile::new_in(folder)
-            .with_context(|| format!("cannot write {}", self.path.display()))?;
-        write(&mut file)?;
-        Ok(Staged { file, destination: self })
+        let stage = || {
+            if self.is_stream {
+                return write(&mut File::options().write(true).open(&self.target)?).map(|()| None);
+            }
+            let mut file = self.temporary()?;
+            write(file.as_file_mut())?;
+            // Some file systems report a full disk only now.
+            file.as_file().sync_data()?;
+            Ok(Some(file))
+        };
+        match stage() {
+            Ok(file) => Ok(Staged { file, destination: self }),
+            Err(error) if error.is::<std::io::Error>() => {
+                Err(error.context(cannot_write(&self.path)))
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 
 impl Staged<'_> {
     pub fn commit(self) -> Result<()> {
-        self.file.persist(&self.destination.path)?;
+        let Destination { path, target, .. } = self.destination;
+        self.file
+            .map(|file| file.persist(target))
+            .transpose()
+            .with_context(|| cannot_write(path))?;
         Ok(())
     }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

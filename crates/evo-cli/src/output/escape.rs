@@ -2,13 +2,24 @@
 
 use std::borrow::Cow;
 
-/// Spells out control codes, so that a terminal does not obey them.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+/// Control codes, the marks that turn text around, and what XML forbids.
+pub(super) fn is_code(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn spelt_out(text: &str, is_spelt: impl Fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(&is_spelt) {
         return text.into();
     }
-    let spell = |c: char| if c.is_control() { c.escape_default().collect() } else { c.to_string() };
-    text.chars().map(spell).collect()
+    text.chars()
+        .map(|c| if is_spelt(c) { c.escape_unicode().to_string() } else { c.into() })
+        .collect()
+}
+
+/// Spells out control codes, as in `\u{1b}`, so that a terminal does not obey them.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    spelt_out(text, is_code)
 }
 
 /// Text for an element or a quoted attribute of HTML or SVG.
@@ -21,10 +32,40 @@ pub fn markup(text: &str) -> String {
         .replace('\'', "&#39;")
 }
 
+/// Whether a spreadsheet would run the text, once any apostrophes before it are gone.
+fn is_formula(text: &str) -> bool {
+    let is_number = || text.parse().is_ok_and(f64::is_finite);
+    text.trim_start().trim_start_matches('\'').starts_with(['=', '+', '-', '@']) && !is_number()
+}
+
+/// Appends one cell. A formula gets an apostrophe before it, and control codes are spelt out.
 pub fn push_csv(text: &str, bytes: &mut Vec<u8>) {
-    if text.contains([',', '"', '\n', '\r']) {
-        bytes.extend_from_slice(format!("\"{}\"", text.replace('"', "\"\"")).as_bytes());
-    } else {
-        bytes.extend_from_slice(text.as_bytes());
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._-:/".contains(&byte);
+    let guard = if is_formula(text) { "'" } else { "" };
+    if guard.is_empty() && text.bytes().all(is_plain) {
+        return bytes.extend_from_slice(text.as_bytes());
     }
+    let text = spelt_out(text, |c| is_code(c) && c != '\n' && c != '\t');
+    let needs_quotes = text.contains([',', ';', '|', '"', '\n', '\t']) || text.starts_with('#');
+    let quote = if needs_quotes { "\"" } else { "" };
+    for part in [quote, guard, &text.replace('"', "\"\""), quote] {
+        bytes.extend_from_slice(part.as_bytes());
+    }
+}
+
+/// Undoes the apostrophe and the spelling out of [`push_csv`].
+pub fn unescape_csv(text: &str) -> String {
+    let mut parts = text.split("\\u{");
+    let mut name = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let code = part.split_once('}').and_then(|(digits, rest)| {
+            let code = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+            is_code(code).then(|| format!("{code}{rest}"))
+        });
+        name += &code.unwrap_or_else(|| format!("\\u{{{part}"));
+    }
+    if name.strip_prefix('\'').is_some_and(is_formula) {
+        name.remove(0);
+    }
+    name
 }

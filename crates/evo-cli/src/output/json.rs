@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+use super::escape::is_code;
+
 pub fn write(value: &impl Serialize, out: &mut impl Write) -> Result<()> {
     let mut serializer = Serializer::with_formatter(&mut *out, Layout::default());
     value.serialize(&mut serializer).map_err(io::Error::from)?;
@@ -81,6 +83,21 @@ impl Formatter for Layout {
             out.write_all(b",")?;
         }
         self.start_line(out)
+    }
+
+    /// JSON itself escapes only the control codes of ASCII.
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if !text.contains(is_code) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|c| match is_code(c) {
+            true => write!(out, "\\u{:04x}", u32::from(c)),
+            false => write!(out, "{c}"),
+        })
     }
 
     fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {

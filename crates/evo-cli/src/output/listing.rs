@@ -145,7 +145,7 @@ impl Row<'_> {
 
     /// The cells of a row of the input.
     pub fn input(&mut self, table: &DataTable, row: usize) -> &mut Self {
-        table.columns().fold(self, |cells, column| cells.text(column.cell(row)))
+        table.columns().fold(self, |cells, column| cells.text(column.portable(row)))
     }
 
     fn number_as(&mut self, value: f64, show: impl Fn(f64) -> String) -> &mut Self {

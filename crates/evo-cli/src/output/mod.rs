@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 pub use destination::Destination;
-pub use escape::{markup, printable};
+pub use escape::{markup, printable, unescape_csv};
 pub use listing::{Cell, Listing, Row};
 pub use number::{count, percent, readable};
 pub use records::Records;
@@ -164,4 +164,10 @@ impl<'a> Output<'a> {
             _ => None,
         })
     }
+}
+
+/// Whether the reader of the output has gone, which is no failure.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    causes.any(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
 }

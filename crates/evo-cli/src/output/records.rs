@@ -1,5 +1,6 @@
 //! CSV that is written while it is computed.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::Row;
@@ -12,8 +13,14 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(header: &[String], out: &'a mut dyn Write) -> io::Result<Self> {
         let mut records = Self { out, line: Vec::new() };
+        // A result may add a column that its input has too, and must still read back.
+        let mut taken = HashSet::new();
         records.row(|row| {
-            header.iter().fold(row, |row, name| row.text(name));
+            for name in header {
+                let numbered = (2..).map(|copy| format!("{name}_{copy}"));
+                let mut names = std::iter::once(name.clone()).chain(numbered);
+                row.text(names.find(|name| taken.insert(name.clone())).unwrap_or_default());
+            }
         })?;
         Ok(records)
     }

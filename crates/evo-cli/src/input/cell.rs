@@ -1,0 +1,61 @@
+//! The text of a cell.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::output::unescape_csv;
+
+const MISSING: [&str; 10] = ["", "NA", "NaN", "N/A", "null", "nan", "n/a", "NULL", "#N/A", "<NA>"];
+const LONGEST_SHOWN: usize = 60;
+
+/// Whether a measurement is missing.
+pub fn is_missing(text: &str) -> bool {
+    MISSING.contains(&text)
+}
+
+/// What lies inside the padding and the quotes.
+pub fn bare(raw: &[u8]) -> &[u8] {
+    match raw.trim_ascii() {
+        [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+        trimmed => trimmed,
+    }
+}
+
+/// The cell as text, with accents in one form. A byte that is not UTF-8 is spelt out, as in `\xE9`.
+pub fn text(raw: &[u8]) -> Cow<'_, str> {
+    let bytes = bare(raw);
+    let is_plain = |byte: &u8| byte.is_ascii() && !matches!(byte, b'"' | b'\'' | b'\\');
+    if let (true, Ok(plain)) = (bytes.iter().all(is_plain), str::from_utf8(bytes)) {
+        return plain.into();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.extend(chunk.valid().nfc());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02X}");
+        }
+    }
+    if is_quoted(raw) {
+        text = text.replace("\"\"", "\"");
+    }
+    unescape_csv(text.trim()).into()
+}
+
+pub fn is_quoted(raw: &[u8]) -> bool {
+    matches!(raw.trim_ascii(), [b'"', .., b'"'])
+}
+
+/// The start of a text, for a message.
+pub fn shortened(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(LONGEST_SHOWN) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// The form in which names of columns are compared.
+pub fn folded(name: &str) -> String {
+    name.trim().nfkc().flat_map(char::to_lowercase).collect()
+}

@@ -1,0 +1,111 @@
+//! What a column holds, and whether it measures anything.
+
+use std::collections::HashSet;
+
+use super::Column;
+use crate::input::table::ROW_NAMES;
+use crate::input::{cell, date, numeral};
+
+/// What most of a column's cells are. A typo does not change it, and is an error when read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Numbers,
+    /// Dates or ISO weeks.
+    Dates,
+    Text,
+    /// Every cell is missing.
+    Empty,
+}
+
+const IDENTIFIERS: [&str; 9] = [
+    ROW_NAMES,
+    "rowid",
+    "rowname",
+    "rownames",
+    "#",
+    "unnamed: 0",
+    "subject",
+    "participant",
+    "patient",
+];
+/// The rows that show whether a column counts them.
+const ROWS_COUNTED: usize = 2000;
+
+impl Column<'_> {
+    pub fn kind(&self) -> Kind {
+        let sample = self.sample();
+        let is_most = |fits: fn(&str) -> bool| {
+            let (values, others): (Vec<&str>, Vec<&str>) =
+                sample.iter().map(|(_, text)| &**text).partition(|text| fits(text));
+            let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
+            // One word among many numbers, such as `?` or `<LOD`, is a placeholder however often it occurs.
+            values.len() >= others.len() || (distinct(&others) == 1 && distinct(&values) > 3)
+        };
+        if sample.is_empty() {
+            Kind::Empty
+        } else if is_most(numeral::is_number) {
+            Kind::Numbers
+        } else if is_most(date::is_date) {
+            Kind::Dates
+        } else {
+            Kind::Text
+        }
+    }
+
+    /// Whether it counts the rows (1, 2, 3, or years), even where the count restarts or is shuffled.
+    pub fn counts_rows(&self) -> bool {
+        let (rows, number) = (self.table.grid.rows(), |place| {
+            fast_float2::parse(cell::bare(self.table.grid.raw(place, self.index))).ok()
+        });
+        let values = |rows: usize| (0..rows).map(number).collect::<Option<Vec<f64>>>();
+        let Some(first) = values(rows.min(ROWS_COUNTED)).filter(|first| first.len() > 2) else {
+            return false;
+        };
+        let are_whole = first.iter().all(|value| value.fract() == 0.0);
+        let may_be_shuffled = are_whole && rows > 9 && are_distinct_within(&first, rows);
+        is_evenly_spaced(&first)
+            || (are_whole && counts_up(&first))
+            || (may_be_shuffled && values(rows).is_some_and(|all| are_distinct_within(&all, rows)))
+    }
+
+    /// Whether it labels the rows and measures nothing: row names, or a name such as `id`.
+    pub fn is_identifier(&self) -> bool {
+        let (name, folded) = (self.name(), cell::folded(self.name()));
+        let mut words = folded.split(|c: char| !c.is_alphanumeric());
+        let before_id = name.strip_suffix("ID").or_else(|| name.strip_suffix("Id"));
+        let is_named_so = IDENTIFIERS.contains(&&*folded)
+            || words.any(|word| ["id", "uuid", "identifier"].contains(&word))
+            || before_id.is_some_and(|start| start.ends_with(char::is_lowercase));
+        is_named_so && self.kind() != Kind::Dates
+    }
+}
+
+fn steps(values: &[f64]) -> impl Iterator<Item = f64> + Clone {
+    values.windows(2).map(|pair| pair[1] - pair[0])
+}
+
+/// Years in either order, or the ticks of a clock.
+fn is_evenly_spaced(values: &[f64]) -> bool {
+    let first = values[1] - values[0];
+    let is_long = values.len() >= if first.abs() == 1.0 { 4 } else { 10 };
+    is_long && first != 0.0 && steps(values).all(|step| (step / first - 1.0).abs() < 1e-6)
+}
+
+/// Steps of one, with the odd gap, or with restarts.
+fn counts_up(values: &[f64]) -> bool {
+    let count = |is: fn(f64) -> bool| steps(values).filter(|&step| is(step)).count();
+    let (ones, all) = (count(|step| step == 1.0), values.len() - 1);
+    let restarts = values[1..].iter().filter(|&&value| value == values[0]).count();
+    // A measurement repeats or falls back by one now and then, and a count does not.
+    let wanders = count(|step| step == 0.0 || step == -1.0) * 50 > all;
+    let restarts_cleanly = ones + restarts == all && count(|step| step == 0.0) * 4 <= all;
+    (restarts_cleanly && ones > restarts) || (!wanders && all > 7 && 3 * ones >= 2 * all)
+}
+
+/// Whether the values differ from each other, and lie among this many consecutive numbers.
+fn are_distinct_within(values: &[f64], span: usize) -> bool {
+    let (low, mut seen) = (values.iter().copied().fold(f64::INFINITY, f64::min), vec![false; span]);
+    values.iter().all(|value| {
+        seen.get_mut((value - low) as usize).is_some_and(|seen| !std::mem::replace(seen, true))
+    })
+}

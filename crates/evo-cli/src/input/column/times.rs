@@ -1,0 +1,111 @@
+//! Columns as times.
+
+use anyhow::Result;
+use evo_core::parallel;
+
+use super::{Column, Kind};
+use crate::input::numeral::Votes;
+use crate::input::options::DateOrder;
+use crate::input::{TimeScale, Times, cell, date};
+
+const ROWS_IN_A_RUN: usize = 1 << 14;
+
+impl Column<'_> {
+    /// Numbers, or dates and ISO weeks as days. A missing cell is an error.
+    pub fn times(&self) -> Result<Times> {
+        let sample = self.sample();
+        let most = |fits: fn(&str) -> bool| {
+            2 * sample.iter().filter(|(_, text)| fits(text)).count() > sample.len()
+        };
+        if most(|text| date::compact(text).is_some()) {
+            let values = self.days(date::compact).map_err(|row| self.not_a_time(row))?;
+            return Ok(Times { values, scale: TimeScale::Date });
+        }
+        if self.kind() == Kind::Numbers {
+            return Ok(Times { values: self.plain_times()?, scale: TimeScale::Number });
+        }
+        let values = match self.days(|text| date::parse(text, self.table.options.dates)) {
+            Ok(values) => values,
+            Err(row) if self.table.options.dates.is_some() => return Err(self.not_a_time(row)),
+            Err(_) => {
+                let order = self.date_order()?;
+                self.days(|text| date::parse(text, Some(order)))
+                    .map_err(|row| self.not_a_time(row))?
+            }
+        };
+        let are_weeks = most(|text| date::week(text).is_some());
+        Ok(Times { values, scale: if are_weeks { TimeScale::Week } else { TimeScale::Date } })
+    }
+
+    fn plain_times(&self) -> Result<Vec<f64>> {
+        let times = self.numbers()?;
+        if let Some(row) = times.iter().position(|time| time.is_nan()) {
+            return Err(self.not_a_time(row));
+        }
+        // Read as numbers, 202352 and 202401 would lie 49 weeks apart.
+        let is_period = |time: &f64| {
+            time.fract() == 0.0
+                && (190_000.0..210_000.0).contains(time)
+                && (1.0..=53.0).contains(&(time % 100.0))
+        };
+        let in_another_year = |time: &f64| (time / 100.0).floor() != (times[0] / 100.0).floor();
+        match times.iter().all(is_period).then(|| times.iter().position(in_another_year)) {
+            Some(Some(row)) => Err(self.error(
+                row,
+                "looks like a year with a week or a month; write it as 2024-W05 or 2024-05",
+            )),
+            _ => Ok(times),
+        }
+    }
+
+    /// The days of all rows, or the first row that `parse` cannot read.
+    fn days(&self, parse: impl Fn(&str) -> Option<f64> + Sync) -> Result<Vec<f64>, usize> {
+        let mut days = vec![0.0; self.table.rows()];
+        let runs = (0..).step_by(ROWS_IN_A_RUN).zip(days.chunks_mut(ROWS_IN_A_RUN));
+        let results = parallel::map(runs, |(first, days)| {
+            let mut last = None;
+            (first..).zip(days).try_for_each(|(row, day)| {
+                let raw = self.raw(row);
+                *day = match last {
+                    Some((same, day)) if same == raw => day,
+                    _ => parse(&cell::text(raw)).ok_or(row)?,
+                };
+                last = Some((raw, *day));
+                Ok(())
+            })
+        });
+        results.into_iter().collect::<Result<(), usize>>().map(|()| days)
+    }
+
+    /// The order that the column shows, also in rows that `--where` leaves out.
+    fn date_order(&self) -> Result<DateOrder> {
+        let readings = |place| {
+            let text = self.cell_in_file(place);
+            (place, DateOrder::BOTH.map(|order| date::parse(&text, Some(order))))
+        };
+        let sampled = Votes::of(self.sample().into_iter().map(|(place, _)| readings(place)));
+        if let Some(order) = sampled.winner(DateOrder::BOTH, 2) {
+            return Ok(order);
+        }
+        let votes = Votes::of((0..self.table.grid.rows()).map(readings));
+        match (votes.winner(DateOrder::BOTH, 1), votes.ambiguous) {
+            (None, Some(place)) => Err(self.error_in_file(
+                place,
+                "may have the day or the month first, and no other date settles it; \
+                 add --dates day-first or --dates month-first",
+            )),
+            (order, _) => Ok(order.unwrap_or(DateOrder::DayFirst)),
+        }
+    }
+
+    fn not_a_time(&self, row: usize) -> anyhow::Error {
+        let problem = match &*self.cell(row) {
+            text if cell::is_missing(text) => "gives no time; fill it in, or remove the row",
+            text if date::is_date(text) => {
+                "does not have the day and the month in the column's order; correct it"
+            }
+            _ => "is not a time; write a date as 2024-01-31, a week as 2024-W05, or a number",
+        };
+        self.error(row, problem)
+    }
+}
