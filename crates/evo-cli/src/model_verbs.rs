@@ -51,6 +51,9 @@ pub struct ForecastArgs {
     /// How many steps, or units of time, to look ahead
     #[arg(long, value_name = "N")]
     pub horizon: usize,
+    /// The probability that each interval holds
+    #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = probability)]
+    pub level: f64,
     #[command(flatten)]
     pub layout: Layout,
     #[command(flatten)]
@@ -93,6 +96,11 @@ pub struct Layout {
     pub weights: Option<String>,
     #[command(flatten)]
     pub counts: counts::CountsLayoutOptions,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    let level = text.parse().ok().filter(|level| 0.0 < *level && *level < 1.0);
+    level.ok_or("give a number between 0 and 1, such as 0.9")
 }
 
 enum Owner {

@@ -15,6 +15,7 @@ use crate::output::{Destination, Output, is_closed_pipe};
 use crate::{plot, report};
 
 const MAX_THREADS: i64 = 1024;
+const REPORT: &str = "report.html";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -35,8 +36,8 @@ pub struct CommonArgs {
     /// Draw the result
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
-    /// Write a page with the result, its tables and its pictures
-    #[arg(long, value_name = "FILE.html")]
+    /// Write a page with the result, its tables and its pictures [default: report.html]
+    #[arg(long, value_name = "FILE.html", num_args = 0..=1, default_missing_value = REPORT)]
     report: Option<PathBuf>,
     /// The seed of all random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -93,6 +94,11 @@ impl Session {
         };
         if session.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
             bail!(Usage("--plot draws SVG; give it a name that ends in .svg".into()));
+        }
+        // In `evo compare --report a.toml b.toml`, the first scenario is not meant as the report.
+        let is_page = |end: String| end.starts_with("htm");
+        if !session.report.as_ref().and_then(Destination::extension).is_none_or(is_page) {
+            bail!(Usage("--report writes HTML; give it a name that ends in .html".into()));
         }
         let outputs: Vec<_> = session.outputs().collect();
         for (index, output) in outputs.iter().enumerate() {
@@ -208,8 +214,12 @@ impl Session {
             None => Some(self.format()),
         };
         match shown.map_or(Ok(()), |format| output.write(format, &mut io::stdout())) {
-            Err(error) if !is_closed_pipe(&error) => Err(error),
-            _ => staged.into_iter().try_for_each(|file| file.commit()),
+            Err(error) if !is_closed_pipe(&error) => return Err(error),
+            _ => staged.into_iter().try_for_each(|file| file.commit())?,
         }
+        if self.report.as_ref().is_some_and(|file| file.path() == REPORT) {
+            self.note(format!("wrote {REPORT}"));
+        }
+        Ok(())
     }
 }

@@ -35,7 +35,9 @@ pub fn markup(text: &str) -> String {
 /// Whether a spreadsheet would run the text, once any apostrophes before it are gone.
 fn is_formula(text: &str) -> bool {
     let is_number = || text.parse().is_ok_and(f64::is_finite);
-    text.trim_start().trim_start_matches('\'').starts_with(['=', '+', '-', '@']) && !is_number()
+    text.trim_start_matches(|c: char| c == '\'' || c.is_whitespace())
+        .starts_with(['=', '+', '-', '@'])
+        && !is_number()
 }
 
 /// Appends one cell. A formula gets an apostrophe before it, and control codes are spelt out.

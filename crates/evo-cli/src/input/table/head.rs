@@ -125,21 +125,25 @@ impl<'a> Head<'a> {
             return 0;
         };
         let (above, below) = self.lines.split_at(first);
-        let support = self.regular().filter(|line| !self.hides_delimiter(line)).count();
+        let support = self.regular().count();
         let split = below.iter().filter(|line| line.cells.len() > 1).count();
-        let is_common = 2 * support >= split.max(1) && 3 * split > 2 * below.len();
+        let is_common = 2 * support >= split && 3 * split > 2 * below.len();
         let is_alone = split == 1 && self.lines.len() > 1 && !below[0].opens_with_quote;
-        let has_one_column = above.last().is_some_and(|name| {
-            let is_cut = match self.splitter.delimiter {
-                SPACES => !self.is_header_like(&below[0]),
-                _ => {
-                    10 * below.iter().filter(|line| self.is_one_number(line)).count()
-                        >= 7 * below.len()
-                }
-            };
-            name.cells.len() == 1 && !below[0].follows_empty_line && is_cut && !has_row_names(below)
-        });
-        if self.width > 1 && is_common && !is_alone && !has_one_column { support } else { 0 }
+        let hiding = self.regular().filter(|line| self.hides_delimiter(line)).count();
+        let is_false = (self.hides_delimiter(&below[0]) && 2 * hiding > support)
+            || above.last().is_some_and(|name| self.is_one_column(name, below));
+        if self.width > 1 && is_common && !is_alone && !is_false { support } else { 0 }
+    }
+
+    /// Whether these are one name and its cells, which hold spaces or decimal commas.
+    fn is_one_column(&self, name: &Line, rows: &[Line]) -> bool {
+        let numbers = rows.iter().filter(|line| self.is_one_number(line)).count();
+        let are_numbers = 10 * numbers >= 7 * rows.len();
+        let is_cut =
+            are_numbers || (self.splitter.delimiter == SPACES && !self.is_header_like(&rows[0]));
+        // 1,5 and 2,3 count up by chance.
+        let are_named = has_row_names(rows) && (!are_numbers || rows.len() > 4);
+        name.cells.len() == 1 && !rows[0].follows_empty_line && is_cut && !are_named
     }
 
     /// Whether the line is words above a line with a number.

@@ -111,8 +111,7 @@ impl<'a> Survey<'a> {
         let data = lines.iter().position(|line| line.filled() >= self.filled && self.is_data(line));
         let above = &lines[..data.unwrap_or(lines.len())];
         let is_header = |&index: &usize| {
-            let is_title = |next| self.is_title_of(&above[index], next);
-            self.is_full(&above[index]) && !above.get(index + 1).is_some_and(is_title)
+            self.is_full(&above[index]) && !self.is_title(&above[index], &above[index + 1..])
         };
         // A header that does not fit the rows is still the header, and the rows are then an error.
         let misfit = |&index: &usize| {
@@ -135,18 +134,26 @@ impl<'a> Survey<'a> {
             && line.cells[1..line.filled()].iter().all(|cell| !cell.is_empty())
     }
 
-    fn is_title_of(&self, line: &Line, next: &Line) -> bool {
-        let is_phrase =
-            |cell: &std::borrow::Cow<str>| cell.split(' ').count() > 2 || cell.ends_with(':');
-        let is_prose = line.cells.iter().any(is_phrase) || next.filled() > line.filled();
-        let has_digits = |&(column, _): &(usize, Value)| {
-            next.cells
-                .get(column)
-                .is_some_and(|cell| starts_as_number(cell) || cell::is_missing(cell) && column > 0)
+    /// Whether a line that could be the header has a better one among the lines before the data.
+    fn is_title(&self, line: &Line, below: &[Line]) -> bool {
+        let Some(next) = below.first() else { return false };
+        let words = line.cells.iter().map(|cell| cell.split(' ').count()).max().unwrap_or(0);
+        if self.values.is_empty() {
+            return words > 1 && next.follows_empty_line && self.is_names(next);
+        }
+        let is_prose = words > 2 || line.cells[0].ends_with(':') || next.filled() > line.filled();
+        (is_prose && self.is_names(next))
+            || below.iter().any(|line| line.follows_empty_line && self.is_names(line))
+    }
+
+    /// Whether the line could not be a row, however badly typed.
+    fn is_names(&self, line: &Line) -> bool {
+        let could_be_value = |&(column, _): &(usize, Value)| {
+            let is_gap = |cell: &str| column > 0 && cell::is_missing(cell);
+            line.cells.get(column).is_some_and(|cell| starts_as_number(cell) || is_gap(cell))
         };
-        let is_words = !self.values.iter().any(has_digits)
-            && !(0..next.filled()).any(|column| self.recurs(next, column));
-        is_words && (next.follows_empty_line || (is_prose && !self.values.is_empty()))
+        !self.values.iter().any(could_be_value)
+            && !(0..line.filled()).any(|column| self.recurs(line, column))
     }
 
     /// Whether the line reads as a row of the table, perhaps with a typo.
