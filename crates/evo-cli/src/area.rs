@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// All areas, in the order in which their examples and demos are shown.
-pub static AREAS: [Area; 9] = [
+pub static AREAS: &[Area] = &[
     population::AREA,
     counts::AREA,
     latent::AREA,

@@ -35,7 +35,11 @@ pub fn run(args: &ExampleArgs) -> Result<()> {
 fn list(examples: &[&Example]) -> Result<()> {
     let listing = Listing::new(["name", "kind", "about"], examples.len(), |index, row| {
         let example = examples[index];
-        let kind = if example.file.ends_with(".toml") { "scenario" } else { "data" };
+        let kind = match example.file.rsplit('.').next() {
+            Some("toml") => "scenario",
+            Some("json") => "model",
+            _ => "data",
+        };
         row.text(example.name()).text(kind).text(example.about);
     });
     Output::new("Examples")

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::cli::options_of;
 use crate::input::{DataArgs, Document, TableOptions};
 use crate::session::Session;
 use crate::{counts, hierarchy, latent};
@@ -95,6 +96,8 @@ pub struct Layout {
     #[arg(long, value_name = "COL")]
     pub weights: Option<String>,
     #[command(flatten)]
+    pub latent: latent::LatentLayoutOptions,
+    #[command(flatten)]
     pub counts: counts::CountsLayoutOptions,
 }
 
@@ -103,10 +106,23 @@ fn probability(text: &str) -> Result<f64, &'static str> {
     level.ok_or("give a number between 0 and 1, such as 0.9")
 }
 
+#[derive(PartialEq)]
 enum Owner {
     Latent,
     Counts,
     Hierarchy,
+}
+
+fn own_options() -> [(Owner, Vec<String>); 7] {
+    [
+        (Owner::Latent, options_of::<latent::LatentLayoutOptions>()),
+        (Owner::Latent, options_of::<latent::LatentInferOptions>()),
+        (Owner::Latent, options_of::<latent::LatentSampleOptions>()),
+        (Owner::Counts, options_of::<counts::CountsLayoutOptions>()),
+        (Owner::Counts, options_of::<counts::CountsForecastOptions>()),
+        (Owner::Counts, options_of::<counts::CountsSampleOptions>()),
+        (Owner::Hierarchy, options_of::<hierarchy::HierarchySampleOptions>()),
+    ]
 }
 
 fn open(path: &Path, session: &Session) -> Result<(Owner, Document)> {
@@ -125,6 +141,9 @@ fn open(path: &Path, session: &Session) -> Result<(Owner, Document)> {
         _ => &["time", "sequence", "weights"],
     };
     session.refuse(others, kind)?;
+    for (_, options) in own_options().into_iter().filter(|(other, _)| *other != owner) {
+        session.refuse(options, kind)?;
+    }
     Ok((owner, model))
 }
 

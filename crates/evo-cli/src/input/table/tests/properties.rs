@@ -46,8 +46,8 @@ proptest! {
         [quote_all, decimal_comma, grouped, numbered, padded, trailing] in any::<[bool; 6]>(),
     ) {
         let is_spaces = delimiter == b' ';
-        // Between runs of spaces, a bare tab would be a delimiter too.
-        let quote_all = quote_all || (is_spaces && rows.iter().any(|row| row.0.contains('\t')));
+        // Between runs of spaces, a bare tab or comma could as well be the delimiter.
+        let quote_all = quote_all || (is_spaces && rows.iter().any(|row| row.0.contains(['\t', ',', ';'])));
         let style = if quote_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary };
         let line = |number: String, cells: [String; 3]| {
             let mut writer = csv::WriterBuilder::new().delimiter(delimiter).quote_style(style).from_writer(Vec::new());
