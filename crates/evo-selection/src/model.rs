@@ -25,22 +25,18 @@ impl<'a> Model<'a> {
     }
 
     /// Runs one generation, counted from 0, and returns the log mean fitness.
-    ///
-    /// `selected` sees the population straight after selection, with the log fitness and its log mean.
-    pub(crate) fn step(
+    pub(crate) fn step(&self, generation: usize, population: &mut LogSimplex) -> Result<f64> {
+        self.around(population, |population| {
+            population.reweight(&self.fitness.log_fitness(generation, population)?)
+        })
+    }
+
+    /// Mutates a population before or after `select`.
+    pub(crate) fn around<T>(
         &self,
-        generation: usize,
         population: &mut LogSimplex,
-        selected: impl FnOnce(&LogSimplex, &[f64], f64),
-    ) -> Result<f64> {
-        let select = |population: &mut LogSimplex| {
-            let log_fitness = self.fitness.log_fitness(generation, population)?;
-            let log_mean = population
-                .reweight(&log_fitness)
-                .map_err(|error| error.in_generation(generation + 1))?;
-            selected(population, &log_fitness, log_mean);
-            Ok(log_mean)
-        };
+        select: impl FnOnce(&mut LogSimplex) -> Result<T>,
+    ) -> Result<T> {
         match self.mutation {
             Some(mutation) => self.order.around(population, mutation, select),
             None => select(population),

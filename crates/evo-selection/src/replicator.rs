@@ -1,9 +1,9 @@
 //! An infinite population in discrete generations.
 
-use evo_core::simd::{exp_in_place, exp_of_non_positive, load, load_partial, splat};
+use std::borrow::Cow;
+
+use evo_core::simd::{LANES, exp_in_place};
 use evo_core::{LogSimplex, Result, Simplex};
-use fearless_simd::{Level, dispatch, prelude::*};
-use fearless_simd_macros::simd;
 
 use crate::{Model, Trajectory};
 
@@ -17,6 +17,10 @@ pub struct Replicator<'a> {
     population: LogSimplex,
     generation: usize,
     log_evidence: f64,
+    /// The frequencies straight after the last selection.
+    selected: Vec<f64>,
+    /// Room for the log fitness in a game.
+    payoffs: Vec<f64>,
 }
 
 /// What one generation did.
@@ -34,20 +38,38 @@ impl<'a> Replicator<'a> {
     pub fn new(model: impl Into<Model<'a>>, initial: &Simplex) -> Result<Self> {
         let model = model.into();
         model.check_types(initial.len())?;
-        Ok(Self { model, population: initial.to_log(), generation: 0, log_evidence: 0.0 })
+        Ok(Self {
+            model,
+            population: initial.to_log(),
+            generation: 0,
+            log_evidence: 0.0,
+            selected: initial.to_vec(),
+            payoffs: Vec::new(),
+        })
     }
 
     /// Runs one generation.
     pub fn step(&mut self) -> Result<Generation> {
-        let mut information_gained = 0.0;
-        let measure = |selected: &LogSimplex, log_fitness: &[f64], log_mean| {
-            information_gained =
-                dispatch!(Level::new(), simd => information(simd, selected, log_fitness, log_mean));
+        let Self { model, generation, selected, payoffs, .. } = self;
+        let select = |population: &mut LogSimplex| {
+            let log_fitness = match model.fitness.game().filter(|_| model.mutation.is_none()) {
+                Some(game) => {
+                    game.write_log_fitness(population, selected, payoffs)?;
+                    Cow::from(&*payoffs)
+                }
+                None => model.fitness.log_fitness(*generation, population)?,
+            };
+            let log_mean_fitness = population.reweight_with_shares(&log_fitness, selected)?;
+            let information_gained = information(selected, &log_fitness, log_mean_fitness);
+            Ok(Generation { log_mean_fitness, information_gained })
         };
-        let log_mean_fitness = self.model.step(self.generation, &mut self.population, measure)?;
+        let done = model.around(&mut self.population, select).map_err(|error| {
+            self.selected = self.frequencies().into();
+            error.in_generation(self.generation + 1)
+        })?;
         self.generation += 1;
-        self.log_evidence += log_mean_fitness;
-        Ok(Generation { log_mean_fitness, information_gained })
+        self.log_evidence += done.log_mean_fitness;
+        Ok(done)
     }
 
     /// Runs and records this many generations.
@@ -86,18 +108,13 @@ impl<'a> Replicator<'a> {
 }
 
 /// The mean, after selection, of each type's log relative fitness.
-#[simd]
-fn information<S: Simd>(simd: S, selected: &[f64], log_fitness: &[f64], log_mean: f64) -> f64 {
-    let ((cells, rest), (fitness_cells, fitness_rest)) =
-        (selected.as_chunks(), log_fitness.as_chunks());
-    let mut total = splat(simd, 0.0);
-    for index in 0..cells.len() + usize::from(!rest.is_empty()) {
-        let (logs, fitness) = match cells.get(index) {
-            Some(cell) => (load(simd, cell), load(simd, &fitness_cells[index])),
-            None => (load_partial(simd, rest, f64::MIN), load_partial(simd, fitness_rest, 0.0)),
-        };
-        total =
-            exp_of_non_positive(logs, -700.0).mul_add((fitness - log_mean).max(f64::MIN), total);
+fn information(selected: &[f64], log_fitness: &[f64], log_mean: f64) -> f64 {
+    let term = |(share, log): (&f64, &f64)| share * (log - log_mean).max(f64::MIN);
+    let ((shares, rest), (logs, other_logs)) =
+        (selected.as_chunks::<LANES>(), log_fitness.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (shares, logs) in shares.iter().zip(logs) {
+        sums.iter_mut().zip(shares.iter().zip(logs)).for_each(|(sum, pair)| *sum += term(pair));
     }
-    total.reduce_sum().max(0.0)
+    rest.iter().zip(other_logs).map(term).chain(sums).sum::<f64>().max(0.0)
 }

@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
-use super::{Fitness, checked_logs};
-use crate::{Error, LogSimplex, Result, log_sum_exp, simd};
+use super::{Fitness, check};
+use crate::{Error, LogSimplex, Result, log_sum_exp, parallel, simd};
 
 /// Fitness from a matrix game: entry (i, j) is what type i gains when it meets type j.
 #[doc(alias("game", "frequency-dependent"))]
@@ -52,25 +52,28 @@ impl Payoff {
 
     /// Each type's expected payoff at these frequencies.
     pub fn expected(&self, frequencies: &[f64]) -> Result<Vec<f64>> {
-        Error::check_shape("the number of types in the game", frequencies.len(), self.rows.len())?;
-        let mut expected = vec![0.0; self.rows.len()];
-        dispatch!(Level::new(), simd => for (payoff, row) in expected.iter_mut().zip(&self.rows) {
-            *payoff = simd::dot_in_lanes(simd, row, frequencies);
-        });
+        let mut expected = Vec::new();
+        self.write_expected(frequencies, &mut expected)?;
         Ok(expected)
     }
-}
 
-impl Fitness for Payoff {
-    fn log_fitness(&self, _generation: usize, population: &LogSimplex) -> Result<Cow<'_, [f64]>> {
-        let expected = self.expected(&population.to_simplex())?;
+    /// [`Fitness::log_fitness`] without allocation, for those who already have the population's frequencies.
+    pub fn write_log_fitness(
+        &self,
+        population: &LogSimplex,
+        frequencies: &[f64],
+        logs: &mut Vec<f64>,
+    ) -> Result<()> {
+        self.write_expected(frequencies, logs)?;
         if let Some(intensity) = self.intensity {
-            return Ok(expected.into_iter().map(|payoff| intensity * payoff).collect());
+            logs.iter_mut().for_each(|payoff| *payoff *= intensity);
+            return Ok(());
         }
-        let mut logs = checked_logs(expected)?;
+        check(logs)?;
+        simd::ln_in_place(logs);
         for (log, row) in logs.iter_mut().zip(&self.rows) {
             // A type that lives off a partner below the smallest float is rare, not dead.
-            if *log < -600.0 && row.iter().all(|&payoff| payoff >= 0.0) {
+            if *log < -550.0 && row.iter().all(|&payoff| payoff >= 0.0) {
                 let terms: Vec<f64> = row
                     .iter()
                     .zip(population.iter())
@@ -79,6 +82,35 @@ impl Fitness for Payoff {
                 *log = log_sum_exp(&terms);
             }
         }
+        Ok(())
+    }
+
+    fn write_expected(&self, frequencies: &[f64], expected: &mut Vec<f64>) -> Result<()> {
+        // This many rows of a game with more types outlast the handing over to another thread.
+        const ROWS_IN_A_JOB: usize = 256;
+        Error::check_shape("the number of types in the game", frequencies.len(), self.rows.len())?;
+        expected.resize(self.rows.len(), 0.0);
+        let multiply = |(expected, rows): (&mut [f64], &[Vec<f64>])| {
+            dispatch!(Level::new(), simd => for (payoff, row) in expected.iter_mut().zip(rows) {
+                *payoff = simd::dot_in_lanes(simd, row, frequencies);
+            });
+        };
+        if self.rows.len() < 2 * ROWS_IN_A_JOB {
+            multiply((expected, &self.rows));
+        } else {
+            parallel::for_each(
+                expected.chunks_mut(ROWS_IN_A_JOB).zip(self.rows.chunks(ROWS_IN_A_JOB)),
+                multiply,
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Fitness for Payoff {
+    fn log_fitness(&self, _generation: usize, population: &LogSimplex) -> Result<Cow<'_, [f64]>> {
+        let mut logs = Vec::new();
+        self.write_log_fitness(population, &population.to_simplex(), &mut logs)?;
         Ok(logs.into())
     }
 

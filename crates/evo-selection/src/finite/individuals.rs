@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use evo_core::random::{Random, pick};
-use evo_core::simd::{load, splat, store};
+use evo_core::random::Random;
+use evo_core::simd::{LANES, ln, load, splat, store};
 use evo_core::{Error, Result, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -38,6 +38,7 @@ pub(super) struct Individuals<'a> {
     /// No type that is present has a higher score.
     top: f64,
     generation: usize,
+    chances: Vec<f64>,
 }
 
 impl<'a> Individuals<'a> {
@@ -53,6 +54,7 @@ impl<'a> Individuals<'a> {
             scores: Table::new(1, population.types),
             top: 0.0,
             generation: 0,
+            chances: Vec::new(),
         }
     }
 
@@ -112,10 +114,22 @@ impl<'a> Individuals<'a> {
         Ok(())
     }
 
-    /// The fitness that one score gives, over the fitness that another gives.
+    /// A random number in the form that the process compares with scores. Drawn in batches, these need no `exp`.
     #[inline(always)]
-    fn ratio(&self, score: f64, other: f64) -> f64 {
-        if self.in_logs { (score - other).exp() } else { score / other }
+    fn chance<S: Simd>(&mut self, simd: S, rng: &mut Random) -> f64 {
+        if self.chances.is_empty() {
+            self.chances.resize(self.members.len().min(256).next_multiple_of(LANES), 0.0);
+            self.chances.fill_with(|| rng.random());
+            for cell in self.chances.as_chunks_mut().0 {
+                let uniform = load(simd, cell);
+                match self.population.drift.process {
+                    Process::Imitation => store(ln(uniform / (-uniform + 1.0)), cell),
+                    _ if self.in_logs => store(ln(uniform), cell),
+                    _ => {}
+                }
+            }
+        }
+        self.chances.pop().unwrap_or_default()
     }
 
     #[inline(always)]
@@ -125,11 +139,11 @@ impl<'a> Individuals<'a> {
 
     /// The type of an individual that is drawn in proportion to its fitness.
     #[inline(always)]
-    fn parent(&self, rng: &mut Random) -> Result<usize> {
-        let scores = self.scores.line(0);
+    fn parent<S: Simd>(&mut self, simd: S, rng: &mut Random) -> Result<usize> {
         for _ in 0..PATIENCE {
             let candidate = self.members[self.anyone(rng)] as usize;
-            if rng.random::<f64>() < self.ratio(scores[candidate], self.top) {
+            let (score, chance) = (self.scores.line(0)[candidate], self.chance(simd, rng));
+            if score > if self.in_logs { self.top + chance } else { self.top.max(0.0) * chance } {
                 return Ok(candidate);
             }
         }
@@ -144,7 +158,7 @@ impl<'a> Individuals<'a> {
             return self.population.model.mutation.map_or(parent, |any| any.mutant(parent, rng));
         };
         let row = &rows[parent];
-        let (mut point, mut others) = (rng.random::<f64>() - row[parent], 0..row.len());
+        let mut point = rng.random::<f64>() - row[parent];
         if point < 0.0 {
             return parent;
         }
@@ -152,12 +166,12 @@ impl<'a> Individuals<'a> {
             point -= if child == parent { 0.0 } else { row[child] };
             point < 0.0
         };
-        others.find(passes).unwrap_or_else(|| pick(row, 0.0))
+        (0..row.len()).find(passes).unwrap_or(parent)
     }
 
     /// The type that an individual takes on in its turn.
     #[inline(always)]
-    fn imitate(&self, focal: usize, rng: &mut Random) -> usize {
+    fn imitate<S: Simd>(&mut self, simd: S, focal: usize, rng: &mut Random) -> usize {
         let own = self.members[focal] as usize;
         let mutant = self.mutant(own, rng);
         if mutant != own {
@@ -165,10 +179,8 @@ impl<'a> Individuals<'a> {
         }
         let other = rng.random_range(0..self.members.len() as u32 - 1) as usize;
         let theirs = self.members[other + usize::from(other >= focal)] as usize;
-        let scores = self.scores.line(0);
-        let copies = theirs != own
-            && rng.random::<f64>() * (1.0 + self.ratio(scores[own], scores[theirs])) < 1.0;
-        if copies { theirs } else { own }
+        let (chance, scores) = (self.chance(simd, rng), self.scores.line(0));
+        std::hint::select_unpredictable(scores[theirs] - scores[own] > chance, theirs, own)
     }
 
     #[inline(always)]
@@ -206,6 +218,7 @@ fn turn_over<S: Simd>(simd: S, work: &mut Individuals, rng: &mut Random) -> Resu
     }
     // Lining the individuals up anew makes a run independent of where it is interrupted for a census.
     work.members.clear();
+    work.chances.clear();
     for (index, &count) in work.counts.line(0).iter().enumerate() {
         work.members.resize(work.members.len() + count as usize, index as u32);
     }
@@ -214,8 +227,11 @@ fn turn_over<S: Simd>(simd: S, work: &mut Individuals, rng: &mut Random) -> Resu
     for _ in 0..population.drift.size {
         let individual = work.anyone(rng);
         let new = match population.drift.process {
-            Process::Imitation => work.imitate(individual, rng),
-            _ => work.mutant(work.parent(rng)?, rng),
+            Process::Imitation => work.imitate(simd, individual, rng),
+            _ => {
+                let parent = work.parent(simd, rng)?;
+                work.mutant(parent, rng)
+            }
         };
         work.replace(simd, individual, new)?;
     }

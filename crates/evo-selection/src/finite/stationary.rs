@@ -94,7 +94,7 @@ impl FinitePopulation<'_> {
 
     fn resamplings(&self, counts: &[u32], all: &Compositions, log_ways: &[f64]) -> Result<Moves> {
         let mut expected = log_frequencies(as_floats(counts))?;
-        self.model.step(0, &mut expected, |_, _, _| ())?;
+        self.model.step(0, &mut expected)?;
         let log_mass = |(next, ways): (&[u32], &f64)| {
             let drawn = next.iter().zip(expected.iter()).filter(|&(&count, _)| count > 0);
             ways + drawn.map(|(&count, log)| f64::from(count) * log).sum::<f64>()

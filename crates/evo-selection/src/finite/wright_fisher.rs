@@ -85,7 +85,7 @@ impl<'a> WrightFisher<'a> {
                 continue;
             }
             let mut logs = log_frequencies(group.counts_of(replicate))?;
-            match self.population.model.step(generation, &mut logs, |_, _, _| ()) {
+            match self.population.model.step(generation, &mut logs) {
                 Ok(log_mean) => {
                     group.log_evidence[replicate] += log_mean;
                     let expected = self.expected[replicate..].iter_mut().step_by(width);
