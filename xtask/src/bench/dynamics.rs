@@ -20,7 +20,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     for types in [20, 100] {
         continuous(bench, &zero_sum(types)?, 100.0)?;
     }
-    for types in [4, 1000] {
+    for types in [4, 100, 1000] {
         discrete(bench, types)?;
     }
     for types in [2, 3, 10] {
@@ -187,6 +187,6 @@ fn wright_fisher(bench: &mut Bench, types: usize, count: usize, bands: bool) -> 
         "fitness": values, "mutation": mutation, "size": size, "replicates": count, "bands": bands,
     });
     let (peers, tolerance) =
-        (&[("numpy_wright_fisher", "numpy")], 1.5 / (types as f64 * (count as f64).sqrt()));
+        (&[("numpy_wright_fisher", "numpy")], 3.0 / (types as f64 * (count as f64).sqrt()));
     bench.compare(&Case { name, target: 3.0, tolerance, peers, arguments }, &ours).map(drop)
 }

@@ -95,7 +95,12 @@ impl Payoff {
                 *payoff = simd::dot_in_lanes(simd, row, frequencies);
             });
         };
-        if self.rows.len() < 2 * ROWS_IN_A_JOB {
+        if self.rows.len() <= simd::LANES {
+            let dot = |row: &Vec<f64>| {
+                row.iter().zip(frequencies).map(|(gain, share)| gain * share).sum::<f64>()
+            };
+            expected.iter_mut().zip(&self.rows).for_each(|(payoff, row)| *payoff = dot(row));
+        } else if self.rows.len() < 2 * ROWS_IN_A_JOB {
             multiply((expected, &self.rows));
         } else {
             parallel::for_each(
