@@ -67,14 +67,18 @@ impl<'a, F: Family + Clone> Environment<'a, F> {
 
     /// Fails if fitness has no peak, because a width could shrink to 0 around the rows and no prior stops it.
     pub fn check_bounded(&self) -> Result<()> {
-        let statistics = Statistics::of(&self.family, self.data)?;
-        match self.family.clone().maximize(statistics.values(), &self.frozen)?.first() {
-            Some(collapse) if self.prior.is_none() => Err(Error::Column {
-                column: collapse.column,
-                problem: "has no spread of its own, so fitness has no maximum; leave it out, freeze the width or add a prior".into(),
-            }),
-            _ => Ok(()),
+        // The first steps only centre the sums, so that the last can tell a width from 0.
+        const STEPS: usize = 4;
+        let mut family = self.family.clone();
+        for _ in (0..STEPS).filter(|_| self.prior.is_none()) {
+            let statistics = Statistics::of(&family, self.data)?;
+            if let Some(collapse) = family.maximize(statistics.values(), &self.frozen)?.first() {
+                let problem = "has no spread of its own, so fitness has no maximum; leave it out, freeze the \
+                               width or add a prior";
+                return Err(Error::Column { column: collapse.column, problem: problem.into() });
+            }
         }
+        Ok(())
     }
 
     /// Adapts from the start to the peak, and returns the family there.

@@ -79,8 +79,11 @@ impl<F: Family + Clone> Community<'_, F> {
             TraitChange::Fixed => state.with_abundances(abundances, resources)?,
             TraitChange::Gradient { rate } => {
                 let (next, backtracked) = state.adapted(abundances, rate, frozen, resources)?;
-                generation =
-                    Generation { backtracked, collapsed: next.collapsing(frozen)?, ..generation };
+                generation = Generation {
+                    backtracked,
+                    collapsed: next.collapsing(frozen, resources)?,
+                    ..generation
+                };
                 next
             }
             TraitChange::Optimum => {

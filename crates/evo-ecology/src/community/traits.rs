@@ -2,7 +2,7 @@
 
 use evo_core::simd::dot;
 use evo_core::{Error, LogSimplex, Observations, Result};
-use evo_fit::{Collapse, Family, Frozen};
+use evo_fit::{Collapse, Coordinates, Family, Frozen};
 
 use super::{Community, State};
 
@@ -101,10 +101,21 @@ impl<F: Family + Clone> State<F> {
     }
 
     /// The species whose M step would collapse, and that are near enough to that point for the gradient to follow.
-    pub(super) fn collapsing(&self, frozen: &Frozen) -> Result<Vec<usize>> {
+    pub(super) fn collapsing(
+        &self,
+        frozen: &Frozen,
+        resources: &Observations,
+    ) -> Result<Vec<usize>> {
         const WITHIN_THE_NICHE: std::ops::Range<f64> = 0.2..0.8;
         let (family, mut optimum) = (self.mixture.family(), self.mixture.family().clone());
-        let collapses = optimum.maximize(self.expectation.statistics.values(), frozen)?;
+        let mut collapses = optimum.maximize(self.expectation.statistics.values(), frozen)?;
+        if collapses.is_empty()
+            && shrinks_sharply(&family.coordinates(frozen)?, &optimum.coordinates(frozen)?)
+        {
+            // Only sums that are centred on the new means can tell a tiny width from none.
+            let centred = Self::new(self.log_abundances.clone(), optimum.clone(), resources)?;
+            collapses = optimum.maximize(centred.expectation.statistics.values(), frozen)?;
+        }
         let follows = |&Collapse { index, column }: &Collapse| {
             self.intakes()[index] > NEGLIGIBLE_INTAKE * self.supply()
                 && WITHIN_THE_NICHE.contains(&family.cdf(
@@ -115,4 +126,12 @@ impl<F: Family + Clone> State<F> {
         };
         Ok(collapses.into_iter().filter(follows).map(|collapse| collapse.index).collect())
     }
+}
+
+fn shrinks_sharply(before: &Coordinates, after: &Coordinates) -> bool {
+    const SHARP_LOG_FALL: f64 = 10.0;
+    let falls = before.values.iter().zip(&after.values).map(|(before, after)| before - after);
+    falls
+        .zip(&before.logs)
+        .any(|(fall, &is_log)| is_log && fall.is_finite() && fall > SHARP_LOG_FALL)
 }

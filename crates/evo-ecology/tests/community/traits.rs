@@ -80,11 +80,11 @@ fn d4_niches_separate_only_past_the_threshold() {
 
 #[test]
 fn d5_a_collapse_onto_one_resource_is_reported() {
-    let resources = Observations::from_series([-1.0, 0.0, 0.5, 1.0, 9.0]).unwrap();
+    let resources = Observations::from_series([-10.0, -9.0, -8.5, -8.0, 0.0]).unwrap();
     for traits in [TraitChange::Optimum, GRADIENT] {
         let (mut community, dynamics) =
-            (niches(&[0.0, 8.0], &resources), Dynamics { traits, ..Default::default() });
-        assert_eq!(community.evolve(&dynamics, 1000).unwrap(), Stop::Collapsed);
+            (niches(&[-9.0, -1.0], &resources), Dynamics { traits, ..Default::default() });
+        assert_eq!(community.evolve(&dynamics, 30).unwrap(), Stop::Collapsed);
         for _ in 0..3000 {
             community.step(&dynamics).unwrap();
         }
