@@ -1,5 +1,6 @@
 //! What a figure shows, apart from how it is drawn.
 
+use super::Model;
 use crate::input::TimeScale;
 
 /// `[x, y]`, in the units of the axes. NaN leaves a gap.
@@ -15,13 +16,15 @@ pub struct Figure {
     pub columns: usize,
     /// The name of each type, for one legend in which [`Colour::Type`] means the same in every panel.
     pub types: Vec<String>,
+    /// A graphical model, drawn with its dictionary beside the panels.
+    pub model: Option<Model>,
 }
 
 impl Figure {
     /// Panels one above the other.
     pub fn new(title: impl Into<String>, panels: impl IntoIterator<Item = Panel>) -> Self {
         let (title, panels) = (title.into(), panels.into_iter().collect());
-        Self { title, caption: String::new(), panels, columns: 1, types: Vec::new() }
+        Self { title, caption: String::new(), panels, columns: 1, types: Vec::new(), model: None }
     }
 
     pub fn caption(self, caption: impl Into<String>) -> Self {
@@ -34,6 +37,10 @@ impl Figure {
 
     pub fn types(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { types: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub fn beside(self, model: Model) -> Self {
+        Self { model: Some(model), ..self }
     }
 }
 
@@ -169,7 +176,7 @@ pub enum Mark {
     Histogram(Vec<f64>),
     /// `[low, estimate, high]` along x, at y = 0, 1, 2 and so on. An end may be infinite.
     Intervals(Vec<[f64; 3]>),
-    /// A Gaussian's contour, shaded by a weight from 0 to 1.
+    /// A Gaussian's contour at two standard deviations, shaded by a weight from 0 to 1.
     Ellipse {
         mean: Point,
         covariance: [[f64; 2]; 2],

@@ -1,7 +1,24 @@
-//! Figures as plain data, and their rendering. A figure holds all its points; rendering thins them.
+//! Figures as plain data, and their drawing. A figure holds all its points; drawing thins them.
 
+mod axes;
+mod calendar;
+mod extent;
 mod figure;
+mod grid;
+mod histogram;
+mod legend;
+mod marks;
+mod model;
+mod palette;
+mod pen;
+mod ruler;
+mod scene;
 mod svg;
+mod text;
+mod thin;
+mod ticks;
+mod tiles;
 
 pub use figure::{Axis, Colour, Figure, Frame, Layer, Mark, Panel, Point, Scale, Tile, ternary};
-pub use svg::svg;
+pub use model::Model;
+pub use svg::{Drawing, svg};

@@ -1,55 +1,144 @@
-//! A plain rendering: each panel's lines and points in a box.
+//! A whole figure as SVG: its title, legend, model, panels and caption.
 
-use super::{Colour, Figure, Mark, Panel, Point};
-use crate::output::markup;
+use maud::{Markup, html};
 
-const PALETTE: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
+use super::grid::Grid;
+use super::legend::{self, Key};
+use super::palette::Palette;
+use super::pen::{PAPER, lowered};
+use super::scene::Scene;
+use super::text::{Anchor, CAPTION, FAMILY, Font, TITLE};
+use super::{Figure, model};
 
+const MOST_PANELS: usize = 36;
+/// About how many points a figure, and all the figures of a page, are thinned to.
+const POINTS_IN_A_FIGURE: usize = 40_000;
+const POINTS_IN_A_PAGE: usize = 120_000;
+
+/// A figure as a file of its own.
 pub fn svg(figure: &Figure) -> String {
-    let height = 40 + 260 * figure.panels.len();
-    let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 720 {height}\">\
-         <text x=\"20\" y=\"24\">{}</text>\n",
-        markup(&figure.title)
-    );
-    for (index, panel) in figure.panels.iter().enumerate() {
-        svg +=
-            &format!("<g transform=\"translate(20 {})\">{}</g>\n", 40 + 260 * index, draw(panel));
-    }
-    svg + "</svg>\n"
+    const MARGIN: f64 = 18.0;
+    let drawing = Drawing::new(figure, Palette::new([figure].into_iter()), POINTS_IN_A_FIGURE);
+    let words = |font: Font, text: &str, most_lines| {
+        let lines = font.wrap(text, Drawing::WIDE, most_lines);
+        (font.write_lines(&lines, [0.0, 0.0], Anchor::Start), font.height(&lines))
+    };
+    let (title, caption) = (words(TITLE, &figure.title, 2), words(CAPTION, &drawing.caption(), 8));
+    let page = one_under_another([title, drawing.body(Drawing::WIDE), caption]);
+    document(figure, page, Drawing::WIDE, MARGIN).into_string() + "\n"
 }
 
-fn draw(panel: &Panel) -> String {
-    let traces: Vec<(Colour, Vec<Point>)> =
-        panel.layers.iter().flat_map(|layer| traces(&layer.mark, layer.colour)).collect();
-    let is_finite = |point: &&Point| point.iter().all(|value| value.is_finite());
-    let [x, y] = [0, 1].map(|axis| {
-        let values = traces.iter().flat_map(|trace| &trace.1).filter(is_finite).map(|p| p[axis]);
-        let low = values.clone().fold(f64::INFINITY, f64::min);
-        let span = (values.fold(low, f64::max) - low).max(f64::MIN_POSITIVE);
-        move |value: f64| (value - low) / span
-    });
-    let mut svg = "<rect width=\"680\" height=\"240\" fill=\"none\" stroke=\"#999\"/>".to_owned();
-    for (colour, points) in &traces {
-        let place = |p: &Point| format!("{:.1},{:.1} ", 680.0 * x(p[0]), 240.0 * (1.0 - y(p[1])));
-        let kept = points.iter().step_by(points.len() / 2000 + 1).filter(is_finite);
-        let path: String = kept.map(place).collect();
-        let stroke = if let Colour::Type(index) = colour { PALETTE[index % 6] } else { "#444" };
-        svg += &format!("<polyline points=\"{path}\" fill=\"none\" stroke=\"{stroke}\"/>");
-    }
-    svg
+/// A figure that is ready to be drawn at any width.
+pub struct Drawing<'a> {
+    pub figure: &'a Figure,
+    palette: Palette,
+    scenes: Vec<Scene<'a>>,
+    /// The points that each panel may take at full width.
+    budget: usize,
 }
 
-fn traces(mark: &Mark, colour: Colour) -> Vec<(Colour, Vec<Point>)> {
-    match mark {
-        Mark::Line(points)
-        | Mark::Dashed(points)
-        | Mark::Points(points)
-        | Mark::TypedPoints { points, .. } => vec![(colour, points.clone())],
-        Mark::Stack { x, shares } => {
-            let line = |share: &Vec<f64>| x.iter().zip(share).map(|(&x, &y)| [x, y]).collect();
-            (0..).map(Colour::Type).zip(shares.iter().map(line)).collect()
+impl<'a> Drawing<'a> {
+    /// The widths, in pixels, for a page and for a phone.
+    pub const WIDE: f64 = 800.0;
+    pub const NARROW: f64 = 340.0;
+
+    /// The figures of one page, in which the same types have the same colours.
+    pub fn all(figures: &'a [Figure]) -> Vec<Self> {
+        let budget = POINTS_IN_A_FIGURE.min(POINTS_IN_A_PAGE / figures.len().max(1));
+        let draw = |figure: &'a Figure| {
+            let kin = figures.iter().filter(|other| other.types == figure.types);
+            Self::new(figure, Palette::new(kin), budget)
+        };
+        figures.iter().map(draw).collect()
+    }
+
+    fn new(figure: &'a Figure, palette: Palette, budget: usize) -> Self {
+        let panels = &figure.panels[..figure.panels.len().min(MOST_PANELS)];
+        let budget = budget / panels.len().max(1);
+        let scenes = Scene::all(panels, &palette, (budget / 80).clamp(36, 250));
+        Self { figure, palette, scenes, budget }
+    }
+
+    /// The figure's caption, and what had to be left out.
+    pub fn caption(&self) -> String {
+        let mut caption = self.figure.caption.clone();
+        let panels = self.figure.panels.len();
+        if panels > self.scenes.len() {
+            caption += &format!(" The first {} of {panels} panels are shown.", self.scenes.len());
         }
-        _ => Vec::new(),
+        let drawn: usize = self.scenes.iter().map(|scene| scene.layers.len()).sum();
+        let given: usize = self.scenes.iter().map(|scene| scene.panel.layers.len()).sum();
+        if drawn < given {
+            caption +=
+                &format!(" Of {given} marks, {drawn} are drawn, from the lowest to the highest.");
+        }
+        caption.trim().into()
+    }
+
+    /// The figure without its title and caption, for a page that sets those itself.
+    pub fn inline(&self, width: f64) -> Markup {
+        document(self.figure, self.body(width), width, 3.0)
+    }
+
+    fn body(&self, width: f64) -> (Markup, f64) {
+        let is_beside = self.figure.model.is_some() && width >= Self::WIDE;
+        let left = if is_beside { model::WIDTH + 24.0 } else { 0.0 };
+        let keys = self.keys();
+        let grid = Grid {
+            scenes: &self.scenes,
+            palette: &self.palette,
+            explained: &keys,
+            columns: self.figure.columns,
+            left,
+            width: width - left,
+            budget: (self.budget as f64 * width / Self::WIDE) as usize,
+        };
+        let panels = one_under_another([legend::draw(&keys, left, width - left), grid.draw()]);
+        match self.figure.model {
+            Some(model) if is_beside => {
+                let (model, height) = model.draw(model::WIDTH);
+                (html! { (model) (panels.0) }, panels.1.max(height))
+            }
+            Some(model) => one_under_another([model.draw(width), panels]),
+            None => panels,
+        }
+    }
+
+    /// The types, and the labels that belong to more than one panel, or to the only one.
+    fn keys(&self) -> Vec<Key<'a>> {
+        let mut keys = Key::of_types(&self.figure.types, &self.palette);
+        let mut labels: Vec<Key> = self.scenes.iter().flat_map(Key::of_layers).collect();
+        while !labels.is_empty() {
+            let key = labels.remove(0);
+            let others = labels.extract_if(.., |other| other.label == key.label).count();
+            let is_new = keys.iter().all(|known| known.label != key.label);
+            if is_new && (others > 0 || self.scenes.len() == 1) {
+                keys.push(key);
+            }
+        }
+        keys
+    }
+}
+
+fn one_under_another<const N: usize>(parts: [(Markup, f64); N]) -> (Markup, f64) {
+    const SPACE: f64 = 6.0;
+    let (mut placed, mut top) = (Vec::new(), 0.0);
+    for (part, height) in parts.into_iter().filter(|part| part.1 > 0.0) {
+        placed.push(lowered(top, part));
+        top += height + SPACE;
+    }
+    (html! { @for part in placed { (part) } }, (top - SPACE).max(0.0))
+}
+
+fn document(figure: &Figure, (content, height): (Markup, f64), width: f64, margin: f64) -> Markup {
+    let (width, height) = (width + 2.0 * margin, height.ceil() + 2.0 * margin);
+    let name = TITLE.fit(&figure.title, 2.0 * Drawing::WIDE);
+    html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height)
+            viewBox={"0 0 "(width)" "(height)} role="img" aria-label=(name)
+            font-family=(FAMILY) stroke-linecap="round" stroke-linejoin="round" {
+            rect width=(width) height=(height) fill=(PAPER) {}
+            g transform={"translate("(margin)" "(margin)")"} { (content) }
+        }
     }
 }

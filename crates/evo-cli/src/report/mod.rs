@@ -1,0 +1,135 @@
+//! The HTML report: one file that needs no network.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::output::{Block, Cell, Listing, Output, printable};
+use crate::plot::{Drawing, Figure};
+
+const MOST_ROWS: usize = 120;
+const MOST_COLUMNS: usize = 24;
+/// The most letters that are shown of a cell, and of a sentence.
+const CELL_LENGTH: usize = 160;
+const SENTENCE_LENGTH: usize = 2000;
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// The opening sentences and the main picture come first. `remarks` say what was read and noted.
+pub fn page(output: &Output, figures: &[Figure], remarks: &[String]) -> String {
+    let title = shortened(&output.title, CELL_LENGTH);
+    let opening = output.blocks.iter().take_while(|block| matches!(block, Block::Sentence(_)));
+    let (opening, rest) = output.blocks.split_at(opening.count());
+    let (appendices, rest): (Vec<_>, Vec<_>) =
+        rest.iter().partition(|block| matches!(block, Block::Appendix(_)));
+    let drawings = Drawing::all(figures);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header {
+                    h1 { (title) }
+                    @for sentence in opening { (block(sentence)) }
+                }
+                main {
+                    @for drawing in drawings.iter().take(1) { (figure(drawing)) }
+                    @for part in rest { (block(part)) }
+                    @for drawing in drawings.iter().skip(1) { (figure(drawing)) }
+                    @for appendix in appendices { (block(appendix)) }
+                }
+                footer {
+                    h2 { "How this was made" }
+                    @for remark in remarks { p { (shortened(remark, SENTENCE_LENGTH)) } }
+                    pre { code { (command()) } }
+                    p { "evo " (env!("CARGO_PKG_VERSION")) }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+fn block(block: &Block) -> Markup {
+    match block {
+        Block::Heading(text) => html! { h2 { (shortened(text, CELL_LENGTH)) } },
+        Block::Sentence(text) => {
+            let text = shortened(text, SENTENCE_LENGTH);
+            html! {
+                p {
+                    @for (index, part) in text.split('`').enumerate() {
+                        @if index % 2 == 1 { code { (part) } } @else { (part) }
+                    }
+                }
+            }
+        }
+        Block::Table(listing) | Block::Appendix(listing) => table(listing),
+    }
+}
+
+/// A picture is laid out twice, so that its lettering is as large on a phone as on a page.
+fn figure(drawing: &Drawing) -> Markup {
+    html! {
+        figure {
+            h2 { (shortened(&drawing.figure.title, CELL_LENGTH)) }
+            div.wide { (drawing.inline(Drawing::WIDE)) }
+            div.narrow { (drawing.inline(Drawing::NARROW)) }
+            figcaption { (shortened(&drawing.caption(), SENTENCE_LENGTH)) }
+        }
+    }
+}
+
+fn table(listing: &Listing) -> Markup {
+    let mut lines = listing.excerpt(MOST_ROWS, MOST_COLUMNS);
+    // Even a listing that asks to be shown in full must leave the page small.
+    lines.truncate(10 * MOST_ROWS);
+    let is_cut = lines.len() <= listing.rows || lines[0].len() < listing.header.len();
+    let is_number = |column| {
+        lines.iter().any(|line| line.get(column).is_some_and(|cell: &Cell| cell.is_number))
+    };
+    let classes: Vec<_> =
+        (0..lines[0].len()).map(|column| is_number(column).then_some("n")).collect();
+    let cells = |line: usize| {
+        lines[line].iter().map(|cell| shortened(&cell.text, CELL_LENGTH)).zip(&classes)
+    };
+    html! {
+        @if let Some(title) = &listing.title { h3 { (shortened(title, CELL_LENGTH)) } }
+        div.table.many[classes.len() > 10] tabindex="0" {
+            table {
+                thead { tr { @for (text, class) in cells(0) { th class=[class] { (text) } } } }
+                tbody {
+                    @for line in 1..lines.len() {
+                        tr { @for (text, class) in cells(line) { td class=[class] { (text) } } }
+                    }
+                }
+            }
+        }
+        @if is_cut {
+            p.note {
+                "Part of " (listing.rows) " rows and " (listing.header.len()) " columns. "
+                code { "--format json" } " leaves nothing out."
+            }
+        }
+    }
+}
+
+fn shortened(text: &str, length: usize) -> String {
+    match text.char_indices().nth(length) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into(),
+    }
+}
+
+/// The command line, quoted so that it can be pasted into a shell.
+fn command() -> String {
+    let quoted = |word: std::ffi::OsString| {
+        let word = printable(&word.to_string_lossy()).into_owned();
+        shlex::try_quote(&word).map_or(word.clone(), Into::into)
+    };
+    let words = std::env::args_os().skip(1).map(quoted);
+    ["evo".into()].into_iter().chain(words).collect::<Vec<String>>().join(" ")
+}
