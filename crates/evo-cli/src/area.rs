@@ -7,7 +7,7 @@ use crate::output::Output;
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
 use crate::{
-    adaptation, counts, ecology, hierarchy, latent, multilevel, mutation, population, price,
+    adaptation, counts, demo, ecology, hierarchy, latent, multilevel, mutation, population, price,
 };
 
 /// All areas, in the order in which their examples and demos are shown.
@@ -21,6 +21,7 @@ pub static AREAS: &[Area] = &[
     ecology::AREA,
     multilevel::AREA,
     hierarchy::AREA,
+    demo::AREA,
 ];
 
 /// One module's share of the verbs that all modules serve.

@@ -1,4 +1,4 @@
-//! Users' names stay text: on a terminal, in HTML and SVG, and in a spreadsheet.
+//! Users' names stay text: on a terminal and in a spreadsheet.
 
 use std::borrow::Cow;
 
@@ -20,16 +20,6 @@ fn spelt_out(text: &str, is_spelt: impl Fn(char) -> bool) -> Cow<'_, str> {
 /// Spells out control codes, as in `\u{1b}`, so that a terminal does not obey them.
 pub fn printable(text: &str) -> Cow<'_, str> {
     spelt_out(text, is_code)
-}
-
-/// Text for an element or a quoted attribute of HTML or SVG.
-pub fn markup(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
 }
 
 /// Whether a spreadsheet would run the text, once any apostrophes before it are gone.

@@ -14,7 +14,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 pub use destination::Destination;
-pub use escape::{markup, printable, unescape_csv};
+pub use escape::{printable, unescape_csv};
 pub use listing::{Cell, Listing, Row};
 pub use number::{count, percent, readable};
 pub use records::Records;

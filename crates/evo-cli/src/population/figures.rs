@@ -20,6 +20,9 @@ pub fn add<'a>(
     mut output: Output<'a>,
 ) -> Output<'a> {
     let types = population.names.len();
+    if crate::demo::has_niches(population) {
+        output = output.figure(|| crate::demo::niches(population, record));
+    }
     if !record.censuses.is_empty() {
         output = output.figure(|| Ok(bands(population, record)));
     }
