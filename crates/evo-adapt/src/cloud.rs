@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use crate::landscape::{check_traits, gradient};
-use crate::{Landscape, Price, Variation};
+use crate::{Landscape, Variation};
 
 /// A finite population of mutants around their mean: what the gradient rule approximates.
 ///
@@ -63,12 +63,15 @@ impl Cloud {
             size >= 2.0
         })?;
         Error::check_size("mutants", size, Self::MAX_CELLS / mean.len())?;
-        let draws = DMatrix::from_fn(mean.len(), size / 2, |_, _| rng.sample(StandardNormal));
-        let halves = variation.correlate(draws);
-        let deviations = DMatrix::from_fn(size, mean.len(), |mutant, index| {
-            let sign = if mutant % 2 == 0 { 1.0 } else { -1.0 };
-            halves.get((index, mutant / 2)).map_or(0.0, |deviation| sign * deviation)
-        });
+        let draws = (0..size / 2 * mean.len()).map(|_| rng.sample(StandardNormal)).collect();
+        let halves = variation.correlate(DMatrix::from_vec(size / 2, mean.len(), draws));
+        let mut deviations = Vec::with_capacity(size * mean.len());
+        for half in halves.as_slice().chunks(size / 2) {
+            deviations.extend_from_slice(half);
+            deviations.extend(half.iter().map(|deviation| -deviation));
+            deviations.resize(deviations.len() + size % 2, 0.0);
+        }
+        let deviations = DMatrix::from_vec(size, mean.len(), deviations);
         let mean = DVector::from_column_slice(mean);
         Ok(Self { population: Simplex::uniform(size)?, mean, deviations })
     }
@@ -98,16 +101,20 @@ impl Cloud {
             *fitness = if share > 0.0 { (*fitness - log_mean_fitness).exp_m1() } else { 0.0 };
         }
         let traits = || self.deviations.as_slice().chunks(self.population.len());
-        let selection_terms = |fitness: &[f64]| -> Result<Vec<f64>> {
-            let price = |values| Price::of_relative(&self.population, fitness, values, None);
-            traits().map(|values| Ok(price(values)?.selection)).collect()
+        let weighted = |values: &[f64]| -> Vec<f64> {
+            self.population.iter().zip(values).map(|(share, value)| share * value).collect()
         };
-        let widths = traits().map(|values| Ok(self.population.variance(values)?.sqrt()));
-        let widths: Vec<f64> = widths.collect::<Result<_>>()?;
+        // The deviations are centred already, so each covariance is one product.
+        let selection_terms = |fitness: &[f64]| {
+            let weighted = weighted(fitness);
+            traits().map(|values| dot(values, &weighted)).collect::<Vec<f64>>()
+        };
+        let widths: Vec<f64> =
+            traits().map(|values| dot(values, &weighted(values)).sqrt()).collect();
         let slope = DVector::from_vec(gradient(landscape, self.mean(), &widths)?);
         // G × gradient is the selection term under the tangent plane, which needs no G.
-        let predicted = selection_terms((&self.deviations * slope).as_slice())?;
-        let change = selection_terms(&fitness)?;
+        let predicted = selection_terms((&self.deviations * slope).as_slice());
+        let change = selection_terms(&fitness);
         let relative_error = relative_error(&change, &predicted, &widths);
         Ok(Response { change, predicted, relative_error, log_mean_fitness })
     }
@@ -116,11 +123,15 @@ impl Cloud {
         const MUTANTS_IN_A_JOB: usize = 256;
         let jobs = parallel::chunks(0..self.population.len(), MUTANTS_IN_A_JOB);
         let parts = parallel::map(jobs, |mutants| {
-            let mut traits = self.mean.clone();
+            let mut traits = self.mean().to_vec();
             let evaluate = |mutant: usize| {
-                traits.tr_copy_from(&self.deviations.row(mutant));
-                traits += &self.mean;
-                Ok(landscape.log_fitness(traits.as_slice())?.max(f64::NEG_INFINITY))
+                let deviations =
+                    self.deviations.as_slice()[mutant..].iter().step_by(self.population.len());
+                for ((value, mean), deviation) in traits.iter_mut().zip(self.mean()).zip(deviations)
+                {
+                    *value = mean + deviation;
+                }
+                Ok(landscape.log_fitness(&traits)?.max(f64::NEG_INFINITY))
             };
             mutants.map(evaluate).collect::<Result<Vec<f64>>>()
         });

@@ -1,4 +1,4 @@
-use evo_core::{Error, LogSimplex, Result, log_sum_exp};
+use evo_core::{Error, LogSimplex, Result, log_add_exp};
 use nalgebra::{DMatrix, DVector};
 
 use crate::landscape::check_traits;
@@ -45,21 +45,25 @@ impl Peak {
         self.optimum.as_slice()
     }
 
-    fn log_fitness_and_gradient(&self, traits: &[f64]) -> Result<(f64, DVector<f64>)> {
+    fn slope(&self, traits: &[f64]) -> Result<DVector<f64>> {
         Error::check_shape("the number of traits", self.optimum.len(), traits.len())?;
-        let lag = &self.optimum - DVector::from_column_slice(traits);
-        let gradient = &self.precision * &lag;
-        Ok((self.log_height - 0.5 * lag.dot(&gradient), gradient))
+        Ok(&self.precision * (&self.optimum - DVector::from_column_slice(traits)))
     }
 }
 
 impl Landscape for Peak {
     fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
-        Ok(self.log_fitness_and_gradient(traits)?.0)
+        // A cloud asks for this once for each mutant, so it allocates nothing.
+        Error::check_shape("the number of traits", self.optimum.len(), traits.len())?;
+        let lags = || self.optimum().iter().zip(traits).map(|(best, own)| best - own);
+        let slope =
+            |row: &[f64]| row.iter().zip(lags()).map(|(entry, lag)| entry * lag).sum::<f64>();
+        let rows = self.precision.as_slice().chunks_exact(traits.len());
+        Ok(self.log_height - 0.5 * rows.zip(lags()).map(|(row, lag)| slope(row) * lag).sum::<f64>())
     }
 
     fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
-        Ok(Some(self.log_fitness_and_gradient(traits)?.1.data.into()))
+        Ok(Some(self.slope(traits)?.data.into()))
     }
 }
 
@@ -69,12 +73,12 @@ pub struct Peaks(pub Vec<Peak>);
 
 impl Landscape for Peaks {
     fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
-        let logs = self.0.iter().map(|peak| peak.log_fitness(traits));
-        Ok(log_sum_exp(&logs.collect::<Result<Vec<f64>>>()?))
+        let add = |total, peak: &Peak| Ok(log_add_exp(total, peak.log_fitness(traits)?));
+        self.0.iter().try_fold(f64::NEG_INFINITY, add)
     }
 
     fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
-        let each = self.0.iter().map(|peak| peak.log_fitness_and_gradient(traits));
+        let each = self.0.iter().map(|peak| Ok((peak.log_fitness(traits)?, peak.slope(traits)?)));
         let (logs, gradients): (Vec<f64>, Vec<DVector<f64>>) = each.collect::<Result<_>>()?;
         let shares = LogSimplex::from_log_weights(&logs)?.to_simplex();
         let gradient = DMatrix::from_columns(&gradients) * DVector::from_column_slice(&shares);

@@ -115,13 +115,14 @@ impl Variation {
         (0..traits).map(|index| variance(index).sqrt()).collect()
     }
 
-    /// Gives columns of standard normal draws this covariance, after [`Self::check`].
-    pub(crate) fn correlate(&self, draws: DMatrix<f64>) -> DMatrix<f64> {
+    /// Gives rows of standard normal draws this covariance, after [`Self::check`].
+    pub(crate) fn correlate(&self, mut draws: DMatrix<f64>) -> DMatrix<f64> {
         if let Shape::Full { root, .. } = &self.0 {
-            return root * draws;
+            return draws * root.transpose();
         }
-        let widths = self.widths(draws.nrows());
-        draws.map_with_location(|index, _, draw| draw * widths[index])
+        let widths = self.widths(draws.ncols());
+        draws.column_iter_mut().zip(widths).for_each(|(mut column, width)| column *= width);
+        draws
     }
 }
 

@@ -1,5 +1,7 @@
 //! From the table's columns to a population of individuals.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, anyhow, bail};
 use evo_adapt::{Error, Individuals, Measurements};
 use evo_mls::Nesting;
@@ -37,13 +39,17 @@ impl Sample {
         let (traits, offspring) = (named(&args.traits)?, named(&args.offspring)?);
         let (levels, weights) = (named(&args.levels)?, named(args.weights.as_slice())?);
         let (fitness_column, mut fitness) = fitness(table, &args.fitness, session)?;
-        for level in &levels {
-            let unplaced =
-                fitness.iter_mut().enumerate().filter(|(row, _)| level.cell(*row).is_empty());
-            unplaced.for_each(|(_, fitness)| *fitness = f64::NAN);
+        let units: Vec<_> = levels.iter().map(units).collect();
+        for level in &units {
+            fitness
+                .iter_mut()
+                .zip(level)
+                .filter(|(_, unit)| unit.is_none())
+                .for_each(|(fitness, _)| *fitness = f64::NAN);
         }
-        let numbers =
-            |columns: &[Column]| columns.iter().map(Column::numbers).collect::<Result<Vec<_>>>();
+        let numbers = |columns: &[Column]| -> Result<Vec<Vec<f64>>> {
+            Ok(table.numbers(columns)?.chunks(table.rows()).map(<[f64]>::to_vec).collect())
+        };
         let measurements = Measurements {
             fitness,
             traits: numbers(&traits)?,
@@ -62,8 +68,9 @@ impl Sample {
             individuals = individuals.standardised().with_context(|| table.name().to_owned())?;
         }
         note_rows(&individuals, session);
-        let levels =
-            (!levels.is_empty()).then(|| nesting(&levels, individuals.complete())).transpose()?;
+        let levels = (!levels.is_empty())
+            .then(|| nesting(&levels, units, individuals.complete()))
+            .transpose()?;
         Ok(Self { individuals, levels, standardized: args.standardize })
     }
 }
@@ -113,11 +120,33 @@ fn fitness<'a>(
     Ok((column, symbols.codes.into_iter().map(score).collect()))
 }
 
-fn nesting(levels: &[Column], complete: &[bool]) -> Result<(Vec<String>, Nesting)> {
-    let kept = || (0..complete.len()).filter(|&row| complete[row]);
-    let labels: Vec<Vec<_>> =
-        levels.iter().map(|level| kept().map(|row| level.cell(row)).collect()).collect();
-    Ok((levels.iter().map(|level| level.name().into()).collect(), Nesting::new(&labels)?))
+/// Each row's group. Only an empty cell has none: `NA` is a name here, though it is a missing symbol.
+fn units(level: &Column) -> Vec<Option<u32>> {
+    let (symbols, mut other_names) = (level.symbols(), HashMap::new());
+    let unit = |(row, code): (usize, &f64)| {
+        if !code.is_nan() {
+            return Some(*code as u32);
+        }
+        let (name, next) = (level.cell(row), symbols.labels.len() + other_names.len());
+        (!name.is_empty()).then(|| *other_names.entry(name).or_insert(next as u32))
+    };
+    symbols.codes.iter().enumerate().map(unit).collect()
+}
+
+fn nesting(
+    levels: &[Column],
+    units: Vec<Vec<Option<u32>>>,
+    complete: &[bool],
+) -> Result<(Vec<String>, Nesting)> {
+    let kept = |units: Vec<Option<u32>>| -> Vec<u32> {
+        units
+            .into_iter()
+            .zip(complete)
+            .filter_map(|(unit, &is_kept)| unit.filter(|_| is_kept))
+            .collect()
+    };
+    let names = levels.iter().map(|level| level.name().into()).collect();
+    Ok((names, Nesting::new(&units.into_iter().map(kept).collect::<Vec<_>>())?))
 }
 
 fn note_rows(individuals: &Individuals, session: &Session) {
