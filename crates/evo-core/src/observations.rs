@@ -133,7 +133,11 @@ impl Observations {
 
     /// One column, which is empty if there is no such column.
     pub fn column(&self, index: usize) -> &[f64] {
-        self.values.chunks(self.rows()).nth(index).unwrap_or_default()
+        if index < self.columns() {
+            &self.values[index * self.rows()..][..self.rows()]
+        } else {
+            &[]
+        }
     }
 
     /// A summary of each column.

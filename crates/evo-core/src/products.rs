@@ -9,17 +9,21 @@ impl Table {
     /// Adds the dot product of line i with `other`'s line j to `sums[i * other.lines() + j]`.
     pub fn add_products(&self, other: &Self, sums: &mut [f64]) {
         let rows = self.rows().min(other.rows());
-        dispatch!(Level::new(), simd => add_tiles::<_, 4, 2>(simd, self, other, rows, false, sums));
+        dispatch!(Level::new(), simd => add_tiles(simd, self, other, rows, false, sums));
     }
 
     /// Adds the dot product of lines i and j ≤ i, over their first `rows` entries, to `sums[i * self.lines() + j]`.
     pub fn add_lower_products(&self, rows: usize, sums: &mut [f64]) {
-        dispatch!(Level::new(), simd => add_tiles::<_, 3, 3>(simd, self, self, rows, true, sums));
+        dispatch!(Level::new(), simd => add_tiles(simd, self, self, rows, true, sums));
     }
 }
 
+/// The lines of each side in a tile: twelve sums, which with their inputs fill sixteen registers.
+const M: usize = 4;
+const N: usize = 3;
+
 #[simd]
-fn add_tiles<S: Simd, const M: usize, const N: usize>(
+fn add_tiles<S: Simd>(
     simd: S,
     left: &Table,
     right: &Table,
@@ -28,14 +32,18 @@ fn add_tiles<S: Simd, const M: usize, const N: usize>(
     sums: &mut [f64],
 ) {
     let width = right.lines();
-    for top in (0..left.lines()).step_by(M) {
+    // From the bottom up, so that the short run of lines falls where a triangle is narrowest.
+    for bottom in (1..=left.lines()).rev().step_by(M) {
+        let top = bottom.saturating_sub(M);
         let a = lines::<M>(left, top, rows);
-        for first in (0..if lower { top + 1 } else { width }).step_by(N) {
+        for first in (0..if lower { bottom } else { width }).step_by(N) {
             let tile = tile(simd, a, lines::<N>(right, first, rows));
-            for (i, totals) in (top..left.lines()).zip(tile) {
-                let end = if lower { i + 1 } else { width };
-                for (sum, total) in sums[i * width..][first..end].iter_mut().zip(totals) {
-                    *sum += total;
+            for (i, totals) in (top..bottom).zip(tile) {
+                let line = &mut sums[i * width..][..if lower { i + 1 } else { width }];
+                for (j, total) in (first..).zip(totals) {
+                    if let Some(sum) = line.get_mut(j) {
+                        *sum += total;
+                    }
                 }
             }
         }
@@ -44,8 +52,8 @@ fn add_tiles<S: Simd, const M: usize, const N: usize>(
 
 /// Lines past the table's end repeat its last, and their sums are thrown away.
 #[inline(always)]
-fn lines<const N: usize>(table: &Table, first: usize, rows: usize) -> [&[f64]; N] {
-    let mut lines = [&[][..]; N];
+fn lines<const COUNT: usize>(table: &Table, first: usize, rows: usize) -> [&[f64]; COUNT] {
+    let mut lines = [&[][..]; COUNT];
     for (offset, line) in lines.iter_mut().enumerate() {
         *line = &table.line((first + offset).min(table.lines() - 1))[..rows];
     }
@@ -54,11 +62,7 @@ fn lines<const N: usize>(table: &Table, first: usize, rows: usize) -> [&[f64]; N
 
 /// Uses the processor's own vector width, so that the whole tile stays in registers.
 #[inline(always)]
-fn tile<S: Simd, const M: usize, const N: usize>(
-    simd: S,
-    a: [&[f64]; M],
-    b: [&[f64]; N],
-) -> [[f64; N]; M] {
+fn tile<S: Simd>(simd: S, a: [&[f64]; M], b: [&[f64]; N]) -> [[f64; N]; M] {
     let (width, zero) = (S::f64s::LEN, S::f64s::splat(simd, 0.0));
     let mut sums = [[zero; N]; M];
     let rows = a[0].len();

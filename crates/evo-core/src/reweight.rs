@@ -3,7 +3,9 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::simd::{Lanes, exp_of_non_positive, fold_lanes, ln, load, load_partial, splat, store};
+use crate::simd::{
+    Cell, LANES, Lanes, exp_of_non_positive, fold_lanes, ln, load, load_partial, splat, store,
+};
 use crate::{Error, LogSimplex, Result, Table};
 
 impl LogSimplex {
@@ -129,6 +131,32 @@ impl Table {
     pub fn reweight_rows(&mut self, row_weights: &[f64], log_means: &mut [f64]) {
         dispatch!(Level::new(), simd => reweight_rows(simd, self, row_weights, log_means));
     }
+
+    /// Writes each row's largest entry, and at least the lowest float, from the cell `first` on.
+    #[inline(always)]
+    pub fn find_peaks<S: Simd>(&self, simd: S, first: usize, peaks: &mut [Cell]) {
+        let (strips, rest) = peaks.as_chunks_mut::<4>();
+        for (index, strip) in strips.iter_mut().enumerate() {
+            *strip = self.peaks_from(simd, first + 4 * index);
+        }
+        for (index, peak) in rest.iter_mut().enumerate() {
+            [*peak] = self.peaks_from(simd, first + 4 * strips.len() + index);
+        }
+    }
+
+    #[inline(always)]
+    fn peaks_from<S: Simd, const N: usize>(&self, simd: S, first: usize) -> [Cell; N] {
+        let (mut peaks, mut cells) = ([splat(simd, f64::MIN); N], [[0.0; LANES]; N]);
+        for line in 0..self.lines() {
+            for (peak, cell) in peaks.iter_mut().zip(&self.cells(line)[first..first + N]) {
+                *peak = peak.max(load(simd, cell));
+            }
+        }
+        for (cell, peak) in cells.iter_mut().zip(peaks) {
+            store(peak, cell);
+        }
+        cells
+    }
 }
 
 #[simd]
@@ -138,25 +166,21 @@ fn reweight_rows<S: Simd>(simd: S, table: &mut Table, row_weights: &[f64], log_m
         log_means.as_chunks_mut().0.chunks_mut(GROUP).zip(row_weights.as_chunks().0.chunks(GROUP));
     for (group, (log_means, weights)) in groups.enumerate() {
         let span = group * GROUP..group * GROUP + log_means.len();
-        let mut peaks = [splat(simd, f64::MIN); GROUP];
+        let mut peaks = [[0.0; LANES]; GROUP];
         let mut totals = [splat(simd, 0.0); GROUP];
-        for line in 0..table.lines() {
-            for (peak, cell) in peaks.iter_mut().zip(&table.cells(line)[span.clone()]) {
-                *peak = peak.max(load(simd, cell));
-            }
-        }
+        table.find_peaks(simd, span.start, &mut peaks[..span.len()]);
         for line in 0..table.lines() {
             let cells = &mut table.cells_mut(line)[span.clone()];
-            for ((cell, &peak), total) in cells.iter_mut().zip(&peaks).zip(&mut totals) {
-                let share = share(load(simd, cell) - peak);
+            for ((cell, peak), total) in cells.iter_mut().zip(&peaks).zip(&mut totals) {
+                let share = share(load(simd, cell) - load(simd, peak));
                 *total += share;
                 store(share, cell);
             }
         }
-        for (((log_mean, weight), &peak), total) in
+        for (((log_mean, weight), peak), total) in
             log_means.iter_mut().zip(weights).zip(&peaks).zip(&mut totals)
         {
-            store(peak + ln(*total), log_mean);
+            store(load(simd, peak) + ln(*total), log_mean);
             *total = load(simd, weight) / total.max(f64::MIN_POSITIVE.sqrt());
         }
         for line in 0..table.lines() {

@@ -15,8 +15,8 @@ fn levels() -> Vec<Level> {
     levels
 }
 
-fn assert_within_two_ulps(found: f64, expected: f64, x: f64) {
-    let close = found.to_bits().abs_diff(expected.to_bits()) <= 2;
+fn assert_within(ulps: u64, found: f64, expected: f64, x: f64) {
+    let close = found.to_bits().abs_diff(expected.to_bits()) <= ulps;
     assert!(
         close || (found.is_nan() && expected.is_nan()),
         "at {x:e}: {found:e}, not {expected:e}"
@@ -29,10 +29,15 @@ fn check(x: f64) {
             let x = splat(simd, x);
             [exp(x), ln(x), exp_of_non_positive(x, -700.0)].map(|lanes| lanes.to_array()[5])
         });
-        assert_within_two_ulps(exp, x.exp(), x);
-        assert_within_two_ulps(ln, x.ln(), x);
+        assert_within(2, exp, x.exp(), x);
+        assert_within(2, ln, x.ln(), x);
         if x <= 0.0 {
-            assert_within_two_ulps(fast, if x < -700.0 { 0.0 } else { x.exp() }, x);
+            assert_within(
+                8 + x.abs().min(700.0) as u64,
+                fast,
+                if x < -700.0 { 0.0 } else { x.exp() },
+                x,
+            );
         }
     }
 }

@@ -96,12 +96,19 @@ impl<F: Likelihood> Hmm<F> {
 impl<F: Family> Hmm<F> {
     /// Draws one sequence.
     pub fn sample(&self, rows: usize, seed: u64) -> Result<Sample> {
-        let mut next = &self.initial;
-        Sample::draw(&self.family, rows, seed, |rng| {
-            let state = next.sample(rng);
-            next = &self.transitions[state];
+        self.sample_sequences(&[rows], seed)
+    }
+
+    /// Draws independent sequences of these lengths.
+    pub fn sample_sequences(&self, lengths: &[usize], seed: u64) -> Result<Sample> {
+        let rows = lengths.iter().copied().fold(0, usize::saturating_add);
+        let (mut steps, mut state) = (lengths.iter().flat_map(|&length| 0..length), 0);
+        let sample = Sample::draw(&self.family, rows, seed, |rng| {
+            state = if steps.next() == Some(0) { &self.initial } else { &self.transitions[state] }
+                .sample(rng);
             state
-        })
+        })?;
+        Ok(Sample { observations: sample.observations.with_lengths(lengths)?, ..sample })
     }
 }
 

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::Hmm;
-use crate::engine::{Arithmetic, Chain, Direction, MaxPlus, Span, Window, lanes_in};
+use crate::engine::{Arithmetic, Chain, Direction, Hindsight, MaxPlus, Span, Window, lanes_in};
 
 /// The most probable sequence of states: the lineage with the most descendants.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,7 @@ fn most_probable_path(chain: &Chain) -> Result<Lineage> {
     let (spans, mut states) = (chain.spans().collect::<Vec<_>>(), vec![0; chain.data.rows()]);
     let mut parts: Vec<_> =
         Span::split(&spans, 1, &mut states).into_iter().map(|path| (path, 0.0)).collect();
-    chain.stitch(&spans, &mut parts, None, true, |span, ends, part| {
+    chain.stitch(&spans, &mut parts, None, Hindsight::Near, |span, ends, part| {
         let mut window = Window::open(chain, span, ends, part.is_some());
         window.settle(&arithmetic, Direction::Forward);
         window.weigh_evidence()?;

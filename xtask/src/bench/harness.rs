@@ -1,6 +1,7 @@
 //! Timing one case on both sides, and printing its line.
 
 use std::path::PathBuf;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -55,11 +56,12 @@ pub struct Bench<'a> {
     options: &'a Options,
     folder: tempfile::TempDir,
     peers: Option<Peers>,
+    header: Once,
 }
 
 impl<'a> Bench<'a> {
     pub fn new(area: &'static str, options: &'a Options) -> Result<Self> {
-        Ok(Self { area, options, folder: tempfile::tempdir()?, peers: None })
+        Ok(Self { area, options, folder: tempfile::tempdir()?, peers: None, header: Once::new() })
     }
 
     pub fn wants(&self, name: &str) -> bool {
@@ -128,6 +130,9 @@ impl<'a> Bench<'a> {
         seconds: f64,
         peers: &[(&str, f64)],
     ) -> Option<f64> {
+        self.header.call_once(|| {
+            println!("| Case | evo, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|")
+        });
         let ratio = peers.iter().map(|(_, theirs)| theirs / seconds).reduce(f64::min);
         let peers: Vec<String> =
             peers.iter().map(|(label, time)| format!("{label} {}", milliseconds(*time))).collect();

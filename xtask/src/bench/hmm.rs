@@ -8,6 +8,7 @@ use evo_hmm::Hmm;
 use rand::RngExt;
 use serde_json::json;
 
+use super::mixture::row_major;
 use super::{Bench, Case, Timing};
 
 #[derive(Clone, Copy)]
@@ -142,16 +143,8 @@ fn compare<F: Family + Clone + serde::Serialize>(
     if tasks.is_empty() {
         return Ok(Vec::new());
     }
-    let mut rows = Vec::new();
-    for seed in 0..sequences {
-        let drawn = model.sample(steps, seed as u64)?.observations;
-        rows.extend((0..steps).flat_map(|row| {
-            (0..columns).map(|column| drawn.column(column)[row]).collect::<Vec<_>>()
-        }));
-    }
-    let data = Observations::from_rows(&rows.chunks(columns).collect::<Vec<_>>())?
-        .with_lengths(&vec![steps; sequences])?;
-    let array = bench.array("rows", &[sequences, steps, columns], &rows)?;
+    let data = model.sample_sequences(&vec![steps; sequences], 0)?.observations;
+    let array = bench.array("rows", &[sequences, steps, columns], &row_major(&data))?;
     let peers = if model.transitions().is_irreducible() { FAST_PEERS } else { SAFE_PEERS };
     let mut ratios = Vec::new();
     for (task, target) in tasks {

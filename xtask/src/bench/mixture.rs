@@ -61,7 +61,7 @@ fn describe((rows, columns, components, shape): Size) -> String {
     format!("{rows} × {columns}, {components} {}", format!("{shape:?}").to_lowercase())
 }
 
-pub fn random_mixture(
+fn random_mixture(
     (_, columns, components, shape): Size,
     distance: f64,
     rng: &mut Random,
@@ -90,7 +90,7 @@ pub fn random_mixture(
     )?)
 }
 
-fn row_major(data: &Observations) -> Vec<f64> {
+pub fn row_major(data: &Observations) -> Vec<f64> {
     (0..data.rows())
         .flat_map(|row| (0..data.columns()).map(move |column| data.column(column)[row]))
         .collect()

@@ -9,6 +9,7 @@ mod hmm;
 mod mixture;
 mod multilevel;
 mod mutation;
+mod optima;
 mod peers;
 
 use anyhow::{Result, ensure};
@@ -16,9 +17,10 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 8] = [
+const AREAS: [Area; 9] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
+    ("optima", optima::run),
     ("dynamics", dynamics::run),
     ("counts", counts::run),
     ("mutation", mutation::run),
@@ -50,9 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
         AREAS.map(|(name, _)| name).join(", ")
     );
     for (name, run) in AREAS.into_iter().filter(|(name, _)| wanted(name)) {
-        println!(
-            "\n## {name}\n\n| Case | evo, ms | Peers, ms | Ratio | Target |\n|---|---|---|---|---|"
-        );
+        println!("\n## {name}\n");
         run(&mut Bench::new(name, options)?)?;
     }
     Ok(())

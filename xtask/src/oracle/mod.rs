@@ -5,6 +5,5 @@ pub mod community;
 pub mod counts;
 pub mod dynamics;
 pub mod hmm;
-pub mod mixture;
 pub mod multilevel;
 pub mod mutation;

@@ -1,4 +1,4 @@
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{LN_2, LOG2_E};
 
 use fearless_simd::prelude::*;
 
@@ -36,11 +36,36 @@ pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     x.is_nan().select(x, mantissa * power_of_two(half) * power_of_two(exponent - half))
 }
 
-/// eˣ for x ≤ 0, with 0 wherever x is below `floor`, which is at least −708. Faster than [`exp`].
+/// The Chebyshev interpolant of eʳ of degree 10, on the same range. It is good to 6e-16.
+const SHORT: [f64; 11] = [
+    1.0,
+    1.0000000000000013,
+    0.5000000000000001,
+    0.16666666666615607,
+    0.04166666666662413,
+    0.008333333367332009,
+    0.0013888888917213717,
+    0.0001984119061583585,
+    2.4801521295954376e-5,
+    2.763265575933203e-6,
+    2.7620088445409746e-7,
+];
+
+/// eˣ for x ≤ 0, with 0 wherever x is below `floor`, which is at least −708.
+///
+/// It is faster than [`exp`], and within 8 + |x| units in the last place, which is about what rounding x costs.
 #[inline(always)]
 pub fn exp_of_non_positive<S: Simd>(x: Lanes<S>, floor: f64) -> Lanes<S> {
     let rounded = x.mul_add(LOG2_E, ROUNDER);
-    let value = exp_of_remainder(x, rounded - ROUNDER) * Lanes::from_bits(rounded.to_bits() << 52);
+    let r = (rounded - ROUNDER).mul_add(-LN_2, x);
+    // Estrin's scheme, whose short chains of dependence keep the processor busy.
+    let (square, c) = (r * r, SHORT);
+    let low = r.mul_add(c[3], c[2]).mul_add(square, r.mul_add(c[1], c[0]));
+    let middle = r.mul_add(c[7], c[6]).mul_add(square, r.mul_add(c[5], c[4]));
+    let high = square.mul_add(c[10], r.mul_add(c[9], c[8]));
+    let fourth = square * square;
+    let value = high.mul_add(fourth, middle).mul_add(fourth, low)
+        * Lanes::from_bits(rounded.to_bits() << 52);
     x.simd_lt(floor).select(splat(x.simd, 0.0), value)
 }
 
@@ -48,18 +73,16 @@ pub fn exp_of_non_positive<S: Simd>(x: Lanes<S>, floor: f64) -> Lanes<S> {
 #[inline(always)]
 pub fn exp_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
     let exponent = (x * LOG2_E).round_ties_even();
-    (exp_of_remainder(x, exponent), exponent)
+    let r = exponent.mul_add(-LN_2_LOW, exponent.mul_add(-LN_2_HIGH, x));
+    let square = r * r;
+    (
+        polynomial(square, ODD).mul_add(r, polynomial(square, EVEN)).mul_add(square, r) + 1.0,
+        exponent,
+    )
 }
 
 /// 2ⁿ for whole n from −1022 to 1023, and 0 for n = −1023.
 #[inline(always)]
 pub fn power_of_two<S: Simd>(n: Lanes<S>) -> Lanes<S> {
     Lanes::from_bits((n + ROUNDER).to_bits() << 52)
-}
-
-#[inline(always)]
-fn exp_of_remainder<S: Simd>(x: Lanes<S>, exponent: Lanes<S>) -> Lanes<S> {
-    let r = exponent.mul_add(-LN_2_LOW, exponent.mul_add(-LN_2_HIGH, x));
-    let square = r * r;
-    polynomial(square, ODD).mul_add(r, polynomial(square, EVEN)).mul_add(square, r) + 1.0
 }

@@ -2,9 +2,11 @@
 
 mod excerpt;
 mod fit;
+mod jumps;
 mod options;
 mod race;
 mod run;
+mod screening;
 mod search;
 mod update;
 

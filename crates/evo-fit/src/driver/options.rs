@@ -22,7 +22,7 @@ pub struct FitOptions {
     ///
     /// By default that is 1e-11, easing on large data to 0.001 in all. With 0, a run takes all its iterations.
     pub tolerance: Option<f64>,
-    /// Whether to extrapolate along pairs of EM steps (SQUAREM). A step that does harm is never kept.
+    /// Whether to jump ahead along the EM steps, by SQUAREM and Anderson's mixing. A jump that does harm is not kept.
     pub accelerate: bool,
     /// Whether a search tries to improve its best fit by letting a new type replace an old one.
     pub invade: bool,

@@ -5,6 +5,9 @@ use evo_core::{Result, parallel};
 use super::run::{Course, Run};
 use super::{Model, Stop};
 
+/// The runs that are climbed to the top.
+pub const FINALISTS: usize = 3;
+
 /// Runs whose log likelihoods are this close, once converged, have found the same maximum.
 pub const SAME_MAXIMUM: f64 = 2e-3;
 

@@ -2,15 +2,19 @@
 
 use evo_core::{Error, Likelihood, Observations, Result};
 
+use super::jumps::Trail;
 use super::update::Prior;
 use super::{Fit, FitOptions, Model, Progress, Stop, Update};
-use crate::{Coordinates, Family};
+use crate::Family;
 
 /// A type with fewer rows than this is dead.
 const DEAD_SIZE: f64 = 0.05;
 
-/// How far an extrapolation may move a log. EM would need many steps to bring back a probability thrown near 0.
-const LONGEST_LOG_JUMP: f64 = 2.0;
+/// The steps before Anderson's mixing is first tried. It assumes that a maximum is near.
+const STEPS_BEFORE_MIXING: usize = 12;
+
+/// The most steps of Anderson's mixing in a row.
+const MIXING_STEPS: usize = 8;
 
 /// What all the runs on one set of data share.
 pub struct Course<'a> {
@@ -79,7 +83,10 @@ pub struct Run<M> {
     point: Point<M>,
     iterations: usize,
     history: Vec<(usize, f64)>,
+    trail: Trail,
     longest_jump: f64,
+    /// The iteration at which to try Anderson's mixing again.
+    next_mixing: usize,
     last_gain: f64,
     stop: Option<Stop>,
     spikes: Vec<usize>,
@@ -93,7 +100,9 @@ impl<M: Model> Run<M> {
             point,
             iterations: 0,
             history,
+            trail: Trail::default(),
             longest_jump: 4.0,
+            next_mixing: STEPS_BEFORE_MIXING,
             last_gain: f64::INFINITY,
             stop: None,
             spikes,
@@ -219,60 +228,70 @@ impl<M: Model> Run<M> {
         Ok(self.judge(course, gain, settled))
     }
 
-    /// Varadhan and Roland's SQUAREM: a jump along two EM steps, and then a third to settle.
+    /// Two EM steps with a SQUAREM jump between them and then, for as long as that pays, Anderson's mixing.
     fn accelerated_round(&mut self, course: &Course) -> Result<Option<Stop>> {
-        let (before, origin) =
-            (self.objective(), self.model().coordinates(&course.options.frozen)?);
+        let before = self.objective();
+        if self.iterations == 0 {
+            self.remember(course, true)?;
+        }
         let first_gain = self.em_step(course)?;
+        self.remember(course, false)?;
         if self.is_rounding(course, first_gain) || !self.point.collapsed.is_empty() {
             return Ok(self.judge(course, first_gain, true));
         }
-        if let Some((model, length)) = self.extrapolate(&origin, course)? {
-            self.iterations += 1;
-            let landing = model.and_then(|model| Point::at(model, course)).ok();
-            match landing
-                .filter(|point| point.objective >= self.objective() && point.collapsed.is_empty())
-            {
-                Some(point) => {
-                    self.longest_jump = self.longest_jump.max(4.0 * length);
-                    self.move_to(point);
-                }
-                None => self.longest_jump = (length / 4.0).max(2.0),
-            }
+        if let Some((target, length)) = self.trail.squarem(self.longest_jump) {
+            let has_landed = self.jump(&target, course)?;
+            self.longest_jump = if has_landed {
+                self.longest_jump.max(4.0 * length)
+            } else {
+                (length / 4.0).max(2.0)
+            };
         }
         self.em_step(course)?;
+        self.remember(course, false)?;
+        if self.iterations >= self.next_mixing {
+            self.mix(course)?;
+        }
         let gain = self.objective() - before;
         Ok(self.judge(course, gain, gain.max(self.last_gain) < course.threshold))
     }
 
-    /// The model to jump to and the jump's length in EM steps, unless EM is fast by itself.
-    fn extrapolate(
-        &self,
-        origin: &Coordinates,
-        course: &Course,
-    ) -> Result<Option<(Result<M>, f64)>> {
+    fn mix(&mut self, course: &Course) -> Result<()> {
+        for step in 0..MIXING_STEPS.min(course.options.max_iterations - self.iterations) {
+            let (before, Some(target)) = (self.objective(), self.trail.anderson()) else { break };
+            if !self.jump(&target, course)? && step == 0 {
+                self.next_mixing = self.iterations + (self.iterations / 8).min(20);
+            }
+            if self.objective() - before < course.threshold / MIXING_STEPS as f64 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves to these coordinates if they are valid and no worse, and returns whether it did.
+    fn jump(&mut self, target: &[f64], course: &Course) -> Result<bool> {
+        self.iterations += 1;
+        let landing = self.point.next.with_coordinates(target, &course.options.frozen);
+        match landing.and_then(|model| Point::at(model, course)) {
+            Ok(point) if point.objective >= self.objective() && point.collapsed.is_empty() => {
+                self.move_to(point);
+                self.remember(course, true).map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Adds the EM step from the present model to the trail, which ends at that model unless it `has_jumped`.
+    fn remember(&mut self, course: &Course, has_jumped: bool) -> Result<()> {
         let frozen = &course.options.frozen;
-        let (first, second) =
-            (self.model().coordinates(frozen)?, self.point.next.coordinates(frozen)?);
-        let motions =
-            origin.values.iter().zip(&first.values).zip(&second.values).map(|((a, b), c)| {
-                let (speed, bend) = (b - a, (c - b) - (b - a));
-                if bend.is_finite() { (speed, bend) } else { (0.0, 0.0) }
-            });
-        let (mut speeds, mut bends) = (0.0, 0.0);
-        for ((speed, bend), scale) in motions.clone().zip(&second.scales) {
-            (speeds, bends) = (speeds + (speed / scale).powi(2), bends + (bend / scale).powi(2));
-        }
-        let length = (speeds / bends).sqrt().min(self.longest_jump);
-        if length <= 1.1 {
-            return Ok(None);
-        }
-        let jump = |(((speed, bend), from), &is_log): (((f64, f64), &f64), &bool)| {
-            let beyond = (length - 1.0) * (2.0 * speed + (length + 1.0) * bend);
-            from + if is_log { beyond.clamp(-LONGEST_LOG_JUMP, LONGEST_LOG_JUMP) } else { beyond }
+        let from = if has_jumped {
+            self.model().coordinates(frozen)?
+        } else {
+            std::mem::take(&mut self.trail.end)
         };
-        let target: Vec<f64> = motions.zip(&second.values).zip(&second.logs).map(jump).collect();
-        Ok(Some((self.point.next.with_coordinates(&target, frozen), length)))
+        self.trail.push(&from.values, self.point.next.coordinates(frozen)?);
+        Ok(())
     }
 
     fn is_rounding(&self, course: &Course, gain: f64) -> bool {

@@ -4,6 +4,7 @@ use evo_core::random::Random;
 use evo_core::simd::{dot, exp_in_place, ln_in_place};
 use evo_core::{Result, Table};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use super::partition::random_direction;
 use super::{Start, Starts};
@@ -64,11 +65,15 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
                     [rng.random_range(0..residents).min(rng.random_range(0..residents))]
             }
         };
-        let niche = if index % 4 < 2 {
-            self.fittest_niche(rng)?
-        } else {
-            self.half_of_a_resident(place, rng)
-        };
+        let niche = self.fittest_niche(match index % 3 {
+            2 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
+            _ => {
+                let others: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
+                let hosts: Vec<&usize> =
+                    others.sample(rng, others.len().div_ceil(2).min(2 * CANDIDATES)).collect();
+                hosts.into_iter().map(|&host| self.half_of(host, rng)).collect()
+            }
+        })?;
         // A row that only the leaver used goes to nobody, and the first E step finds it a home.
         let kept =
             |row: usize| 1.0 - if place < residents { self.shares.line(place)[row] } else { 0.0 };
@@ -85,13 +90,14 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         self.starts.start(share, (0..rows).map(label).collect())
     }
 
-    /// Of a few balls of rows, the one whose specialist would raise the likelihood most.
-    fn fittest_niche(&self, rng: &mut Random) -> Result<Vec<f64>> {
+    /// Of a few sets of rows, the one whose specialist would raise the likelihood most.
+    fn fittest_niche(&self, mut niches: Vec<Vec<f64>>) -> Result<Vec<f64>> {
         let Starts { data, features, .. } = self.starts;
-        let mut niches: Vec<Vec<f64>> =
-            (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect();
+        if niches.len() == 1 {
+            return Ok(niches.swap_remove(0));
+        }
         let (mutants, sizes) =
-            self.starts.fit_shares(CANDIDATES, |row, index| niches[index][row])?;
+            self.starts.fit_shares(niches.len(), |row, index| niches[index][row])?;
         let logs = mutants.log_likelihoods(data)?;
         let gain = |index: usize| {
             let abundance = sizes[index] / features.weights.iter().sum::<f64>() / 2.0;
@@ -105,7 +111,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             dot(&terms, &features.weights)
         };
         let best =
-            (0..CANDIDATES).map(|index| (gain(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
+            (0..sizes.len()).map(|index| (gain(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
         Ok(niches.swap_remove(best.map_or(0, |(_, index)| index)))
     }
 
@@ -127,12 +133,9 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
     }
 
     /// A resident's rows on one side of a plane, which lies roughly across its longest axis.
-    fn half_of_a_resident(&self, leaver: usize, rng: &mut Random) -> Vec<f64> {
+    fn half_of(&self, host: usize, rng: &mut Random) -> Vec<f64> {
         let features = &self.starts.features;
-        let others: Vec<usize> =
-            (0..self.shares.lines()).filter(|&index| index != leaver).collect();
-        let shares =
-            &self.shares.line(others[rng.random_range(0..others.len())])[..features.rows()];
+        let shares = &self.shares.line(host)[..features.rows()];
         let weights: Vec<f64> =
             shares.iter().zip(&features.weights).map(|(share, weight)| share * weight).collect();
         let centred = |direction: &[f64]| {

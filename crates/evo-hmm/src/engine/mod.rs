@@ -19,7 +19,7 @@ use arithmetic::Linear;
 pub use arithmetic::{Arithmetic, MaxPlus, Summing};
 use evo_core::{Error, Likelihood, Observations, Result, Simplex, StochasticMatrix};
 pub use span::Span;
-pub use stitch::{Ends, Seams};
+pub use stitch::{Ends, Hindsight, Seams};
 pub use sweep::Direction;
 use wide::Wide;
 pub use window::{Window, lanes_in};
@@ -81,7 +81,12 @@ impl<'a> Chain<'a> {
         readings: &mut [R],
         entry: Option<Vec<f64>>,
     ) -> Result<Option<Vec<f64>>> {
-        self.stitch(spans, readings, entry, R::SMOOTHS, |span, ends, mut reading| {
+        let hindsight = match (R::SMOOTHS, self.may_forget) {
+            (false, _) => Hindsight::None,
+            (true, true) => Hindsight::Near,
+            (true, false) => Hindsight::Far,
+        };
+        self.stitch(spans, readings, entry, hindsight, |span, ends, mut reading| {
             let mut fast = None;
             if self.may_forget {
                 fast = self.sum_paths(&self.linear, span, ends, reading.as_deref_mut())?;

@@ -24,6 +24,16 @@ pub struct Seams {
     pub lane_starts: Vec<Cell>,
 }
 
+/// How a span's result depends on the rows after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hindsight {
+    None,
+    /// On the near ones, as a rule, so that a margin is worth a try.
+    Near,
+    /// On all of them.
+    Far,
+}
+
 struct Piece<'a, T> {
     span: &'a Span,
     result: &'a mut T,
@@ -61,7 +71,7 @@ impl Chain<'_> {
         spans: &[Span],
         results: &mut [T],
         entry: Option<Vec<f64>>,
-        looks_back: bool,
+        hindsight: Hindsight,
         solve: impl Fn(&Span, Ends, Option<&mut T>) -> Result<Seams> + Sync,
     ) -> Result<Option<Vec<f64>>> {
         let piece =
@@ -73,7 +83,7 @@ impl Chain<'_> {
                 if self.may_forget || run.len() == 1 {
                     guess(run, entry.as_deref(), &solve);
                 }
-                repair(run, entry, looks_back, &solve)
+                repair(run, entry, hindsight, &solve)
             });
         exits.into_iter().try_fold(None, |_, exit| exit)
     }
@@ -105,19 +115,19 @@ fn guess<T: Send>(run: &mut [Piece<T>], entry: Option<&[f64]>, solve: &impl Solv
 fn repair<T>(
     run: &mut [Piece<T>],
     mut entry: Option<Vec<f64>>,
-    looks_back: bool,
+    hindsight: Hindsight,
     solve: &impl Solve<T>,
 ) -> Result<Option<Vec<f64>>> {
     for piece in run.iter_mut() {
         if !piece.follows(entry.as_deref()) {
-            piece.is_solved = !looks_back || !piece.span.is_continued();
+            piece.is_solved = hindsight != Hindsight::Far || !piece.span.is_continued();
             let ends = Ends { entry: entry.as_deref(), ..Ends::default() };
             piece.seams = solve(piece.span, ends, piece.is_solved.then_some(piece.result))?;
         }
         entry = piece.seams.forward[1].clone();
     }
     let mut exit = None;
-    for piece in run.iter_mut().rev().filter(|_| looks_back) {
+    for piece in run.iter_mut().rev().filter(|_| hindsight != Hindsight::None) {
         if !piece.precedes(exit.as_deref()) {
             let Seams { forward: [entry, _], lane_starts, .. } = &piece.seams;
             let ends = Ends { entry: entry.as_deref(), exit: exit.as_deref(), lane_starts };

@@ -294,12 +294,7 @@ fn convert<S: Simd, A: Arithmetic>(
     peaks: &mut [Cell],
 ) {
     let width = logs.lines() * A::CELLS;
-    peaks.fill([f64::MIN; LANES]);
-    for state in 0..logs.lines() {
-        for (peak, log) in peaks.iter_mut().zip(logs.cells(state)) {
-            store(load(simd, peak).max(load(simd, log)), peak);
-        }
-    }
+    logs.find_peaks(simd, 0, peaks);
     for state in 0..logs.lines() {
         for ((cells, peak), log) in
             fitness.chunks_exact_mut(width).zip(&*peaks).zip(logs.cells(state))

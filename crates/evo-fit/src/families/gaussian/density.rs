@@ -1,5 +1,6 @@
 //! The log density of a block.
 
+use std::array::from_fn;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 use evo_core::simd::{Cell, Lanes, load, splat, store};
@@ -145,11 +146,13 @@ fn add_dense<S: Simd>(
         (_, 1) => add_large::<S, 1>(simd, mean, panels, offset, columns, line),
         (_, 2) => add_large::<S, 2>(simd, mean, panels, offset, columns, line),
         (_, 3) => add_large::<S, 3>(simd, mean, panels, offset, columns, line),
-        _ => add_large::<S, 4>(simd, mean, panels, offset, columns, line),
+        (_, 4) => add_large::<S, 4>(simd, mean, panels, offset, columns, line),
+        (_, 5) => add_large::<S, 5>(simd, mean, panels, offset, columns, line),
+        _ => add_large::<S, PANEL>(simd, mean, panels, offset, columns, line),
     }
 }
 
-/// One panel's worth of columns, which stay in registers.
+/// Few columns, which stay in registers.
 #[inline(always)]
 fn add_small<S: Simd, const D: usize>(
     simd: S,
@@ -159,7 +162,9 @@ fn add_small<S: Simd, const D: usize>(
     columns: &[&[Cell]],
     line: &mut [Cell],
 ) {
-    let (mean, panel, columns) = (&mean[..D], &panels[..D], &columns[..D]);
+    // Copies, which the compiler knows that no store can change.
+    let (mean, panel): ([f64; D], [_; D]) = (from_fn(|j| mean[j]), from_fn(|j| panels[j]));
+    let columns: [&[Cell]; D] = from_fn(|j| &columns[j][..line.len()]);
     for (position, cell) in line.iter_mut().enumerate() {
         let zero = splat(simd, 0.0);
         let mut centred = [zero; D];
@@ -167,7 +172,7 @@ fn add_small<S: Simd, const D: usize>(
             centred[j] = load(simd, &columns[j][position]) - mean[j];
         }
         store(
-            load(simd, cell) - finish_panel([zero; D], panel, &centred, splat(simd, -offset)),
+            load(simd, cell) - finish_panel([zero; D], &panel, &centred, splat(simd, -offset)),
             cell,
         );
     }

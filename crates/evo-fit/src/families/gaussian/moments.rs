@@ -6,7 +6,7 @@
 
 use std::slice::ChunksExactMut;
 
-use evo_core::simd::{Cell, LANES, load, splat, store, total};
+use evo_core::simd::{Cell, LANES, Lanes, load, splat, store, total};
 use evo_core::{Block, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -29,7 +29,7 @@ impl Gaussian {
             return dispatch!(level, simd => add_diagonal(simd, &self.means, block, weights, counts, &mut types));
         }
         let mut completion = Completion::of(self, block, Some((counts, &mut types)));
-        let mut scratch = Table::default();
+        let (mut scratch, is_gaussian) = (Table::default(), std::ptr::eq(weights, counts));
         for (index, (mean, sums)) in self.means.iter().zip(types).enumerate() {
             let kept = completion.as_ref().and_then(|completion| {
                 Some((
@@ -55,7 +55,10 @@ impl Gaussian {
                     scratch.add_lower_products(rows, square);
                 }
             }
-            sums[0] += dispatch!(level, simd => total(simd, counts.as_chunks().0));
+            sums[0] = match is_gaussian {
+                true => sums[1],
+                false => sums[0] + dispatch!(level, simd => total(simd, counts.as_chunks().0)),
+            };
         }
     }
 }
@@ -92,17 +95,17 @@ fn add_diagonal<S: Simd>(
         }
     }
     // Columns are the outer loop, so that they stay in the nearest cache while the types pass.
-    let (pairs, last) = complete.as_chunks::<2>();
-    for &pair in pairs {
-        add_columns(simd, pair, means, block, weights, types);
+    let (fours, rest) = complete.as_chunks::<4>();
+    for &four in fours {
+        add_columns::<S, S::f64s, 4>(simd, four, means, block, weights, types);
     }
-    for &column in last {
-        add_columns(simd, [column], means, block, weights, types);
+    for &column in rest {
+        add_columns::<S, Lanes<S>, 1>(simd, [column], means, block, weights, types);
     }
 }
 
 #[inline(always)]
-fn add_columns<S: Simd, const N: usize>(
+fn add_columns<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
     simd: S,
     columns: [usize; N],
     means: &[Vec<f64>],
@@ -110,22 +113,25 @@ fn add_columns<S: Simd, const N: usize>(
     weights: &Table,
     types: &mut [&mut [f64]],
 ) {
-    let cells = weights.rows() / LANES;
-    let values = columns.map(|column| block.cells(column));
+    let values = columns.map(|column| block.column(column));
     for (index, (mean, sums)) in means.iter().zip(types).enumerate() {
-        let centres = columns.map(|column| mean[column]);
-        let mut moments = [[splat(simd, 0.0); 2]; N];
-        for (position, weight) in weights.cells(index)[..cells].iter().enumerate() {
-            let weight = load(simd, weight);
+        let (centres, weights): ([f64; N], _) =
+            (std::array::from_fn(|n| mean[columns[n]]), weights.line(index));
+        let (mut moments, mut row) = ([[V::splat(simd, 0.0); 2]; N], 0);
+        while row + V::LEN <= weights.len() {
+            let weight = V::from_slice(simd, &weights[row..row + V::LEN]);
             for n in 0..N {
-                let deviation = splat(simd, centres[n]) - load(simd, &values[n][..cells][position]);
+                let value = V::from_slice(simd, &values[n][..weights.len()][row..row + V::LEN]);
+                let deviation = V::splat(simd, centres[n]) - value;
                 let weighted = weight * deviation;
                 moments[n] = [moments[n][0] - weighted, weighted.mul_add(deviation, moments[n][1])];
             }
+            row += V::LEN;
         }
-        for (column, [first, second]) in columns.into_iter().zip(moments) {
-            sums[4 * column + 2] += first.reduce_sum();
-            sums[4 * column + 3] += second.reduce_sum();
+        for n in 0..N {
+            let sums = &mut sums.as_chunks_mut::<4>().0[columns[n]];
+            sums[2] += moments[n][0].reduce_sum();
+            sums[3] += moments[n][1].reduce_sum();
         }
     }
 }

@@ -5,7 +5,7 @@ use evo_core::{Error, Result};
 use nalgebra::{Cholesky, DMatrix};
 
 /// Rows of the whitening matrix that the density kernel works on at once.
-pub const PANEL: usize = 4;
+pub const PANEL: usize = 6;
 
 /// A column with less than this share of its variance left, given the columns before it, is a combination of them.
 pub const SINGULAR: f64 = 1e-13;

@@ -1,0 +1,40 @@
+//! Data large enough that the starts are screened on a part of them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use evo_ecology::fit::ProgressCallback;
+use evo_ecology::{FitOptions, Gaussian, Mixture, Stop};
+
+use crate::assert_close;
+
+#[test]
+fn a_rare_far_cluster_is_not_lost_in_the_screening() {
+    let truth = Mixture::new(
+        [0.5, 0.4998, 0.0002],
+        Gaussian::univariate(&[0.0, 3.0, 60.0], &[1.0; 3]).unwrap(),
+    )
+    .unwrap();
+    let data = truth.sample(80_000, 0).unwrap().observations;
+    let screening = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
+    let counts = screening.clone();
+    let progress = ProgressCallback::new(move |step| {
+        _ = counts[usize::from(step.screening)].fetch_add(1, Ordering::Relaxed)
+    });
+    let options = FitOptions { progress: Some(progress), ..FitOptions::default() };
+    let selection = Mixture::select(&data, truth.family(), 2..=4, &options).unwrap();
+    assert_close(
+        selection.best().log_likelihood,
+        truth.climb(&data, &FitOptions::default()).unwrap().log_likelihood,
+        0.01,
+    );
+    assert_eq!(
+        (selection.best().stop, selection.fits()[2].stop),
+        (Stop::Converged, Stop::Overtaken)
+    );
+    assert!(screening.iter().all(|count| count.load(Ordering::Relaxed) > 0));
+    let (shares, logs) = (truth.shares(&data).unwrap(), truth.row_log_likelihoods(&data).unwrap());
+    let last = data.excerpt(std::slice::from_ref(&(79_999..80_000))).unwrap();
+    assert_eq!(shares[79_999], truth.shares(&last).unwrap()[0]);
+    assert_eq!(logs[79_999], truth.log_likelihood(&last).unwrap());
+}

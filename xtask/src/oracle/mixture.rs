@@ -1,1 +1,0 @@
-//! Textbook answers for the area `mixture`.
