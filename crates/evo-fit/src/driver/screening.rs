@@ -27,6 +27,8 @@ pub struct Screening<'a, M: Model> {
     pub types: usize,
     /// The best fit with one type fewer, if it is known.
     pub smaller: Option<&'a Fit<M>>,
+    /// Whether that fit has itself lost to a smaller one, so that this size is not worth more rows.
+    pub is_long_shot: bool,
 }
 
 /// The runs that came through, best first.
@@ -60,7 +62,7 @@ impl<M: Model> Screening<'_, M> {
             let excerpt = M::EXCERPT.take(self.data, &self.pooled.scales, rows, rng)?;
             let (next, is_in_doubt) = self.screen(&excerpt, field)?;
             let more = (8 * rows).min(all / 6);
-            if !is_in_doubt || more < 2 * rows {
+            if !is_in_doubt || self.is_long_shot || more < 2 * rows {
                 return Ok(next);
             }
             (field, rows) = (Some(next), more);
@@ -73,7 +75,7 @@ impl<M: Model> Screening<'_, M> {
         let mut course = Course::new(data, self.options)?;
         course.screening = true;
         course.threshold =
-            course.threshold.max(course.observations * (5e-3 / data.rows() as f64).min(2e-6));
+            course.threshold.max(course.observations * (1e-2 / data.rows() as f64).min(2e-6));
         let draw = |index: usize| {
             let rng = &mut random::stream(self.options.seed, index as u64);
             (self.build)(starts.draw(index, rng)?, rng)

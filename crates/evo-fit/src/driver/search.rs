@@ -84,8 +84,8 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     ) -> Result<Fit<M>> {
         self.check_types(types)?;
         let Self { data, options, pooled } = self;
-        let field =
-            Screening { data, options, pooled, build, types, smaller: smaller.last() }.run()?;
+        let is_long_shot = choose(smaller) + 1 < smaller.len();
+        let field = Screening { data, options, pooled, build, types, smaller: smaller.last(), is_long_shot }.run()?;
         let (mut course, parameters) = (Course::new(data, options)?, field.parameters);
         let (mut runs, finalists) = if field.rows < data.rows() {
             let best = smaller

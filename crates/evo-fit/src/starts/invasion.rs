@@ -1,8 +1,9 @@
 //! Starts near a good fit: a mutant takes the niche where its invasion fitness is highest, and a resident makes room.
 
-use evo_core::random::Random;
+use evo_core::random::{Random, pick};
 use evo_core::simd::{dot, exp_in_place, ln_in_place};
 use evo_core::{Result, Table};
+use nalgebra::DVector;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -18,6 +19,7 @@ pub struct Residents<'s, 'a, F> {
     starts: &'s Starts<'a, F>,
     shares: Table,
     log_means: Vec<f64>,
+    sizes: Vec<f64>,
     /// The types, from the one that would be missed least.
     by_usefulness: Vec<usize>,
 }
@@ -49,31 +51,33 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
             (0..sizes.len()).map(|index| (loss(index), index)).collect();
         losses.sort_by(|a, b| a.0.total_cmp(&b.0));
         let by_usefulness = losses.into_iter().map(|(_, index)| index).collect();
-        Ok(Residents { starts: self, shares, log_means, by_usefulness })
+        Ok(Residents { starts: self, shares, log_means, sizes: sizes.to_vec(), by_usefulness })
     }
 }
 
 impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
-    /// The start with this number. Every other one replaces the least useful resident.
+    /// The start with this number. Two in three replace the least useful resident.
     pub fn invade(&self, index: usize, rng: &mut Random) -> Result<Start<'a, F>> {
         let (residents, rows) = (self.shares.lines(), self.starts.data.rows());
         let place = match residents {
             _ if residents < self.starts.types => residents,
-            _ if index.is_multiple_of(2) => self.by_usefulness[0],
+            _ if index % 3 != 1 => self.by_usefulness[0],
             _ => {
                 self.by_usefulness
                     [rng.random_range(0..residents).min(rng.random_range(0..residents))]
             }
         };
-        let niche = self.fittest_niche(match index % 3 {
-            2 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
+        let hosts: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
+        let niches = match index % 4 {
+            0 => hosts.sample(rng, 2 * CANDIDATES).collect::<Vec<_>>().into_iter().map(|&host| self.half_of(host, rng)).collect(),
+            1 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
+            // Two types that were fitted as one give a specialist no gain at first, but are likely to be large.
             _ => {
-                let others: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
-                let hosts: Vec<&usize> =
-                    others.sample(rng, others.len().div_ceil(2).min(2 * CANDIDATES)).collect();
-                hosts.into_iter().map(|&host| self.half_of(host, rng)).collect()
+                let sizes: Vec<f64> = hosts.iter().map(|&host| self.sizes[host].powi(2)).collect();
+                vec![self.half_of(hosts[pick(&sizes, rng.random::<f64>() * sizes.iter().sum::<f64>())], rng)]
             }
-        })?;
+        };
+        let niche = self.fittest_niche(niches)?;
         // A row that only the leaver used goes to nobody, and the first E step finds it a home.
         let kept =
             |row: usize| 1.0 - if place < residents { self.shares.line(place)[row] } else { 0.0 };
@@ -144,17 +148,14 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             positions.into_iter().map(|position| position - mean).collect::<Vec<f64>>()
         };
         let mut positions = centred(&random_direction(features.axes(), rng));
-        for _ in 0..rng.random_range(0..4) {
+        for _ in 0..[0, 2, 12, 12][rng.random_range(0..4)] {
             let pulls: Vec<f64> = positions
                 .iter()
                 .zip(&weights)
                 .map(|(position, weight)| position * weight)
                 .collect();
-            positions = centred(
-                &(0..features.axes())
-                    .map(|axis| dot(features.axis(axis), &pulls))
-                    .collect::<Vec<_>>(),
-            );
+            let direction = DVector::from_fn(features.axes(), |axis, _| dot(features.axis(axis), &pulls));
+            positions = centred(direction.normalize().as_slice());
         }
         shares
             .iter()
