@@ -70,11 +70,8 @@ impl Levels {
     }
 
     /// The index of the level with this name.
-    pub fn index(&self, name: &str) -> Result<usize> {
-        self.iter().position(|level| level.name == name).ok_or_else(|| {
-            let known = self.names(&self.all());
-            Error::unsolvable(format!("there is no level `{name}`: the levels are {known}"))
-        })
+    pub fn index(&self, name: &str) -> Option<usize> {
+        self.iter().position(|level| level.name == name)
     }
 
     /// The number of cells in the joint table. It fails past [`MAX_CELLS`].

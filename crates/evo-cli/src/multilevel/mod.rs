@@ -1,16 +1,68 @@
-//! Multilevel scenarios.
+//! `evo simulate` for `kind = "multilevel"`: selection on individuals in collectives.
 
-use anyhow::{Result, bail};
+mod demo;
+mod figures;
+mod file;
+mod nested;
+mod record;
+mod results;
+mod scenario;
+mod transition;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
+use anyhow::{Context, Result};
+
+pub use figures::nested as nested_figure;
+pub use scenario::Scenario;
+
+use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::input::Document;
+use crate::plot::Figure;
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
+use record::Record;
 
-pub const AREA: Area =
-    Area { scenarios: &[ScenarioKind { kind: "multilevel", run: simulate }], ..Area::EMPTY };
+pub const AREA: Area = Area {
+    examples: &[
+        Example {
+            file: "altruists.toml",
+            about: "Altruists that lose in each group and win overall",
+            text: include_str!("../../data/altruists.toml"),
+        },
+        Example {
+            file: "figure-6.toml",
+            about: "Selection on individuals in collectives: inference in a hierarchical model",
+            text: include_str!("../../data/figure-6.toml"),
+        },
+        Example {
+            file: "frozen-chain.toml",
+            about: "Three levels whose compositions stay frozen across contexts",
+            text: include_str!("../../data/frozen-chain.toml"),
+        },
+        Example {
+            file: "transition-varying.toml",
+            about: "Two specialists gain by forming a collective when the weather varies",
+            text: include_str!("../../data/transition-varying.toml"),
+        },
+        Example {
+            file: "transition-steady.toml",
+            about: "The same collective loses when the weather is steady",
+            text: include_str!("../../data/transition-steady.toml"),
+        },
+    ],
+    demos: &[Demo { topic: "multilevel", title: demo::TITLE, run: demo::run }],
+    scenarios: &[ScenarioKind { kind: "multilevel", run: simulate }],
+};
 
-pub fn simulate(_: &Document, _: &SimulateArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
+    let scenario = Scenario::load(document, session)?;
+    let record =
+        Record::of(&scenario, args.every.map(usize::from), session.wants_figures(), session)?;
+    session.emit(results::output(&scenario, &record))
+}
+
+/// The picture that `evo simulate --plot` draws of a scenario.
+pub fn figure(document: &Document, session: &Session) -> Result<Figure> {
+    let scenario = Scenario::load(document, session)?;
+    let record = Record::of(&scenario, None, true, session)?;
+    figures::all(&scenario, &record).into_iter().next().context("the run has no picture")?()
 }

@@ -11,7 +11,8 @@ mod results;
 mod run;
 mod scenario;
 
-pub use fitness::{Environment, FitnessSection};
+pub use environment::Data;
+pub use fitness::{Environment, FitnessSection, Form};
 pub use record::Record;
 pub use scenario::Population;
 

@@ -4,7 +4,7 @@ use std::f64::consts::LN_2;
 
 use evo_core::simd::{Cell, LANES, Lanes, ln_in_place, load, splat, store};
 use evo_core::{Block, StochasticMatrix, Table};
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::pass::{Method, Slot};
@@ -24,9 +24,12 @@ pub(super) struct Fast<'a> {
     downwards: Vec<[f64; TILE]>,
     /// For each collective and type, the sum over the rows of posterior / likelihood × the type's likelihood.
     ratios: Vec<f64>,
-    /// Room for a line, and for a cell that starts at its end.
-    line: [f64; Block::ROWS + LANES],
+    log_means: [f64; Block::ROWS],
+    /// For each group of a block, the product of its likelihoods in a tile of collectives.
     mantissas: Vec<[f64; TILE]>,
+    exponents: Vec<[f64; TILE]>,
+    /// Each row's posterior of a tile of collectives, with room for a cell that starts at the end.
+    posteriors: Table,
 }
 
 impl<'a> Fast<'a> {
@@ -41,61 +44,39 @@ impl<'a> Fast<'a> {
                 compositions[collective][index]
             }),
             ratios: vec![0.0; collectives * types],
-            line: [0.0; _],
+            log_means: [0.0; _],
+            exponents: Vec::new(),
+            posteriors: Table::new(TILE, Block::ROWS + LANES),
             mantissas: Vec::new(),
-        }
-    }
-
-    /// Adds the log of each group's product of likelihoods, for a tile of collectives, at one `ln` for each group.
-    fn multiply_rows(&mut self, slot: &Slot, first: usize, groups: &mut Table, common: &mut [f64]) {
-        const MANTISSA: u64 = (1 << 52) - 1;
-        let last = slot.collectives.lines() - 1;
-        let lines: [&[f64]; TILE] =
-            std::array::from_fn(|line| slot.collectives.line(last.min(first + line)));
-        let (stride, width) = (groups.stride(), TILE.min(last + 1 - first));
-        let sums = &mut groups.values_mut()[first * stride..];
-        self.mantissas.clear();
-        for (group, rows) in slot.segments() {
-            let (mut mantissas, mut exponents, mut log_scale) = ([1.0; TILE], [0; TILE], 0.0);
-            let [a, b, c, d] = lines.map(|line| &line[rows.clone()]);
-            for (row, scale) in self.line[rows.clone()].iter().enumerate() {
-                for (line, bits) in
-                    [a[row], b[row], c[row], d[row]].map(f64::to_bits).into_iter().enumerate()
-                {
-                    mantissas[line] *= f64::from_bits(bits & MANTISSA | 1f64.to_bits());
-                    exponents[line] += bits >> 52;
-                }
-                log_scale += scale;
-            }
-            for (line, &exponent) in exponents[..width].iter().enumerate() {
-                sums[line * stride + group] +=
-                    (exponent as i64 - 1023 * rows.len() as i64) as f64 * LN_2;
-            }
-            common[group] += if first == 0 { log_scale } else { 0.0 };
-            self.mantissas.push(mantissas);
-        }
-        ln_in_place(self.mantissas.as_flattened_mut());
-        for line in 0..width {
-            let sums = sums[line * stride + slot.first_group..].iter_mut();
-            sums.zip(&self.mantissas).for_each(|(sum, logs)| *sum += logs[line]);
         }
     }
 }
 
 impl Method for Fast<'_> {
     fn ascend(&mut self, slot: &mut Slot, weights: &[f64], groups: &mut Table, common: &mut [f64]) {
-        slot.types.reweight_rows(weights, &mut self.line[..weights.len()]);
+        let level = Level::new();
+        slot.types.reweight_rows(weights, &mut self.log_means[..weights.len()]);
         slot.collectives.reshape(groups.lines(), weights.len());
-        dispatch!(Level::new(), simd => mix::<_, false>(simd, &self.upwards, &slot.types, &mut slot.collectives));
-        (0..groups.lines())
-            .step_by(TILE)
-            .for_each(|first| self.multiply_rows(slot, first, groups, common));
+        dispatch!(level, simd => mix::<_, false>(simd, &self.upwards, &slot.types, &mut slot.collectives));
+        for first in (0..groups.lines()).step_by(TILE) {
+            dispatch!(level, simd => multiply_rows(simd, self, slot, first, common));
+            ln_in_place(self.mantissas.as_flattened_mut());
+            for line in 0..TILE.min(groups.lines() - first) {
+                let sums = groups.line_mut(first + line)[slot.first_group..].iter_mut();
+                for ((sum, logs), exponents) in sums.zip(&self.mantissas).zip(&self.exponents) {
+                    *sum += logs[line] + exponents[line] * LN_2;
+                }
+            }
+        }
     }
 
     fn descend(&mut self, slot: &mut Slot, _: &[f64], groups: &Table) {
-        dispatch!(Level::new(), simd => divide_posteriors(simd, slot, groups, &mut self.line));
+        let level = Level::new();
+        for first in (0..groups.lines()).step_by(TILE) {
+            dispatch!(level, simd => divide_posteriors(simd, slot, groups, first, &mut self.posteriors));
+        }
         slot.collectives.add_products(&slot.types, &mut self.ratios);
-        dispatch!(Level::new(), simd => mix::<_, true>(simd, &self.downwards, &slot.collectives, &mut slot.types));
+        dispatch!(level, simd => mix::<_, true>(simd, &self.downwards, &slot.collectives, &mut slot.types));
     }
 
     fn finish(self) -> Option<Vec<f64>> {
@@ -121,24 +102,74 @@ fn in_tiles(
         .collect()
 }
 
-/// Replaces each collective's likelihood of each row by its posterior for the row's group over that likelihood.
+/// A tile of a table's lines. Those past its end repeat the last.
+#[inline(always)]
+fn tile_of_lines(table: &Table, first: usize) -> [&[f64]; TILE] {
+    std::array::from_fn(|line| table.line((first + line).min(table.lines() - 1)))
+}
+
+/// Multiplies each group's likelihoods as mantissas and powers of two, so that a group costs one `ln`.
 #[simd]
-fn divide_posteriors<S: Simd>(simd: S, slot: &mut Slot, groups: &Table, line: &mut [f64]) {
-    for collective in 0..groups.lines() {
-        let mut start = 0;
-        for (&end, &posterior) in slot.ends.iter().zip(&groups.line(collective)[slot.first_group..])
-        {
-            // The last cell spills into the next group, which then overwrites it.
-            while start < end {
-                line[start..start + LANES].copy_from_slice(&[posterior; LANES]);
-                start += LANES;
-            }
-            start = end;
+fn multiply_rows<S: Simd>(simd: S, fast: &mut Fast, slot: &Slot, first: usize, common: &mut [f64]) {
+    const TWO_TO_52: f64 = (1u64 << 52) as f64;
+    let log_means = &fast.log_means[..slot.rows.len()];
+    let [a, b, c, d] = tile_of_lines(&slot.collectives, first);
+    let [a, b, c, d] = [
+        &a[..log_means.len()],
+        &b[..log_means.len()],
+        &c[..log_means.len()],
+        &d[..log_means.len()],
+    ];
+    fast.mantissas.resize(slot.ends.len(), [1.0; TILE]);
+    fast.exponents.resize(slot.ends.len(), [0.0; TILE]);
+    let products = fast.mantissas.iter_mut().zip(&mut fast.exponents);
+    for ((group, rows), (mantissas, exponents)) in slot.segments().zip(products) {
+        // The exponents add up in the low bits of a large float.
+        let (mut mantissa, mut log_mean) = (f64x4::splat(simd, 1.0), 0.0);
+        let mut exponent = f64x4::splat(simd, TWO_TO_52).to_bits();
+        for row in rows.start..rows.end.min(log_means.len()) {
+            let bits = f64x4::load_array_ref(simd, &[a[row], b[row], c[row], d[row]]).to_bits();
+            mantissa *= f64x4::from_bits((bits & ((1 << 52) - 1)) | 1f64.to_bits());
+            exponent += bits >> 52;
+            log_mean += log_means[row];
         }
-        line[start..start + LANES].copy_from_slice(&[0.0; LANES]);
-        for (cell, posterior) in
-            slot.collectives.cells_mut(collective).iter_mut().zip(line.as_chunks().0)
-        {
+        mantissa.store_array(mantissas);
+        (f64x4::from_bits(exponent) - (TWO_TO_52 + (1023 * rows.len() as i32) as f64))
+            .store_array(exponents);
+        if first == 0 {
+            common[group] += log_mean;
+        }
+    }
+}
+
+/// Replaces a collective's likelihood of each row by its posterior for the row's group over that likelihood.
+#[simd]
+fn divide_posteriors<S: Simd>(
+    simd: S,
+    slot: &mut Slot,
+    groups: &Table,
+    first: usize,
+    posteriors: &mut Table,
+) {
+    let (of_groups, stride) = (tile_of_lines(groups, first), posteriors.stride());
+    let values = posteriors.values_mut();
+    for (group, rows) in slot.segments() {
+        let shares = [0, 1, 2, 3].map(
+            #[inline(always)]
+            |line| of_groups[line][group],
+        );
+        // A cell spills into the next group, which overwrites it, or into filler rows, which have no weight.
+        let mut start = rows.start;
+        while start < rows.end {
+            for (line, &share) in shares.iter().enumerate() {
+                values[line * stride + start..][..LANES].fill(share);
+            }
+            start += LANES;
+        }
+    }
+    for line in 0..TILE.min(groups.lines() - first) {
+        let cells = slot.collectives.cells_mut(first + line);
+        for (cell, posterior) in cells.iter_mut().zip(posteriors.cells(line)) {
             store(load(simd, posterior) / load(simd, cell), cell);
         }
     }

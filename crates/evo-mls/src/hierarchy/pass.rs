@@ -17,6 +17,9 @@ const MIN_TASK_ROWS: usize = 4096;
 /// Groups are taken together up to this many rows, which stay in the cache between the way up and the way down.
 const BATCH_ROWS: usize = 4 * Block::ROWS;
 
+/// Weights for the groups of a batch, or for the rows of a block.
+pub(super) static ONES: [f64; BATCH_ROWS] = [1.0; BATCH_ROWS];
+
 /// What a run of groups gave.
 pub(super) struct Piece<T> {
     pub sink: T,
@@ -93,7 +96,7 @@ impl<F: Family> Hierarchy<F> {
         let (log_weights, zeros) = (self.weights.to_log(), vec![0.0; self.family.types()]);
         let (mut buffer, mut slots, mut groups) =
             (BlockBuffer::new(data), Vec::new(), Table::default());
-        let (mut common, mut logs, ones) = (Vec::new(), Vec::new(), [1.0; BATCH_ROWS]);
+        let (mut common, mut logs) = (Vec::new(), Vec::new());
         for batch in runs_of_groups(data.ends(), task, BATCH_ROWS) {
             let (start, ends) = (start_of(data.ends(), batch.start), &data.ends()[batch]);
             let slots = lay_out(&mut slots, start, ends);
@@ -109,7 +112,7 @@ impl<F: Family> Hierarchy<F> {
                 method.ascend(slot, weights, &mut groups, &mut common);
             }
             logs.resize(groups.rows(), 0.0);
-            groups.reweight_rows(&ones[..groups.rows()], &mut logs);
+            groups.reweight_rows(&ONES[..groups.rows()], &mut logs);
             common.iter_mut().zip(&logs).for_each(|(common, log)| *common += log);
             if let Some(group) = common.iter().position(|log| !log.is_finite()) {
                 let first = group.checked_sub(1).map_or(start, |before| ends[before]);
@@ -120,7 +123,7 @@ impl<F: Family> Hierarchy<F> {
                 let (block, weights) = buffer.load(slot.rows.clone());
                 method.descend(
                     slot,
-                    if T::WEIGHTED { weights } else { &ones[..block.rows()] },
+                    if T::WEIGHTED { weights } else { &ONES[..block.rows()] },
                     &groups,
                 );
                 sink.rows(&self.family, &block, &slot.types, slot.rows.len());

@@ -1,7 +1,10 @@
 //! What is kept from a pass over the groups.
 
+use evo_core::simd::dot;
 use evo_core::{Block, Table};
 use evo_fit::{Family, Statistics};
+
+use super::pass::ONES;
 
 pub(super) trait Sink: Send {
     /// Whether the rows' posteriors come times the rows' weights.
@@ -62,9 +65,10 @@ pub(super) struct Sums {
 
 impl Sink for Sums {
     fn groups(&mut self, posteriors: &Table, log_likelihoods: &[f64]) {
-        self.log_likelihood += log_likelihoods.iter().sum::<f64>();
+        let ones = &ONES[..log_likelihoods.len()];
+        self.log_likelihood += dot(log_likelihoods, ones);
         for (collective, sum) in self.groups.iter_mut().enumerate() {
-            *sum += posteriors.line(collective)[..log_likelihoods.len()].iter().sum::<f64>();
+            *sum += dot(posteriors.line(collective), ones);
         }
     }
 

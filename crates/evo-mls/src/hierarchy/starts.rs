@@ -74,7 +74,7 @@ impl<F: Family + Clone> Hierarchy<F> {
             return Ok(fit);
         }
         let rival = rival.model.climb(data, options)?;
-        if leads(&rival) { Ok(rival) } else { Ok(fit) }
+        if leads(&rival) { rival.sorted() } else { Ok(fit) }
     }
 }
 

@@ -121,8 +121,8 @@ impl Tile {
     ) -> Result<f64> {
         let cells = self.within.len();
         shares.resize(cells, 0.0);
-        let log_mean = self.within.reweight(&all_fitness[self.start..][..cells])?;
-        shares.copy_from_slice(&self.within.to_simplex());
+        let log_mean =
+            self.within.reweight_with_shares(&all_fitness[self.start..][..cells], shares)?;
         self.marginals.clear();
         let run = cells / inner.iter().product::<usize>();
         let mut table = &mut shares[..];

@@ -5,7 +5,7 @@ mod search;
 
 use evo_core::{Error, Fitness, Result, Simplex};
 
-use crate::factor::allow_extinction;
+use crate::factor::{allow_extinction, same_log};
 pub use pooling::Grouping;
 pub use search::{MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES, Search};
 
@@ -29,6 +29,13 @@ pub struct Contest {
     pub log_bayes_factor: Vec<f64>,
     /// The grouped structure's share of the population: its posterior probability.
     pub grouped_share: Vec<f64>,
+}
+
+impl Contest {
+    /// Whether the Bayes factor ends above 1, by more than rounding.
+    pub fn favours_grouping(&self) -> bool {
+        self.log_bayes_factor.last().is_some_and(|&log| log > 0.0 && !same_log(log, 0.0))
+    }
 }
 
 impl<F: Fitness> Structure<F> {

@@ -1,0 +1,152 @@
+//! Pictures of nested populations and of their runs.
+
+use anyhow::Result;
+use evo_mls::{Level, Population};
+
+use super::nested::History;
+use super::record::Record;
+use super::results::{price_terms, trait_name};
+use super::scenario::Scenario;
+use super::transition::Transition;
+use crate::plot::{Axis, Colour, Figure, Frame, Mark, Model, Panel, Point, Scale, Tile};
+
+const MOST_PANELS: usize = 6;
+
+type Draw<'a> = Box<dyn FnOnce() -> Result<Figure> + 'a>;
+
+/// The figures that suit the run, the most telling first.
+pub fn all<'a>(scenario: &'a Scenario, record: &'a Record) -> Vec<Draw<'a>> {
+    let (levels, mut figures) = (scenario.levels(), Vec::<Draw>::new());
+    if let Some(transition) = &scenario.transition {
+        figures.push(Box::new(|| Ok(contest(transition))));
+    }
+    if let Some(make_up) = &record.make_up {
+        let titled = |(generation, table): &'a (usize, Population)| {
+            (format!("generation {generation}"), table)
+        };
+        figures.push(Box::new(move || {
+            let figure = nested("Nested populations", record.snapshots.iter().map(titled))?;
+            let is_inference = scenario.data().is_some() && levels.len() == 2;
+            Ok(if is_inference { figure.beside(Model::Multilevel) } else { figure })
+        }));
+        figures.push(Box::new(|| Ok(compositions(levels, record, make_up))));
+    }
+    for level in [levels.len() - 1, 0].into_iter().take(levels.len()) {
+        figures.push(Box::new(move || {
+            Ok(abundances(&levels[level], record, &record.abundances[level]))
+        }));
+    }
+    if let Some(terms) = record.price.as_ref().filter(|terms| !terms.is_empty()) {
+        figures.push(Box::new(|| Ok(price(scenario, record, terms))));
+    }
+    figures
+}
+
+/// A panel of tiles for each population. They all have the same levels.
+pub fn nested<'a>(
+    title: &str,
+    populations: impl IntoIterator<Item = (String, &'a Population)>,
+) -> Result<Figure> {
+    let (mut panels, mut types) = (Vec::new(), Vec::new());
+    for (title, population) in populations {
+        let tiles = Mark::Tiles(tiles(population.levels(), &population.joint()?));
+        panels.push(Panel::in_frame(Frame::Bare).titled(title).layer(tiles));
+        types = population.levels().last().map(|level| level.types.clone()).unwrap_or_default();
+    }
+    let columns = panels.len().min(2);
+    let caption = "Each frame is a collective, and each colour a type of individual. Area is abundance, which is probability.";
+    Ok(Figure::new(title, panels).columns(columns).types(types).caption(caption))
+}
+
+fn tiles(levels: &[Level], cells: &[f64]) -> Vec<Tile> {
+    let Some((level, inner)) = levels.split_first() else { return Vec::new() };
+    let tile = |(index, (name, cells)): (usize, (&String, &[f64]))| Tile {
+        label: name.clone(),
+        weight: cells.iter().sum(),
+        colour: if inner.is_empty() { Colour::Type(index) } else { Colour::Muted },
+        parts: tiles(inner, cells),
+    };
+    level
+        .types
+        .iter()
+        .zip(cells.chunks(cells.len() / level.types.len()))
+        .enumerate()
+        .map(tile)
+        .collect()
+}
+
+fn over_time(y: Axis) -> Panel {
+    Panel::new(Axis::new("generation", Scale::Whole), y)
+}
+
+fn stack(record: &Record, history: &History, columns: std::ops::Range<usize>) -> Mark {
+    let x = record.generations.iter().map(|&generation| generation as f64).collect();
+    let present = |column| history.column(column).into_iter().map(|share| share.max(0.0)).collect();
+    Mark::Stack { x, shares: columns.map(present).collect() }
+}
+
+fn abundances(level: &Level, record: &Record, history: &History) -> Figure {
+    let panel = over_time(Axis::new("abundance", Scale::Percent)).layer(stack(
+        record,
+        history,
+        0..history.width(),
+    ));
+    Figure::new(format!("Abundances at the level {}", level.name), [panel])
+        .types(&level.types)
+        .caption(
+            "Each band is a type's share of all individuals, which is its marginal probability.",
+        )
+}
+
+fn compositions(levels: &[Level], record: &Record, make_up: &History) -> Figure {
+    let (outer, individuals) = (&levels[0], &levels[levels.len() - 1].types);
+    let panel = |(index, name): (usize, &String)| {
+        let columns = index * individuals.len()..(index + 1) * individuals.len();
+        let panel = over_time(Axis::new("share of the collective", Scale::Percent));
+        panel.titled(format!("{} {name}", outer.name)).layer(stack(record, make_up, columns))
+    };
+    let shown = if outer.types.len() > MOST_PANELS {
+        format!("the first {MOST_PANELS}")
+    } else {
+        "the".into()
+    };
+    Figure::new("Compositions", outer.types.iter().enumerate().take(MOST_PANELS).map(panel))
+        .columns(outer.types.len().min(2))
+        .types(individuals)
+        .caption(format!(
+            "The make-up of {shown} outermost collectives: the probabilities given each."
+        ))
+}
+
+fn price(scenario: &Scenario, record: &Record, terms: &History) -> Figure {
+    let mut names = price_terms(scenario.levels());
+    names.truncate(scenario.levels().len() + usize::from(scenario.has_mutation()));
+    let line = |term: usize| {
+        let sums = terms.column(term).into_iter().scan(0.0, |sum, change| {
+            *sum += change;
+            Some(*sum)
+        });
+        let points = record.generations.iter().zip([0.0].into_iter().chain(sums));
+        Mark::Line(points.map(|(&generation, sum)| [generation as f64, sum]).collect())
+            .of_type(term)
+    };
+    let panel = over_time(Axis::linear("change so far"))
+        .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
+        .layers((0..names.len()).map(line));
+    Figure::new("The Price equation", [panel])
+        .types(names)
+        .caption(format!("The lines add up to the change in {}.", trait_name(scenario)))
+}
+
+fn contest(transition: &Transition) -> Figure {
+    let line = |values: &[f64]| {
+        Mark::Line((0u32..).zip(values).map(|(x, &y)| [x.into(), y]).collect::<Vec<Point>>())
+    };
+    let share = over_time(Axis::new("grouped share", Scale::Percent).range(0.0, 1.0))
+        .layer(line(&transition.grouped_share));
+    let factor = over_time(Axis::linear("log Bayes factor"))
+        .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
+        .layer(line(&transition.log_bayes_factor));
+    Figure::new("Collectives against free types", [share, factor])
+        .caption("The new level spreads while its Bayes factor rises. Its share is its posterior probability.")
+}
