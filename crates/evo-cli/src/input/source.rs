@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -60,13 +61,14 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
     }
 }
 
-/// How many lines end in this text, with LF, CRLF or CR.
-pub fn line_ends(text: &[u8]) -> usize {
-    let lone = |&at: &usize| text.get(at + 1) != Some(&b'\n');
-    memchr::memchr_iter(b'\n', text).count() + memchr::memchr_iter(b'\r', text).filter(lone).count()
+/// How many lines end in this part of a text, with LF, CRLF or CR.
+pub fn line_ends(text: &[u8], part: Range<usize>) -> usize {
+    let lone = |&at: &usize| text.get(part.start + at + 1) != Some(&b'\n');
+    let find = |byte| memchr::memchr_iter(byte, &text[part.clone()]);
+    find(b'\n').count() + find(b'\r').filter(lone).count()
 }
 
 /// The line, counted from 1, that holds this offset.
 pub fn line_at(text: &[u8], offset: usize) -> usize {
-    1 + line_ends(&text[..offset.min(text.len())])
+    1 + line_ends(text, 0..offset.min(text.len()))
 }

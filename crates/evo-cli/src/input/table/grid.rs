@@ -1,6 +1,7 @@
 //! The text of a table, with the place of every cell. All threads build it.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail, ensure};
 use evo_core::parallel;
@@ -14,6 +15,7 @@ pub const MAX_ROWS: usize = 100_000_000;
 pub const MAX_CELLS: usize = 200_000_000;
 
 const BYTES_IN_A_RUN: usize = 1 << 19;
+const BYTES_IN_A_PAGE: usize = 1 << 12;
 
 pub struct Grid {
     text: Vec<u8>,
@@ -22,6 +24,8 @@ pub struct Grid {
     stride: usize,
     /// Where each row of empty cells starts.
     pub empty_rows: Vec<u32>,
+    /// How many lines end before each page of the text.
+    lines_before: OnceLock<Vec<usize>>,
 }
 
 /// What one thread found in a run of lines.
@@ -43,7 +47,7 @@ impl Grid {
         }
         let runs = cuts.windows(2).map(|pair| pair[0]..pair[1]).collect();
         let (bounds, empty_rows) = index(splitter, runs, width)?;
-        Ok(Self { text, bounds, stride: width + 1, empty_rows })
+        Ok(Self { text, bounds, stride: width + 1, empty_rows, lines_before: OnceLock::new() })
     }
 
     pub fn rows(&self) -> usize {
@@ -62,7 +66,16 @@ impl Grid {
     }
 
     pub fn line_at(&self, offset: u32) -> usize {
-        source::line_at(&self.text, offset as usize)
+        let lines_before = self.lines_before.get_or_init(|| {
+            let pages = parallel::chunks(0..self.text.len(), BYTES_IN_A_PAGE);
+            pages
+                .scan(0, |lines, page| {
+                    Some(std::mem::replace(lines, *lines + source::line_ends(&self.text, page)))
+                })
+                .collect()
+        });
+        let (offset, page) = (offset as usize, offset as usize / BYTES_IN_A_PAGE);
+        1 + lines_before[page] + source::line_ends(&self.text, page * BYTES_IN_A_PAGE..offset)
     }
 
     pub fn drop_last_row(&mut self) {
@@ -77,7 +90,7 @@ fn index(
 ) -> Result<(Vec<u32>, Vec<u32>)> {
     let (text, stride) = (splitter.text, width + 1);
     let lines =
-        parallel::map(runs.clone(), |run| source::line_ends(&text[run.start..run.end - 1]) + 1);
+        parallel::map(runs.clone(), |run| source::line_ends(text, run.start..run.end - 1) + 1);
     ensure!(
         lines.iter().sum::<usize>() <= MAX_ROWS,
         "there are more rows than the limit of {MAX_ROWS}"

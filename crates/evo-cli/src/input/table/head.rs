@@ -26,6 +26,8 @@ pub struct Line<'a> {
     pub next: usize,
     pub cells: Vec<Cow<'a, str>>,
     pub opens_with_quote: bool,
+    /// Whether a cell opens with a quote and goes on after it, as under a wrong delimiter.
+    cuts_quotes: bool,
     pub follows_empty_line: bool,
     /// Where the text of the comment just above starts.
     pub comment: Option<usize>,
@@ -44,15 +46,28 @@ impl<'a> Line<'a> {
             next: record.next,
             cells: cells().map(cell::text).collect(),
             opens_with_quote: cells().next().is_some_and(cell::is_quoted),
+            cuts_quotes: cells().any(cuts_quotes),
             follows_empty_line: false,
             comment: None,
         })
+    }
+
+    /// The cells after the first, up to the last that is not empty.
+    pub fn rest(&self) -> &[Cow<'a, str>] {
+        &self.cells[1..self.filled().max(1)]
     }
 
     /// The number of cells up to the last that is not empty.
     pub fn filled(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
+}
+
+fn cuts_quotes(raw: &[u8]) -> bool {
+    let parts: Vec<&[u8]> = raw.trim_ascii().split(|&byte| byte == b'"').collect();
+    let is_whole =
+        parts.len() % 2 == 1 && parts.iter().step_by(2).all(|outside| outside.is_empty());
+    parts[0].is_empty() && !is_whole
 }
 
 /// `#1` and `#N/A` are cells.
@@ -132,7 +147,14 @@ impl<'a> Head<'a> {
         let hiding = self.regular().filter(|line| self.hides_delimiter(line)).count();
         let is_false = (self.hides_delimiter(&below[0]) && 2 * hiding > support)
             || above.last().is_some_and(|name| self.is_one_column(name, below));
-        if self.width > 1 && is_common && !is_alone && !is_false { support } else { 0 }
+        let is_short_header =
+            |line: &Line| line.cells.len() + 1 == self.width && has_row_names(below);
+        let whole = self
+            .regular()
+            .chain(above.last().filter(|line| is_short_header(line)))
+            .filter(|line| !line.cuts_quotes)
+            .count();
+        if self.width > 1 && is_common && !is_alone && !is_false { whole } else { 0 }
     }
 
     /// Whether these are one name and its cells, which hold spaces or decimal commas.

@@ -1,5 +1,6 @@
 //! Which of the first lines are titles, which names the columns, and where the data start.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
@@ -131,7 +132,7 @@ impl<'a> Survey<'a> {
     /// Whether the line has a name for every column, but perhaps the first.
     fn is_full(&self, line: &Line) -> bool {
         (self.filled..=self.head.width).contains(&line.filled())
-            && line.cells[1..line.filled()].iter().all(|cell| !cell.is_empty())
+            && line.rest().iter().all(|cell| !cell.is_empty())
     }
 
     /// Whether a line that could be the header has a better one among the lines before the data.
@@ -190,19 +191,18 @@ impl<'a> Survey<'a> {
 
     /// Whether the cells after the first are two or more rising numbers, as times would be.
     fn rises(&self, line: &Line) -> bool {
-        let numbers: Option<Vec<f64>> =
-            line.cells[1..line.filled()].iter().map(|cell| cell.parse().ok()).collect();
+        let numbers: Option<Vec<f64>> = line.rest().iter().map(|cell| cell.parse().ok()).collect();
         numbers.is_some_and(|numbers| numbers.len() > 1 && numbers.is_sorted_by(|a, b| a < b))
     }
 
     /// Whether a line of numbers is a header: `0,1,2` as pandas writes it, or `barcode,0,7,14`.
     fn is_numbered_header(&self, index: usize) -> bool {
         let (line, below) = (&self.head.lines[index], &self.head.lines[index + 1..]);
-        let counts = |cells: &[std::borrow::Cow<str>]| {
+        let counts = |cells: &[Cow<str>]| {
             (0..).zip(cells).all(|(n, cell): (usize, _)| *cell == n.to_string())
         };
         let is_whole = |line: &Line| line.cells.iter().all(|cell| cell.parse::<i64>().is_ok());
-        let (corner, rest) = (line.cells[0].to_lowercase(), &line.cells[1..line.filled()]);
+        let (corner, rest) = (line.cells[0].to_lowercase(), line.rest());
         let names_rows = corner.is_empty() || NAME_HEADINGS.split(' ').any(|word| word == corner);
         let is_pandas =
             counts(&line.cells) && (line.cells.len() > 3 || !below.iter().any(is_whole));

@@ -150,7 +150,7 @@ impl DataTable {
         index.map(|index| Column::new(self, index))
     }
 
-    /// The line of the file on which a row starts, from 1. It is counted anew, so keep it for messages.
+    /// The line of the file on which a row starts, counted from 1.
     pub fn line(&self, row: usize) -> usize {
         self.grid.line_at(self.grid.start(self.place(row)))
     }
