@@ -1,7 +1,6 @@
 """hmmlearn and dynamax. Each takes `rows` as sequences × steps × columns, and the model as evo stores it."""
 
 import logging
-import os
 from typing import Any
 
 import jax
@@ -12,8 +11,6 @@ from harness import Array, Timing, timed
 from hmmlearn import hmm
 from jax.scipy.special import gammaln
 
-# The earlier runtime of this version runs a scan several times faster. It is read at the first computation.
-os.environ["XLA_FLAGS"] = "--xla_cpu_use_thunk_runtime=false"
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 

@@ -17,7 +17,7 @@ pub struct Peers {
 
 impl Peers {
     pub fn start(area: &str) -> Result<Self> {
-        let mut command = Command::new(installed_python()?);
+        let mut command = Command::new(installed_python(area)?);
         command.arg(shell::root().join("xtask/peers/harness.py")).arg(area);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let replies = BufReader::new(process.stdout.take().context("the peers have no output")?);
@@ -40,9 +40,13 @@ impl Drop for Peers {
     }
 }
 
-fn installed_python() -> Result<PathBuf> {
-    let (environment, requirements) =
-        (shell::target().join("peers"), shell::root().join("xtask/peers/requirements.txt"));
+/// An area may have requirements of its own, and then has an environment of its own.
+fn installed_python(area: &str) -> Result<PathBuf> {
+    let file = |name: &str| shell::root().join(format!("xtask/peers/{name}.txt"));
+    let name = Some(format!("requirements-{area}"))
+        .filter(|own| file(own).exists())
+        .unwrap_or("requirements".into());
+    let (environment, requirements) = (shell::target().join("peers").join(&name), file(&name));
     let (python, installed) = (environment.join("bin/python"), environment.join("installed.txt"));
     if std::fs::read(&installed).ok() != Some(std::fs::read(&requirements)?) {
         shell::run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
