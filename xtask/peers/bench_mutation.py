@@ -66,12 +66,12 @@ def ladder(fitness: Array, rate: float, generations: int) -> Timing:
 
 
 def leading(matrix: Any) -> list[float]:
-    """The left eigenvector only, though evo also finds the right one."""
     values, vectors = linalg.eigs(matrix, k=1, v0=np.ones(matrix.shape[0]), tol=1e-13)
     return [values[0].real, (vectors[0, 0] / vectors.sum()).real]
 
 
 def eigs_on_matrix(fitness: Array, rate: float) -> Timing:
+    """The left eigenvector only, though evo also finds the right one."""
     mutation = reduce(np.kron, [flip_matrix(rate)] * (len(fitness).bit_length() - 1))
     matrix = mutation * fitness
     return timed(lambda: leading(matrix), lambda answer: answer)
@@ -80,7 +80,8 @@ def eigs_on_matrix(fitness: Array, rate: float) -> Timing:
 def eigs_on_operator(fitness: Array, rate: float) -> Timing:
     shape = (len(fitness), len(fitness))
     grow = linalg.LinearOperator(shape, lambda p: flip_by_products(p * fitness, rate), dtype=float)
-    return timed(lambda: leading(grow), lambda answer: answer)
+    trace = linalg.LinearOperator(shape, lambda h: flip_by_products(h.copy(), rate) * fitness, dtype=float)
+    return timed(lambda: (leading(grow), leading(trace)), lambda both: both[0])
 
 
 def class_sweep(sites: int, master: float, rates: Array) -> Timing:
@@ -139,6 +140,8 @@ def nested_grid(fitness: Array, rates: Array, variation: Array) -> Timing:
 
 
 def nested_particles(fitness: Array, count: int, jitter: float, low: float, high: float) -> Timing:
+    step = jitter / np.log(high / low)
+
     def run() -> float:
         rng, log_evidence = np.random.default_rng(0), 0.0
         positions, inner = rng.random(count), np.full((2, count), 0.5)
@@ -149,7 +152,7 @@ def nested_particles(fitness: Array, count: int, jitter: float, low: float, high
             ends = np.cumsum(growth)
             mothers = np.searchsorted(ends, (np.arange(count) + rng.random()) * ends[-1] / count)
             inner = (inner / growth).take(mothers, 1)
-            positions = 1 - abs(1 - abs(positions[mothers] + jitter * rng.standard_normal(count)))
+            positions = 1 - abs(1 - abs(positions[mothers] + step * rng.standard_normal(count)))
             inner += low * np.exp(positions * np.log(high / low)) * (inner[::-1] - inner)
         return log_evidence
 

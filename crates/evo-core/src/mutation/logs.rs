@@ -3,14 +3,14 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::simd::{exp_of_non_positive, fold_lanes, ln, map_in_place, splat};
+use crate::simd::{LANES, exp_of_non_positive, ln, load, map_in_place, splat};
 use crate::{log_add_exp, parallel};
 
 /// The range of logs that is mapped in one pass. It is placed just above 1, so no product with a float underflows.
-const TIER: f64 = 600.0;
+pub(super) const TIER: f64 = 600.0;
 
 /// An exact power of two near e^TIER lifts a tier, so that taking it off again costs no digits.
-const LIFT: f64 = f64::from_bits((1023 + 866) << 52);
+pub(super) const LIFT: f64 = f64::from_bits((1023 + 866) << 52);
 const LOG_LIFT: f64 = 866.0 * std::f64::consts::LN_2;
 
 /// A term this far below a sum does not change it, even if a million types each add one.
@@ -41,47 +41,82 @@ pub(super) fn apply_in_logs(logs: &mut [f64], map: &dyn Fn(&mut [f64])) {
 
 /// Maps the logs that are within [`TIER`] of `top`, and takes the others as absent.
 fn map_tier(logs: &mut [f64], top: f64, map: &dyn Fn(&mut [f64])) {
-    in_chunks(logs, |chunk| dispatch!(Level::new(), simd => lift(simd, chunk, top)));
+    lift_all(logs, top);
     map(logs);
-    in_chunks(logs, |chunk| dispatch!(Level::new(), simd => lower(simd, chunk, top)));
+    lower_all(logs, top);
 }
 
-fn in_chunks(values: &mut [f64], job: impl Fn(&mut [f64]) + Sync) {
+/// Turns logs into plain numbers, among which `top` becomes [`LIFT`].
+pub(super) fn lift_all(logs: &mut [f64], top: f64) {
+    map_chunks(
+        logs,
+        |_, chunk| dispatch!(Level::new(), simd => lift(simd, chunk, top)),
+        |(), ()| (),
+    );
+}
+
+/// Undoes [`lift_all`].
+pub(super) fn lower_all(values: &mut [f64], top: f64) {
+    map_chunks(
+        values,
+        |_, chunk| dispatch!(Level::new(), simd => lower(simd, chunk, top)),
+        |(), ()| (),
+    );
+}
+
+/// Gives `job` each chunk with its first index, and merges the results in order.
+#[inline]
+pub(super) fn map_chunks<T: Send + Default>(
+    values: &mut [f64],
+    job: impl Fn(usize, &mut [f64]) -> T + Sync,
+    merge: impl Fn(T, T) -> T,
+) -> T {
     if values.len() <= CHUNK {
-        job(values)
-    } else {
-        parallel::for_each(values.chunks_mut(CHUNK), job)
+        return job(0, values);
     }
+    let results = parallel::map(values.chunks_mut(CHUNK).enumerate(), |(index, chunk)| {
+        job(index * CHUNK, chunk)
+    });
+    results.into_iter().fold(T::default(), merge)
 }
 
-/// The lowest and the highest log of a type that is present, or `MAX` and `MIN` if none is.
-fn finite_range(logs: &[f64]) -> (f64, f64) {
-    let of = |chunk| dispatch!(Level::new(), simd => finite_range_in_lanes(simd, chunk));
-    if logs.len() <= CHUNK {
-        return of(logs);
+/// The lowest and the highest log of a type that is present.
+#[inline]
+pub(super) fn finite_range(logs: &[f64]) -> (f64, f64) {
+    range_above(logs, f64::MIN)
+}
+
+/// The lowest and the highest value above `floor`: `MAX` and `floor` if there is none. A NaN makes the highest `inf`.
+#[inline]
+pub(super) fn range_above(values: &[f64], floor: f64) -> (f64, f64) {
+    let (cells, rest) = values.as_chunks::<LANES>();
+    let widen = |all: (f64, f64), one: (f64, f64)| {
+        (if one.0 < all.0 { one.0 } else { all.0 }, if one.1 > all.1 { one.1 } else { all.1 })
+    };
+    let of_one = |&value: &f64| {
+        (
+            if value > floor { value } else { f64::MAX },
+            if value.is_nan() { f64::INFINITY } else { value },
+        )
+    };
+    let of_rest = rest.iter().map(of_one).fold((f64::MAX, floor), widen);
+    let of_cells = |cells| dispatch!(Level::new(), simd => range_in_lanes(simd, cells, floor));
+    match values.len() {
+        ..LANES => of_rest,
+        LANES..=CHUNK => widen(of_rest, of_cells(cells)),
+        _ => parallel::map(cells.chunks(CHUNK / LANES), of_cells).into_iter().fold(of_rest, widen),
     }
-    let ranges = parallel::map(logs.chunks(CHUNK), of);
-    ranges.iter().fold((f64::MAX, f64::MIN), |all, one| (all.0.min(one.0), all.1.max(one.1)))
 }
 
 #[simd]
-fn finite_range_in_lanes<S: Simd>(simd: S, logs: &[f64]) -> (f64, f64) {
-    let bottom = fold_lanes(
-        simd,
-        logs,
-        None,
-        splat(simd, f64::MAX),
-        #[inline(always)]
-        |bottom, logs| bottom.min(logs.simd_gt(f64::MIN).select(logs, splat(simd, f64::MAX))),
-    );
-    let top = fold_lanes(
-        simd,
-        logs,
-        None,
-        splat(simd, f64::MIN),
-        #[inline(always)]
-        |top, logs| top.max(logs),
-    );
+fn range_in_lanes<S: Simd>(simd: S, cells: &[[f64; LANES]], floor: f64) -> (f64, f64) {
+    let (none, infinite) = (splat(simd, f64::MAX), splat(simd, f64::INFINITY));
+    let (mut bottom, mut top) = (none, splat(simd, floor));
+    for cell in cells {
+        let values = load(simd, cell);
+        bottom = bottom.min(values.simd_gt(floor).select(values, none));
+        top = top.max(values.is_nan().select(infinite, values));
+    }
     (bottom.reduce_min(), top.reduce_max())
 }
 

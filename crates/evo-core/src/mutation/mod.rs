@@ -1,6 +1,8 @@
+mod abundances;
 mod logs;
 mod order;
 
+pub use abundances::Abundances;
 use logs::apply_in_logs;
 pub use order::Order;
 use rand::RngExt;

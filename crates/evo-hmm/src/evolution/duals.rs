@@ -1,4 +1,6 @@
-use evo_core::{Error, Fitness, LogSimplex, Mutation, Result, Simplex};
+use std::borrow::Cow;
+
+use evo_core::{Abundances, Error, Fitness, LogSimplex, Mutation, Order, Result, Simplex};
 
 /// A population that is selected and then mutates, one generation at a time, in constant memory.
 ///
@@ -6,14 +8,13 @@ use evo_core::{Error, Fitness, LogSimplex, Mutation, Result, Simplex};
 /// distribution of state t + 1. It starts as the distribution of the first state.
 ///
 /// ```
-/// use evo_core::{Simplex, StochasticMatrix};
-/// use evo_hmm::ReplicatorMutator;
+/// use evo_hmm::{ReplicatorMutator, Simplex, StochasticMatrix};
 ///
 /// let mutation = StochasticMatrix::new(&[[0.9, 0.1], [0.2, 0.8]])?;
 /// let mut population = ReplicatorMutator::new(&Simplex::uniform(2)?, mutation)?;
 /// population.observe(&[0.75, 0.25].map(f64::ln))?;
 /// assert!((population.frequencies()[0] - 0.725).abs() < 1e-12);
-/// # Ok::<(), evo_core::Error>(())
+/// # Ok::<(), evo_hmm::Error>(())
 /// ```
 #[doc(alias("prediction", "predictor", "online", "streaming"))]
 pub type ReplicatorMutator<M> = Dual<M, false>;
@@ -31,7 +32,9 @@ pub type MutatorReplicator<M> = Dual<M, true>;
 /// already, so as a mutator-replicator it shows the same frequencies until its next step, which only selects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dual<M, const MUTATES_FIRST: bool> {
-    population: LogSimplex,
+    population: Abundances,
+    /// What is shown to a fitness that does not look at the frequencies.
+    initial: LogSimplex,
     mutation: M,
     awaits_selection: bool,
     generation: usize,
@@ -43,7 +46,8 @@ impl<M: Mutation, const MUTATES_FIRST: bool> Dual<M, MUTATES_FIRST> {
     pub fn new(initial: &Simplex, mutation: M) -> Result<Self> {
         Error::check_shape("the number of types in the mutation", initial.len(), mutation.types())?;
         Ok(Self {
-            population: initial.to_log(),
+            population: Abundances::new(initial),
+            initial: initial.to_log(),
             mutation,
             awaits_selection: !MUTATES_FIRST,
             generation: 0,
@@ -56,7 +60,12 @@ impl<M: Mutation, const MUTATES_FIRST: bool> Dual<M, MUTATES_FIRST> {
     /// After an error the population awaits selection, and the generation can be tried again.
     pub fn step(&mut self, fitness: &(impl Fitness + ?Sized)) -> Result<f64> {
         self.breed()?;
-        let log_fitness = fitness.log_fitness(self.generation, &self.population)?;
+        let seen = if fitness.depends_on_frequencies() {
+            self.log_frequencies()
+        } else {
+            Cow::Borrowed(&self.initial)
+        };
+        let log_fitness = fitness.log_fitness(self.generation, &seen)?;
         self.observe(&log_fitness)
     }
 
@@ -84,9 +93,9 @@ impl<M: Mutation, const MUTATES_FIRST: bool> Dual<M, MUTATES_FIRST> {
         self.population.to_simplex()
     }
 
-    /// The frequencies in logs, as they are held.
-    pub fn population(&self) -> &LogSimplex {
-        &self.population
+    /// The frequencies in logs, where no type is lost to underflow.
+    pub fn log_frequencies(&self) -> Cow<'_, LogSimplex> {
+        self.population.to_log()
     }
 
     /// The mechanism of mutation.
@@ -104,6 +113,10 @@ impl<M: Mutation, const MUTATES_FIRST: bool> Dual<M, MUTATES_FIRST> {
         self.log_evidence
     }
 
+    pub(super) fn abundances(&self) -> &Abundances {
+        &self.population
+    }
+
     pub(super) fn breed(&mut self) -> Result<()> {
         if !self.awaits_selection {
             self.population.mutate(&self.mutation)?;
@@ -113,8 +126,16 @@ impl<M: Mutation, const MUTATES_FIRST: bool> Dual<M, MUTATES_FIRST> {
     }
 
     fn seen_at<const PHASE: bool>(self) -> Dual<M, PHASE> {
-        let Self { population, mutation, awaits_selection, generation, log_evidence } = self;
-        Dual { population, mutation, awaits_selection, generation, log_evidence }
+        let Self { population, initial, mutation, awaits_selection, generation, log_evidence } =
+            self;
+        Dual { population, initial, mutation, awaits_selection, generation, log_evidence }
+    }
+}
+
+impl<M: Mutation> MutatorReplicator<M> {
+    /// A population that is seen after each selection, whichever comes first.
+    pub(super) fn in_order(initial: &Simplex, mutation: M, order: Order) -> Result<Self> {
+        Ok(Self { awaits_selection: order == Order::SelectFirst, ..Self::new(initial, mutation)? })
     }
 }
 

@@ -9,11 +9,13 @@ pub mod mechanism;
 pub mod nested;
 mod quasispecies;
 mod ranking;
-mod rate;
+mod rate_fit;
+mod rate_range;
 mod run;
 
 pub use ancestry::Ancestry;
 pub use duals::{Dual, MutatorReplicator, ReplicatorMutator};
+pub use evo_core::{Abundances, Fitness, LogSimplex, Mutation, Order, fitness, random};
 pub use forgetting::{Contraction, Forgetting, Guarantee};
 pub use gaussian::{
     GaussianDual, GaussianFitness, GaussianMutation, GaussianPopulation, GaussianTrajectory,
@@ -21,5 +23,6 @@ pub use gaussian::{
 pub use genome::Genome;
 pub use quasispecies::Quasispecies;
 pub use ranking::{Rank, rank};
-pub use rate::{RateFit, RateRange};
+pub use rate_fit::RateFit;
+pub use rate_range::RateRange;
 pub use run::Evolution;

@@ -1,5 +1,7 @@
 use evo_core::{Error, Fitness, Mutation, Order, Result, Simplex};
 
+use super::MutatorReplicator;
+
 /// A whole run: where a population starts, what selects it, how it mutates, and for how long.
 ///
 /// Read as inference, this is a hidden Markov model with its observations. Unlike one, it takes any mechanism
@@ -29,10 +31,8 @@ impl Evolution<'_> {
     ///
     /// Read as inference, this is the log likelihood of the observations.
     pub fn log_evidence(&self) -> Result<f64> {
-        let mut population = self.initial.to_log();
-        let step =
-            |generation| self.order.step(&mut population, self.mutation, self.fitness, generation);
-        match (0..self.generations).map(step).sum() {
+        let mut population = MutatorReplicator::in_order(self.initial, self.mutation, self.order)?;
+        match (0..self.generations).map(|_| population.step(self.fitness)).sum() {
             Err(Error::Extinction { .. }) => Ok(f64::NEG_INFINITY),
             total => total,
         }

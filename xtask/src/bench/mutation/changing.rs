@@ -5,8 +5,8 @@ use evo_core::fitness::Series;
 use evo_core::random::{Random, stream};
 use evo_core::{Mutation, Order, Simplex};
 use evo_hmm::mechanism::{Stepwise, Uniform, dense};
-use evo_hmm::nested::{Grid, Nested, Particles, jitter};
-use evo_hmm::{Evolution, RateFit, RateRange, ReplicatorMutator};
+use evo_hmm::nested::{Grid, Nested, Particles};
+use evo_hmm::{Evolution, RateRange, ReplicatorMutator};
 use rand::RngExt;
 use serde_json::{Value, json};
 
@@ -62,13 +62,11 @@ fn one_at_a_time(bench: &mut Bench, name: &str, types: usize) -> Result<()> {
 fn fit(bench: &mut Bench, name: &str) -> Result<()> {
     let generations = 100_000;
     let ((series, fitness), initial) = (environment(bench, generations, 2)?, &Simplex::uniform(2)?);
-    let log_evidence = |rate| {
-        let mutation = &Uniform::new(2, rate)?;
-        Evolution { initial, fitness: &series, mutation, order: Order::SelectFirst, generations }
-            .log_evidence()
-    };
+    let mutation = &Uniform::new(2, 0.0)?;
+    let run =
+        Evolution { initial, fitness: &series, mutation, order: Order::SelectFirst, generations };
     let ours = Timing::of(
-        || Ok(RateFit::maximise(RateRange::new(1e-6, HIGH)?, log_evidence)?),
+        || Ok(run.fit_rate(RateRange::new(1e-6, HIGH)?, |rate| Uniform::new(2, rate))?),
         |fit| [Some(fit.rate), fit.interval[0], fit.interval[1]].into_iter().flatten().collect(),
     )?;
     let (arguments, peers) = (json!({ "fitness": fitness }), &[("fit_rate", "hmmlearn + scipy")]);
@@ -97,21 +95,14 @@ fn grid(bench: &mut Bench, name: &str) -> Result<()> {
 
 fn particles(bench: &mut Bench, name: &str) -> Result<()> {
     let (series, fitness) = environment(bench, 500, 2)?;
-    let (count, size, range) = (2000, 0.02, RateRange::new(LOW, HIGH)?);
+    let (count, size, range) = (2000, 0.1, RateRange::new(LOW, HIGH)?);
     let work = || {
         let mut rng = stream(3, 0);
-        let positions = (0..count).map(|_| rng.random()).collect();
-        let mechanism = |&position: &f64| Uniform::new(2, range.at(position));
-        let vary = |&position: &f64, rng: &mut Random| jitter(position, size, rng);
+        let rates = range.sample(count, &mut rng)?;
+        let mechanism = |&rate: &f64| Uniform::new(2, rate);
+        let vary = |&rate: &f64, rng: &mut Random| range.jitter(rate, size, rng);
         live(
-            Particles::new(
-                &Simplex::uniform(2)?,
-                positions,
-                mechanism,
-                vary,
-                Order::SelectFirst,
-                rng,
-            )?,
+            Particles::new(&Simplex::uniform(2)?, rates, mechanism, vary, Order::SelectFirst, rng)?,
             &series,
         )
     };

@@ -1,12 +1,16 @@
 //! Small matrices held row after row. All is inlined, so that a size known to the caller unrolls the loops.
 
+use nalgebra::{DMatrixView, DMatrixViewMut};
+
 /// `out` = `weights` × `matrix`, whose rows are as long as `out`.
 #[inline(always)]
 pub(super) fn combine_rows(out: &mut [f64], weights: &[f64], matrix: &[f64]) {
     let size = out.len();
     out.fill(0.0);
     for (index, &weight) in weights.iter().enumerate() {
-        add_scaled(out, weight, &matrix[index * size..][..size]);
+        if size <= 8 || weight != 0.0 {
+            add_scaled(out, weight, &matrix[index * size..][..size]);
+        }
     }
 }
 
@@ -20,9 +24,13 @@ pub(super) fn add_outer(matrix: &mut [f64], column: &[f64], row: &[f64]) {
 
 #[inline(always)]
 pub(super) fn add_scaled(sum: &mut [f64], weight: f64, values: &[f64]) {
-    for (sum, value) in sum.iter_mut().zip(values) {
-        *sum += weight * value;
+    // Fours leave a shorter scalar tail than the compiler's own unrolling does.
+    let (fours, rest) = values[..sum.len()].as_chunks::<4>();
+    let (sum_fours, sum_rest) = sum.as_chunks_mut::<4>();
+    for (sums, values) in sum_fours.iter_mut().zip(fours) {
+        *sums = std::array::from_fn(|lane| sums[lane] + weight * values[lane]);
     }
+    sum_rest.iter_mut().zip(rest).for_each(|(sum, value)| *sum += weight * value);
 }
 
 #[inline(always)]
@@ -38,6 +46,14 @@ pub(super) fn transform(
     spare: &mut [f64],
     size: usize,
 ) {
+    if size > 8 {
+        // nalgebra reads columns, and so sees each matrix transposed.
+        let transposed = DMatrixView::from_slice(inheritance, size, size);
+        let mut half = DMatrixViewMut::from_slice(spare, size, size);
+        let mut covariance = DMatrixViewMut::from_slice(covariance, size, size);
+        transposed.mul_to(&covariance, &mut half);
+        return half.mul_to(&transposed.transpose(), &mut covariance);
+    }
     let row = |index: usize| index * size..(index + 1) * size;
     for index in 0..size {
         combine_rows(&mut spare[row(index)], &covariance[row(index)], inheritance);

@@ -14,15 +14,14 @@ use super::{GaussianFitness, GaussianMutation, GaussianPopulation};
 /// [`Order::SelectFirst`], and the filtered state under [`Order::MutateFirst`].
 ///
 /// ```
-/// use evo_core::Order;
-/// use evo_hmm::{GaussianDual, GaussianFitness, GaussianMutation, GaussianPopulation};
+/// use evo_hmm::{GaussianDual, GaussianFitness, GaussianMutation, GaussianPopulation, Order};
 ///
 /// let initial = GaussianPopulation::new(&[0.0], &[[1.0]])?;
 /// let (fitness, mutation) = (GaussianFitness::new(&[[1.0]])?, GaussianMutation::new(&[[0.5]])?);
 /// let mut dual = GaussianDual::new(initial, fitness, mutation, Order::SelectFirst)?;
 /// dual.observe(&[2.0])?;
 /// assert_eq!(dual.population().mean(), [1.0]);
-/// # Ok::<(), evo_core::Error>(())
+/// # Ok::<(), evo_hmm::Error>(())
 /// ```
 #[doc(alias("Kalman filter", "state-space model", "quantitative genetics"))]
 #[derive(Clone, Debug)]

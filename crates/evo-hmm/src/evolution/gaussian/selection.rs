@@ -8,6 +8,9 @@ use nalgebra::DMatrix;
 use super::algebra::{add_outer, add_scaled, combine_rows, dot};
 use super::{GaussianFitness, singular_fitness};
 
+/// A population this much wider than fitness loses digits when it narrows. Joseph's form restores them.
+const MUCH_WIDER: f64 = 8.0;
+
 /// The fitness of some columns of the environment, recombined so that each has unit width and is independent.
 #[derive(Clone, Debug)]
 pub(super) struct Directions {
@@ -45,7 +48,7 @@ impl Directions {
         })
     }
 
-    /// Narrows the covariance in Joseph's form, which stays accurate when it starts far wider than fitness.
+    /// Narrows the covariance, and records the response of the mean.
     #[inline(always)]
     pub fn select_covariance(
         &self,
@@ -67,9 +70,11 @@ impl Directions {
                 (*gain, *shared) = (*shared * precision, -*shared);
             }
             add_outer(covariance, spare, gain);
-            combine_rows(spare, direction, covariance);
-            spare.iter_mut().zip(&*gain).for_each(|(left, gain)| *left = gain - *left);
-            add_outer(covariance, gain, spare);
+            if variance > MUCH_WIDER {
+                combine_rows(spare, direction, covariance);
+                spare.iter_mut().zip(&*gain).for_each(|(left, gain)| *left = gain - *left);
+                add_outer(covariance, gain, spare);
+            }
             response.precisions.push(precision);
             response.log_peak -= variance.ln() / 2.0;
         }

@@ -39,14 +39,15 @@ impl GaussianTrajectory {
 }
 
 impl GaussianDual {
+    /// Lives a generation for each row of one sequence, in constant memory, and returns their log evidence.
+    pub fn observe_all(&mut self, environments: &Observations) -> Result<f64> {
+        let mut total = 0.0;
+        self.visit_all(environments, |_, log_mean_fitness| total += log_mean_fitness)?;
+        Ok(total)
+    }
+
     /// Lives a generation for each row of one sequence, and keeps every population.
     pub fn run(&mut self, environments: &Observations) -> Result<GaussianTrajectory> {
-        Error::check_shape("the number of sequences", 1, environments.ends().len())?;
-        if environments.weights().is_some() {
-            return Err(Error::unsolvable(
-                "a Gaussian population takes no weights on its environments",
-            ));
-        }
         let (rows, traits) = (environments.rows(), self.population().mean.len());
         let cells = rows.saturating_mul(traits * (traits + 1));
         Error::check_size(
@@ -63,18 +64,36 @@ impl GaussianDual {
         };
         all.means.extend_from_slice(&self.population().mean);
         all.covariance_starts.push(0);
+        self.visit_all(environments, |dual, log_mean_fitness| {
+            all.log_mean_fitness.push(log_mean_fitness);
+            all.means.extend_from_slice(&dual.population().mean);
+            if !dual.is_settled() {
+                all.covariances.extend_from_slice(&dual.population().covariance);
+            }
+            all.covariance_starts.push(all.covariances.len() - traits * traits);
+        })?;
+        Ok(all)
+    }
+
+    fn visit_all(
+        &mut self,
+        environments: &Observations,
+        mut visit: impl FnMut(&Self, f64),
+    ) -> Result<()> {
+        Error::check_shape("the number of sequences", 1, environments.ends().len())?;
+        if environments.weights().is_some() {
+            return Err(Error::unsolvable(
+                "a Gaussian population takes no weights on its environments",
+            ));
+        }
         let columns: Vec<&[f64]> =
             (0..environments.columns()).map(|index| environments.column(index)).collect();
         let mut environment = vec![0.0; columns.len()];
-        for row in 0..rows {
+        for row in 0..environments.rows() {
             environment.iter_mut().zip(&columns).for_each(|(value, column)| *value = column[row]);
-            all.log_mean_fitness.push(self.observe(&environment)?);
-            all.means.extend_from_slice(&self.population().mean);
-            if !self.is_settled() {
-                all.covariances.extend_from_slice(&self.population().covariance);
-            }
-            all.covariance_starts.push(all.covariances.len() - traits * traits);
+            let log_mean_fitness = self.observe(&environment)?;
+            visit(self, log_mean_fitness);
         }
-        Ok(all)
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
-use evo_core::{Error, Fitness, LogSimplex, Mutation, Order, Result, Simplex};
+use evo_core::{Abundances, Error, Fitness, LogSimplex, Mutation, Order, Result, Simplex};
 
-use super::{Nested, SideBySide, founders, joint_log_fitness};
-use crate::{MutatorReplicator, ReplicatorMutator};
+use super::{Nested, founders, joint_log_fitness};
+use crate::MutatorReplicator;
 
 /// Nested adaptation over a list of mechanisms, exactly.
 ///
@@ -35,11 +35,8 @@ impl<M: Mutation, V: Mutation> Grid<M, V> {
             )?;
         }
         let joint = founders(weights, initial)?;
-        let switching = Switching { mechanisms: SideBySide(mechanisms), variation };
-        let pairs = match order {
-            Order::SelectFirst => ReplicatorMutator::new(&joint, switching)?.into(),
-            Order::MutateFirst => MutatorReplicator::new(&joint, switching)?,
-        };
+        let switching = Switching { mechanisms, variation };
+        let pairs = MutatorReplicator::in_order(&joint, switching, order)?;
         Ok(Self { pairs, initial: initial.to_log() })
     }
 }
@@ -52,8 +49,8 @@ impl<M: Mutation, V: Mutation> Nested for Grid<M, V> {
         self.pairs.observe(&log_fitness)
     }
 
-    fn joint(&self) -> &LogSimplex {
-        self.pairs.population()
+    fn joint(&self) -> &Abundances {
+        self.pairs.abundances()
     }
 
     fn types(&self) -> usize {
@@ -63,11 +60,19 @@ impl<M: Mutation, V: Mutation> Nested for Grid<M, V> {
 
 /// Mutation of a pair: first of the mechanism, and then of the type under the new mechanism.
 struct Switching<M, V> {
-    mechanisms: SideBySide<M>,
+    mechanisms: Vec<M>,
     variation: V,
 }
 
 impl<M: Mutation, V: Mutation> Switching<M, V> {
+    fn within_subgroups(&self, values: &mut [f64], apply: impl Fn(&M, &mut [f64])) {
+        let subgroups = values.chunks_mut(self.mechanisms[0].types());
+        self.mechanisms
+            .iter()
+            .zip(subgroups)
+            .for_each(|(mechanism, subgroup)| apply(mechanism, subgroup));
+    }
+
     fn across_subgroups(&self, values: &mut [f64], apply: impl Fn(&V, &mut [f64])) {
         let types = values.len() / self.variation.types();
         let mut carriers = Vec::with_capacity(self.variation.types());
@@ -86,16 +91,16 @@ impl<M: Mutation, V: Mutation> Switching<M, V> {
 
 impl<M: Mutation, V: Mutation> Mutation for Switching<M, V> {
     fn types(&self) -> usize {
-        self.mechanisms.types()
+        self.mechanisms.len() * self.mechanisms[0].types()
     }
 
     fn offspring(&self, abundances: &mut [f64]) {
         self.across_subgroups(abundances, V::offspring);
-        self.mechanisms.offspring(abundances);
+        self.within_subgroups(abundances, M::offspring);
     }
 
     fn expectation(&self, values: &mut [f64]) {
-        self.mechanisms.expectation(values);
+        self.within_subgroups(values, M::expectation);
         self.across_subgroups(values, V::expectation);
     }
 }

@@ -9,9 +9,9 @@
 mod grid;
 mod particles;
 
-use evo_core::{Error, Fitness, LogSimplex, Mutation, Result, Simplex, log_sum_exp};
+use evo_core::{Abundances, Error, Fitness, LogSimplex, Result, Simplex, log_sum_exp};
 pub use grid::Grid;
-pub use particles::{Particles, jitter};
+pub use particles::Particles;
 
 use super::Evolution;
 
@@ -27,30 +27,29 @@ pub trait Nested {
     fn step(&mut self, fitness: &dyn Fitness) -> Result<f64>;
 
     /// The frequency of each subgroup and type, with the types of subgroup 0 first.
-    fn joint(&self) -> &LogSimplex;
+    fn joint(&self) -> &Abundances;
 
     /// The number of types in each subgroup.
     fn types(&self) -> usize;
 
     /// Each subgroup's share. Read as inference, the posterior of the parameters.
-    fn weights(&self) -> Simplex {
-        self.marginals().0
+    fn weights(&self) -> Result<Simplex> {
+        Simplex::from_weights(subgroup_totals(&self.joint().to_simplex(), self.types()))
     }
 
-    /// The share of each subgroup, and the frequency of each type in all of them together.
-    fn marginals(&self) -> (Simplex, Simplex) {
-        let joint = self.joint().to_simplex();
-        let mut frequencies = vec![0.0; self.types()];
-        let add = |subgroup: &[f64]| {
-            frequencies.iter_mut().zip(subgroup).for_each(|(sum, share)| *sum += share);
-            subgroup.iter().sum()
-        };
-        let weights: Vec<f64> = joint.chunks(self.types()).map(add).collect();
-        let valid = |sums| {
-            Simplex::from_weights(sums).expect("the margins of a population are populations")
-        };
-        (valid(weights), valid(frequencies))
+    /// The frequency of each type, in all subgroups together. Read as inference, the filtered state.
+    fn frequencies(&self) -> Result<Simplex> {
+        let (joint, types) = (self.joint().to_simplex(), self.types());
+        Simplex::from_weights(
+            (0..types)
+                .map(|index| joint[index..].iter().step_by(types).sum())
+                .collect::<Vec<f64>>(),
+        )
     }
+}
+
+fn subgroup_totals(joint: &[f64], types: usize) -> Vec<f64> {
+    joint.chunks_exact(types).map(|subgroup| subgroup.iter().sum()).collect()
 }
 
 /// A generation of nested adaptation, after its selection.
@@ -76,7 +75,8 @@ pub fn track<N: Nested>(
     Evolution::check_history(generations, population.types())?;
     let live = |_| {
         let log_mean_fitness = population.step(fitness)?;
-        let ((weights, frequencies), values) = (population.marginals(), parameter(population));
+        let (weights, frequencies) = (population.weights()?, population.frequencies()?);
+        let values = parameter(population);
         let mean = weights.mean(&values)?;
         let mut weighted: Vec<(f64, f64)> =
             values.into_iter().zip(weights.iter().copied()).collect();
@@ -101,30 +101,6 @@ fn quantile(mut weighted: &mut [(f64, f64)], mut share: f64) -> f64 {
     weighted[0].0
 }
 
-/// Each subgroup mutates by its own mechanism, and nobody changes subgroup.
-struct SideBySide<M>(Vec<M>);
-
-impl<M: Mutation> SideBySide<M> {
-    fn each(&self, values: &mut [f64], apply: impl Fn(&M, &mut [f64])) {
-        let subgroups = values.chunks_mut(self.0[0].types());
-        self.0.iter().zip(subgroups).for_each(|(mechanism, subgroup)| apply(mechanism, subgroup));
-    }
-}
-
-impl<M: Mutation> Mutation for SideBySide<M> {
-    fn types(&self) -> usize {
-        self.0.len() * self.0[0].types()
-    }
-
-    fn offspring(&self, abundances: &mut [f64]) {
-        self.each(abundances, M::offspring);
-    }
-
-    fn expectation(&self, values: &mut [f64]) {
-        self.each(values, M::expectation);
-    }
-}
-
 /// Subgroups with these weights, which all have the same types.
 fn founders(weights: &Simplex, initial: &Simplex) -> Result<Simplex> {
     check_size(weights.len(), initial.len())?;
@@ -142,11 +118,12 @@ pub fn check_size(subgroups: usize, types: usize) -> Result<()> {
 fn joint_log_fitness(
     fitness: &dyn Fitness,
     generation: usize,
-    joint: &LogSimplex,
+    joint: &Abundances,
     initial: &LogSimplex,
 ) -> Result<Vec<f64>> {
     let types = initial.len();
     let log_fitness = if fitness.depends_on_frequencies() {
+        let joint = joint.to_log();
         let total = |index| {
             log_sum_exp(&joint[index..].iter().step_by(types).copied().collect::<Vec<f64>>())
         };
@@ -156,5 +133,5 @@ fn joint_log_fitness(
         fitness.log_fitness(generation, initial)?
     };
     Error::check_shape("the number of fitness values", types, log_fitness.len())?;
-    Ok(log_fitness.repeat(joint.len() / types))
+    Ok(log_fitness.repeat(joint.types() / types))
 }

@@ -1,9 +1,8 @@
 use evo_core::random::Random;
-use evo_core::{Error, Fitness, LogSimplex, Mutation, Order, Result, Simplex, simd};
+use evo_core::{Abundances, Error, Fitness, LogSimplex, Mutation, Order, Result, Simplex};
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
-use super::{Nested, SideBySide, founders, joint_log_fitness};
+use super::{Nested, founders, joint_log_fitness, subgroup_totals};
 
 /// Nested adaptation of any parameters `P`, in a sample of subgroups that reproduce by their growth.
 ///
@@ -14,7 +13,7 @@ pub struct Particles<P, B, V> {
     parameters: Vec<P>,
     mechanism: B,
     vary: V,
-    joint: LogSimplex,
+    joint: Abundances,
     initial: LogSimplex,
     awaits_selection: bool,
     generation: usize,
@@ -39,7 +38,7 @@ where
         rng: Random,
     ) -> Result<Self> {
         super::check_size(parameters.len(), initial.len())?;
-        let joint = founders(&Simplex::uniform(parameters.len())?, initial)?.to_log();
+        let joint = Abundances::new(&founders(&Simplex::uniform(parameters.len())?, initial)?);
         let (initial, awaits_selection) = (initial.to_log(), order == Order::SelectFirst);
         Ok(Self {
             parameters,
@@ -60,15 +59,14 @@ where
 
     /// Replaces the subgroups by as many daughters of equal weight, and mutates their types.
     fn breed(&mut self) -> Result<()> {
-        let (weights, types) = (self.weights(), self.types());
-        let mut log_weights = weights.to_vec();
-        simd::ln_in_place(&mut log_weights);
-        let mut parameters = Vec::with_capacity(weights.len());
-        let mut mechanisms = Vec::with_capacity(weights.len());
-        let mut logs = Vec::with_capacity(self.joint.len());
-        for mother in systematic_sample(&weights, self.rng.random()) {
-            let daughter = (self.vary)(&self.parameters[mother], &mut self.rng);
-            let mechanism = (self.mechanism)(&daughter)?;
+        let types = self.types();
+        let weights = subgroup_totals(&self.joint.to_simplex(), types);
+        let mothers = systematic_sample(&weights, self.rng.random());
+        let daughter = |&mother: &usize| (self.vary)(&self.parameters[mother], &mut self.rng);
+        let daughters: Vec<P> = mothers.iter().map(daughter).collect();
+        let mut mechanisms = Vec::with_capacity(daughters.len());
+        for daughter in &daughters {
+            let mechanism = (self.mechanism)(daughter)?;
             if mechanism.types() != types {
                 return Error::check_shape(
                     "the number of types in the mutation",
@@ -77,13 +75,21 @@ where
                 );
             }
             mechanisms.push(mechanism);
-            parameters.push(daughter);
-            logs.extend(
-                self.joint[mother * types..][..types].iter().map(|log| log - log_weights[mother]),
-            );
         }
-        SideBySide(mechanisms).offspring_in_logs(&mut logs);
-        (self.joint, self.parameters) = (LogSimplex::from_log_weights(&logs)?, parameters);
+        self.joint.redistribute(&|joint| {
+            let before = joint.to_vec();
+            for ((subgroup, &mother), mechanism) in
+                joint.chunks_exact_mut(types).zip(&mothers).zip(&mechanisms)
+            {
+                let scale = (weights[mother] * weights.len() as f64).recip();
+                subgroup
+                    .iter_mut()
+                    .zip(&before[mother * types..])
+                    .for_each(|(new, old)| *new = old * scale);
+                mechanism.offspring(subgroup);
+            }
+        });
+        self.parameters = daughters;
         self.awaits_selection = true;
         Ok(())
     }
@@ -107,7 +113,7 @@ where
         Ok(log_mean_fitness)
     }
 
-    fn joint(&self) -> &LogSimplex {
+    fn joint(&self) -> &Abundances {
         &self.joint
     }
 
@@ -117,7 +123,7 @@ where
 }
 
 /// The subgroups under equally spaced points. Each is drawn within 1 of its expected number of times.
-fn systematic_sample(weights: &Simplex, offset: f64) -> Vec<usize> {
+fn systematic_sample(weights: &[f64], offset: f64) -> Vec<usize> {
     let count = weights.len();
     let last = weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
     // Counting the subgroups that end before each point avoids a branch that cannot be predicted.
@@ -129,13 +135,4 @@ fn systematic_sample(weights: &Simplex, offset: f64) -> Vec<usize> {
     ends.truncate(count);
     (1..count).for_each(|point| ends[point] += ends[point - 1]);
     ends
-}
-
-/// Moves a parameter that lies from 0 to 1 by a normal step of this standard deviation, reflected at both ends.
-///
-/// Reflection keeps a uniform prior uniform. [`RateRange::at`](crate::RateRange::at) turns the result into a rate.
-#[inline]
-pub fn jitter(position: f64, size: f64, rng: &mut Random) -> f64 {
-    let moved = (position + size * rng.sample::<f64, _>(StandardNormal)).abs();
-    if moved <= 1.0 { moved } else { 1.0 - (moved % 2.0 - 1.0).abs() }
 }

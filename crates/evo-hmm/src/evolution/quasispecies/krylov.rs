@@ -1,6 +1,7 @@
 //! One cycle of Arnoldi's method, for when plain iteration is slow, as it is near the error threshold.
 
 use evo_core::simd::dot;
+use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
 use super::perron::{normalise, total};
@@ -10,7 +11,7 @@ const MAX_BASIS: usize = 16;
 const MAX_BASIS_CELLS: usize = 1 << 26;
 
 /// Several steps for each vector of the basis spread the cost of keeping it orthogonal.
-const STEPS: usize = 6;
+const STEPS: usize = 4;
 
 /// Replaces `vector` by the leading Ritz vector of `step`, whose second argument is scratch space.
 pub(super) fn improve(vector: &mut [f64], step: impl Fn(&mut [f64], &mut Vec<f64>)) {
@@ -26,7 +27,10 @@ pub(super) fn improve(vector: &mut [f64], step: impl Fn(&mut [f64], &mut Vec<f64
     let scale = total(&ritz).recip();
     if scale.is_normal() {
         // A type that overshoots below zero is kept, since it might never come back by mutation.
-        vector.iter_mut().zip(ritz).for_each(|(old, new)| *old = (new * scale).max(*old * 1e-3));
+        vector
+            .iter_mut()
+            .zip(ritz)
+            .for_each(|(old, new)| *old = (new * scale).abs().max(*old * 1e-16));
         normalise(vector);
     }
 }
@@ -61,5 +65,7 @@ fn arnoldi(
 }
 
 fn add(sum: &mut [f64], weight: f64, direction: &[f64]) {
-    sum.iter_mut().zip(direction).for_each(|(sum, value)| *sum += weight * value);
+    dispatch!(Level::new(), _ => for (sum, value) in sum.iter_mut().zip(direction) {
+        *sum += weight * value;
+    });
 }

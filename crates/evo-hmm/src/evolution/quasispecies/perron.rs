@@ -55,14 +55,14 @@ impl Growth<'_> {
             if residual <= TOLERANCE {
                 return Ok(vectors);
             }
-            is_slow |= residual > record / 8.0;
+            is_slow |= residual > record.min(1.0) / 1000.0;
             (record, stalled_rounds) =
                 if residual < record / 2.0 { (residual, 0) } else { (record, stalled_rounds + 1) };
         }
         if types > SQUARED_IF_STALLED {
-            return Err(unsettled());
+            return Err(self.failure());
         }
-        squaring::leading_vectors(self, self.eigenvalue(&vectors)?)?.ok_or_else(unsettled)
+        squaring::leading_vectors(self, self.eigenvalue(&vectors)?)?.ok_or_else(|| self.failure())
     }
 
     pub fn multiply(&self, side: Side, vector: &mut [f64]) {
@@ -130,13 +130,22 @@ impl Growth<'_> {
             sides.into_iter().for_each(|(side, vector)| job(side, vector));
         }
     }
-}
 
-fn unsettled() -> Error {
-    Error::unsolvable(
-        "the equilibrium does not settle, because separate groups of types grow at almost the same rate; \
-         raise the mutation rate, or use fewer types",
-    )
+    /// If every lineage ends in a type without offspring, only the shift kept the iteration alive.
+    fn failure(&self) -> Error {
+        let mut survivors = vec![1.0; self.fitness.len()];
+        for _ in 0..self.fitness.len().min(SQUARED_IF_STALLED) {
+            self.multiply(Side::Left, &mut survivors);
+            if total(&survivors) == 0.0 {
+                return Error::Extinction { generation: None };
+            }
+            normalise(&mut survivors);
+        }
+        Error::unsolvable(
+            "the equilibrium does not settle, because separate groups of types grow at almost the \
+             same rate; raise the mutation rate, or use fewer types",
+        )
+    }
 }
 
 /// Long sums are taken in runs, or their rounding would exceed the tolerance.

@@ -1,60 +1,10 @@
 //! The mutation rate with the highest evidence.
 
-use evo_core::{Error, Result, parallel};
+use evo_core::{Error, LogLikelihoodTable, Mutation, Observations, Order, Result, parallel};
 
-/// A range of mutation rates. Rates differ by orders of magnitude, so it is searched and divided on a log scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RateRange {
-    low: f64,
-    high: f64,
-}
-
-impl RateRange {
-    /// The most rates in a grid.
-    pub const MAX_POINTS: usize = 10_000;
-
-    /// Takes the two ends, with 0 < `low` < `high` ≤ 1.
-    pub fn new(low: f64, high: f64) -> Result<Self> {
-        check_ends(low, high)?;
-        Error::check_each("the lowest rate", &[low], "above 0 on a log scale", f64::is_normal)?;
-        Ok(Self { low, high })
-    }
-
-    /// The rate that lies a `fraction` of the way from the low end to the high one, on a log scale.
-    #[inline]
-    pub fn at(&self, fraction: f64) -> f64 {
-        if fraction >= 1.0 {
-            return self.high;
-        }
-        (self.low * (fraction * (self.high / self.low).ln()).exp()).clamp(self.low, self.high)
-    }
-
-    /// Rates in equal ratios, from end to end.
-    pub fn grid(&self, points: usize) -> Result<Vec<f64>> {
-        Ok(Self::fractions(points)?.map(|fraction| self.at(fraction)).collect())
-    }
-
-    /// Rates in equal steps. Unlike a range on a log scale, these may start at 0.
-    pub fn even_grid(low: f64, high: f64, points: usize) -> Result<Vec<f64>> {
-        check_ends(low, high)?;
-        let at = |fraction: f64| low * (1.0 - fraction) + high * fraction;
-        Ok(Self::fractions(points)?.map(at).collect())
-    }
-
-    fn fractions(points: usize) -> Result<impl Iterator<Item = f64>> {
-        if points < 2 {
-            return Err(Error::value("the number of rates", points as f64, "at least 2"));
-        }
-        Error::check_size("rates", points, Self::MAX_POINTS)?;
-        Ok((0..points).map(move |point| point as f64 / (points - 1) as f64))
-    }
-}
-
-fn check_ends(low: f64, high: f64) -> Result<()> {
-    Error::check_non_negative("the lowest rate", &[low])?;
-    let requirement = format!("above the lowest, {low}, and at most 1");
-    Error::check_each("the highest rate", &[high], &requirement, |high| low < high && high <= 1.0)
-}
+use super::mechanism::dense;
+use super::{Evolution, RateRange};
+use crate::Hmm;
 
 /// The mutation rate under which a population grows most. Read as inference, the maximum-likelihood rate.
 #[doc(alias("maximum evidence", "empirical Bayes", "optimal mutation rate"))]
@@ -72,6 +22,44 @@ pub struct RateFit {
     pub profile: Vec<(f64, f64)>,
 }
 
+impl Evolution<'_> {
+    /// Fits the rate of `mechanism`, which takes the place of the run's own mutation.
+    pub fn fit_rate<M: Mutation>(
+        &self,
+        range: RateRange,
+        mechanism: impl Fn(f64) -> Result<M> + Sync,
+    ) -> Result<RateFit> {
+        let Some((table, rows)) = self.as_table()? else {
+            return RateFit::maximise(range, |rate| {
+                Evolution { mutation: &mechanism(rate)?, ..*self }.log_evidence()
+            });
+        };
+        RateFit::maximise(range, |rate| {
+            let (matrix, mut first) = (dense(&mechanism(rate)?)?, self.initial.to_log());
+            if self.order == Order::MutateFirst {
+                first.mutate(&matrix)?;
+            }
+            match Hmm::new(first.to_simplex(), matrix, table)?.log_likelihood(&rows) {
+                Err(Error::Impossible { .. }) => Ok(f64::NEG_INFINITY),
+                total => total,
+            }
+        })
+    }
+
+    /// The run's log fitness, if it is that of a small hidden Markov model, whose batch algorithm is faster.
+    fn as_table(&self) -> Result<Option<(LogLikelihoodTable, Observations)>> {
+        const MAX_TYPES: usize = 16;
+        let (start, types) = (self.initial.to_log(), self.initial.len());
+        let is_small = types <= MAX_TYPES && Self::check_history(self.generations, types).is_ok();
+        if !is_small || self.fitness.depends_on_frequencies() {
+            return Ok(None);
+        }
+        let rows =
+            (0..self.generations).map(|generation| self.fitness.log_fitness(generation, &start));
+        LogLikelihoodTable::from_rows(&rows.collect::<Result<Vec<_>>>()?).map(Some)
+    }
+}
+
 /// Half the 95% point of χ² with one degree of freedom.
 const INTERVAL_DROP: f64 = 1.920_729_410_347_062;
 const SCAN_POINTS: usize = 24;
@@ -82,7 +70,7 @@ const PRECISION: f64 = 1e-8;
 type Point = (f64, f64);
 
 impl RateFit {
-    /// Scans the whole range, and then climbs the highest peaks. See [`Evolution::log_evidence`](crate::Evolution).
+    /// Scans the whole range, and then climbs the highest peaks.
     pub fn maximise(
         range: RateRange,
         log_evidence: impl Fn(f64) -> Result<f64> + Sync,
