@@ -33,7 +33,8 @@ enum Form {
 impl Abundances {
     /// A population with these frequencies.
     pub fn new(initial: &Simplex) -> Self {
-        Self(Form::Logs(initial.to_log()))
+        let values = initial.iter().map(|share| share * LIFT).collect();
+        Self(Form::Plain { values, total: LIFT, just_selected: false })
     }
 
     /// The number of types.
@@ -70,11 +71,12 @@ impl Abundances {
     pub fn reweight(&mut self, log_fitness: &[f64]) -> Result<f64> {
         Error::check_shape("the number of fitness values", self.types(), log_fitness.len())?;
         let (worst, best) = finite_range(log_fitness);
-        self.leave_logs(best - worst);
+        let spread = (best - worst).max(0.0);
+        self.leave_logs(spread);
         if let Form::Plain { values, total, just_selected } = &mut self.0 {
             let (rarest, commonest) = range_above(values, 0.0);
             let survives = |(&value, &log): (&f64, &f64)| value > 0.0 && log > f64::MIN;
-            if log_ratio(commonest, rarest) + (best - worst) <= TIER
+            if log_ratio(commonest, rarest) + spread <= TIER
                 && values.iter().zip(log_fitness).any(survives)
             {
                 let scale = LIFT / commonest;

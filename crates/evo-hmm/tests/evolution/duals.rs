@@ -104,6 +104,7 @@ fn a_type_far_below_the_smallest_float_comes_back() {
         ReplicatorMutator::new(&shares(&[1.0, 1.0]), matrix([[1.0, 0.0], [0.0, 1.0]])).unwrap();
     for log_fitness in [[0.0, -10.0], [-10.0, 0.0]] {
         (0..300).for_each(|_| drop(population.observe(&log_fitness)));
+        assert!(population.observe(&[-f64::INFINITY; 2]).is_err());
     }
     close(&population.frequencies(), &[0.5, 0.5], 1e-10);
     close(&[population.log_evidence()], &[-3000.0], 1e-9);
