@@ -6,9 +6,9 @@ mod fitting;
 mod hmm;
 mod mixture;
 mod options;
-mod residuals;
-mod rows;
-mod score;
+pub mod residuals;
+pub mod rows;
+pub mod score;
 mod timeline;
 
 use anyhow::Result;
@@ -17,8 +17,10 @@ pub use demo::AREA;
 pub use emissions::{Emissions, Parameter, Variables, parameter_table};
 pub use fitting::{ColumnArgs, FitArgs, FitSummary, Sizes, Subject, describe_columns, row_weights};
 pub use hmm::{FitHmmArgs, fit as fit_hmm};
+pub use mixture::figures::components as components_figure;
 pub use mixture::{FitMixtureArgs, fit as fit_mixture};
 pub use options::{LatentInferOptions, LatentLayoutOptions, LatentSampleOptions};
+pub use timeline::{Arrangement, Timeline};
 
 use crate::input::Document;
 use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};

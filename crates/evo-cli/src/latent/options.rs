@@ -2,10 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use anyhow::{Result, bail};
-
 use super::timeline::Step;
-use crate::cli::Usage;
 
 #[derive(clap::Args)]
 pub struct LatentLayoutOptions {
@@ -43,12 +40,4 @@ pub struct LatentSampleOptions {
     /// Add a column with the state or component behind each row (hmm, mixture)
     #[arg(long)]
     pub hidden: bool,
-}
-
-/// Refuses the first option that was given although it means nothing for this model.
-pub fn refuse<const N: usize>(model: &str, options: [(&str, bool); N]) -> Result<()> {
-    match options.iter().find(|(_, given)| *given) {
-        Some((option, _)) => bail!(Usage(format!("--{option} does not apply to {model}"))),
-        None => Ok(()),
-    }
 }

@@ -80,14 +80,21 @@ impl Variables {
     pub fn read(&self, table: &DataTable) -> Result<Observations> {
         let columns: Vec<Column> =
             self.names().map(|name| table.column(name)).collect::<Result<_>>()?;
-        let pairs = || self.iter().zip(columns.iter().copied());
-        let numeric = pairs().filter(|(variable, _)| variable.is_number());
-        let numeric: Vec<Column> = numeric.map(|(_, column)| column).collect();
-        let mut values = if numeric.is_empty() { Vec::new() } else { table.numbers(&numeric)? };
-        for (index, (variable, column)) in pairs().enumerate() {
-            if !variable.is_number() {
-                let start = index * table.rows();
-                values.splice(start..start, variable.codes(column)?);
+        let is_counted = |variable: &Variable| variable.family == FamilyName::Poisson;
+        let numeric = |counted: bool| -> Vec<Column> {
+            let pairs = self.iter().zip(&columns);
+            let alike = pairs.filter(|(v, _)| v.is_number() && is_counted(v) == counted);
+            alike.map(|(_, &column)| column).collect()
+        };
+        // The measurements are most of a large table, so they stay in the buffer they were read to.
+        let (mut values, counts) = (table.numbers(&numeric(false))?, table.counts(&numeric(true))?);
+        let mut counts = counts.into_iter();
+        for (index, (variable, &column)) in self.iter().zip(&columns).enumerate() {
+            let place = index * table.rows()..index * table.rows();
+            if is_counted(variable) {
+                values.splice(place, counts.by_ref().take(table.rows()));
+            } else if !variable.is_number() {
+                values.splice(place, variable.codes(column)?);
             }
         }
         Observations::from_column_major(values, self.len())

@@ -13,6 +13,9 @@ use crate::session::Session;
 
 const HEADING: &str = "Choosing columns";
 
+/// Numbers under these names say when or in which run a row was taken, although they repeat.
+const LABELS: [&str; 7] = ["year", "seq", "sequence", "session", "trial", "replicate", "timestamp"];
+
 #[derive(Default, clap::Args)]
 pub struct ColumnArgs {
     /// The columns to fit, each perhaps with its family: a,b,c:poisson [default: the numeric
@@ -163,7 +166,7 @@ fn measurements<'a>(
     let (mut numbers, mut texts, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for column in columns {
         match column.kind() {
-            Kind::Numbers if column.is_identifier() || column.counts_rows() => labels.push(column),
+            Kind::Numbers if is_label(&column) => labels.push(column),
             Kind::Numbers => numbers.push(column),
             Kind::Text if !column.is_identifier() => texts.push(column),
             _ => {}
@@ -182,6 +185,11 @@ fn measurements<'a>(
     }
     labels.into_iter().for_each(|labels| session.note(labels));
     Ok(numbers)
+}
+
+fn is_label(column: &Column) -> bool {
+    let is_named_so = LABELS.iter().any(|label| label.eq_ignore_ascii_case(column.name()));
+    is_named_so || column.is_identifier() || column.counts_rows()
 }
 
 /// Numbers by value, then text by alphabet, so that the order of the rows does not matter.

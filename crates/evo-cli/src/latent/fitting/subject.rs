@@ -5,7 +5,7 @@ use evo_fit::{
     Result, StudentT,
 };
 
-use crate::latent::emissions::{FamilyName, Variables};
+use crate::latent::emissions::{FamilyName, Variable, Variables};
 use crate::session::Session;
 
 pub struct Subject {
@@ -38,10 +38,13 @@ impl Subject {
         }
     }
 
+    fn blocks(&self) -> impl Iterator<Item = &[Variable]> {
+        self.variables.chunk_by(|a, b| a.family == b.family && a.family.is_joint())
+    }
+
     /// A family of one type with the right columns.
     fn template(&self) -> Result<Product> {
-        let blocks = self.variables.chunk_by(|a, b| a.family == b.family && a.family.is_joint());
-        let blocks = blocks.map(|block| {
+        let blocks = self.blocks().map(|block| {
             let (columns, shape) = (block.len(), self.covariance);
             Ok(match block[0].family {
                 FamilyName::Gaussian => BuiltIn::Gaussian(Gaussian::standard(columns, shape)?),
@@ -79,8 +82,7 @@ impl Subject {
     /// With too few rows every further column is a combination of others, and none is to blame.
     fn check_enough_rows(&self) -> Result<()> {
         let rows = self.data.rows();
-        let blocks = self.variables.chunk_by(|a, b| a.family == b.family && a.family.is_joint());
-        let widest = blocks.map(<[_]>::len).max().unwrap_or(0);
+        let widest = self.blocks().map(<[_]>::len).max().unwrap_or(0);
         if matches!(self.covariance, Covariance::Full | Covariance::Tied) && rows <= widest {
             return Err(Error::unsolvable(format!(
                 "{rows} rows are too few for the correlations of {widest} columns; \

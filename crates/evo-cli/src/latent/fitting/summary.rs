@@ -5,9 +5,9 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::latent::emissions::{Variable, Variables};
-use crate::output::{Listing, Output, count, readable};
+use crate::output::{Listing, Output, count};
 use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
-use crate::session::{Format, Session};
+use crate::session::Session;
 
 const MOST_NAMED_COLUMNS: usize = 12;
 
@@ -109,6 +109,13 @@ impl FitSummary {
         if chosen.stop == Stop::IterationLimit {
             warnings.push("the run has not converged; raise --max-iter".into());
         }
+        let is_next = |fit: &Outcome| fit.size == chosen.size + 1 && fit.bic < chosen.bic;
+        if chosen.spikes.is_empty() && self.compared.iter().any(is_next) {
+            warnings.push(format!(
+                "one more {noun} only makes a spike, a sign of tied values or far outliers; \
+                 try --family student-t, or --prior 1"
+            ));
+        }
         if self.compared.last().is_some_and(|largest| largest.size == chosen.size) {
             warnings
                 .push(format!("the largest size tried won; more --{noun}s may be better still"));
@@ -117,25 +124,23 @@ impl FitSummary {
     }
 
     /// Adds the likelihood, why the run stopped and the sizes compared, with their figures.
-    ///
-    /// Warnings stand in the text. They become notes when the result is not for people.
     pub fn describe<'a>(&self, output: Output<'a>, session: &Session) -> Output<'a> {
         let Outcome { log_likelihood, parameters, aic, bic, icl, iterations, stop, .. } =
             self.chosen;
         let icl = icl.map_or_else(String::new, |icl| format!(", ICL {icl:.2}"));
         let mut output = output
             .say(format!(
-                "Log likelihood {} with {}: AIC {aic:.2}, BIC {bic:.2}{icl}.",
-                readable(log_likelihood),
+                "Log likelihood {log_likelihood:.2} with {}: AIC {aic:.2}, BIC {bic:.2}{icl}.",
                 count(parameters, "parameter")
             ))
-            .say(format!("The run {stop} after {}.", count(iterations, "step")));
-        for warning in self.warnings() {
-            match session.format() {
-                Format::Table => output = output.say(format!("Note: {warning}.")),
-                _ => session.note(warning),
-            }
+            .say(format!("The run {stop} after {}.", count(iterations, "EM step")));
+        for (what, types) in [("Spikes", &self.chosen.spikes), ("Dead", &self.chosen.dead)] {
+            let names: Vec<String> =
+                types.iter().map(|index| format!("{} {index}", self.noun)).collect();
+            output = output
+                .say_all((!names.is_empty()).then(|| format!("{what}: {}.", names.join(", "))));
         }
+        self.warnings().into_iter().for_each(|warning| session.note(warning));
         if !self.compared.is_empty() {
             let figure = self.criteria_figure();
             output = output.table(self.comparison()).figure(|| Ok(figure));

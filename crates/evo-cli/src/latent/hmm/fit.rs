@@ -1,6 +1,6 @@
 //! `evo fit hmm`.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use evo_fit::{Fit, Product, Selection};
 use evo_hmm::{Hmm, Initial};
 
@@ -85,6 +85,10 @@ pub fn fit(args: &FitHmmArgs, session: &Session) -> Result<()> {
 fn search<'a>(table: &'a DataTable, args: &FitHmmArgs, session: &Session) -> Result<Fitted<'a>> {
     let keys = args.arrangement().keys(&Arrangement::default(), table)?;
     let timeline = Timeline::new(table, keys)?;
+    if let Some(column) = keys.sequence.filter(|_| timeline.names.len() == timeline.steps()) {
+        let problem = "differs in every row, so no sequence has a transition";
+        bail!("{}: `{}` {problem}; leave out --sequence", table.name(), column.name());
+    }
     let mut subject = args.columns.choose(table, &keys.columns(), session)?;
     subject.data = timeline.arrange(subject.data)?;
     let options = args.fit.options(NOUN, args.states.as_ref(), session);

@@ -1,6 +1,6 @@
 //! `forecast` on an HMM.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use evo_fit::Simplex;
 use evo_hmm::{ColumnForecast, Forecast, Hmm};
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Outlook<'a> {
 }
 
 pub fn forecast(model: &Model, args: &ForecastArgs, session: &Session) -> Result<()> {
-    let (given, horizon, level) = (arrangement(&args.layout)?, args.horizon, 0.95);
+    let (given, horizon, level) = (arrangement(&args.layout), args.horizon, args.level);
     let most = Forecast::MAX_HORIZON;
     ensure!((1..=most).contains(&horizon), Usage(format!("--horizon must be from 1 to {most}")));
     let table = args.data.as_ref().map(|path| args.table.read(path, session)).transpose()?;
@@ -44,8 +44,8 @@ pub fn forecast(model: &Model, args: &ForecastArgs, session: &Session) -> Result
         count(horizon, "step"),
         count(firsts.len(), "sequence"),
     );
-    let ahead = |first: Simplex| model.hmm.forecast(&first, horizon, level).context("--level");
-    let sequences = evo_core::parallel::map(firsts, ahead).into_iter().collect::<Result<_>>()?;
+    let ahead = |first: Simplex| model.hmm.forecast(&first, horizon, level);
+    let sequences = evo_core::parallel::map(firsts, ahead).into_iter().collect::<Result<_, _>>()?;
     let clock = series.as_ref().and_then(|series| series.timeline.clock());
     let clock = clock.filter(|clock| clock.step.is_some());
     let outlook = Outlook { model, series: series.as_ref(), clock, sequences, level };

@@ -8,7 +8,7 @@ use evo_hmm::{Hmm, Lineage};
 use serde::Serialize;
 
 use super::{Model, NOUN, Series, arrangement, figures};
-use crate::input::Document;
+use crate::input::{Column, Document};
 use crate::latent::options::Probabilities;
 use crate::latent::rows::{Each, annotate};
 use crate::latent::score::Score;
@@ -18,7 +18,7 @@ use crate::output::{Listing, Output, Row, count, readable};
 use crate::session::{Format, Session};
 
 pub fn score(model: &Document, args: &ScoreArgs, session: &Session) -> Result<()> {
-    let (given, model) = (arrangement(&args.layout)?, Model::open(model)?);
+    let (given, model) = (arrangement(&args.layout), Model::open(model)?);
     let table = args.data.read(session)?;
     let series = model.read(&table, &given)?;
     let logs = model.apply(&series, Hmm::sequence_log_likelihoods)?;
@@ -31,14 +31,15 @@ pub fn score(model: &Document, args: &ScoreArgs, session: &Session) -> Result<()
 }
 
 pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()> {
-    let (given, model) = (arrangement(&args.layout)?, Model::open(model)?);
+    let (given, model) = (arrangement(&args.layout), Model::open(model)?);
     let table = args.data.read(session)?;
     let series = model.read(&table, &given)?;
     let lineage = model.apply(&series, Hmm::viterbi)?;
     let draw =
         |paths| model.apply(&series, |hmm, data| hmm.sample_paths(data, paths, session.seed));
     let paths = args.latent.paths.map(|paths| draw(paths.get())).transpose()?.unwrap_or_default();
-    let inferred = Inferred { model: &model, series: &series, lineage, paths };
+    let labels = series.timeline.label_column();
+    let inferred = Inferred { model: &model, series: &series, labels, lineage, paths };
 
     let output = Output::new("The state at each row")
         .say(series.timeline.describe())
@@ -66,6 +67,8 @@ pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()
 struct Inferred<'a> {
     model: &'a Model,
     series: &'a Series<'a>,
+    /// What people know the rows by.
+    labels: Option<Column<'a>>,
     lineage: Lineage,
     paths: Vec<Vec<usize>>,
 }
@@ -125,7 +128,7 @@ impl Inferred<'_> {
             }
             self.paths.iter().fold(cells, |cells, path| cells.integer(path[step]));
         };
-        let shown = timeline.keys.columns().into_iter().chain(fitted).collect();
+        let shown = timeline.keys.sequence.into_iter().chain(self.labels).chain(fitted).collect();
         annotate(output, timeline.table, shown, added.collect(), fill)
     }
 
@@ -140,8 +143,7 @@ impl Inferred<'_> {
                 start += run.len();
             }
         }
-        let labels = timeline.label_column();
-        let label = move |row: Option<usize>| match (row, labels) {
+        let label = move |row: Option<usize>| match (row, self.labels) {
             (None, _) => "-".into(),
             (Some(row), Some(column)) => column.cell(row).into_owned(),
             (Some(row), None) => format!("line {}", timeline.table.line(row)),

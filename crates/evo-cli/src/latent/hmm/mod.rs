@@ -16,7 +16,6 @@ pub use forecast::forecast;
 pub use infer::{infer, score};
 pub use sample::sample;
 
-use super::options::refuse;
 use super::timeline::{Arrangement, Step, Timeline};
 use super::{Emissions, FitSummary, Variables};
 use crate::input::{DataTable, Document};
@@ -109,9 +108,12 @@ impl Model {
     }
 }
 
-fn arrangement(layout: &Layout) -> Result<Arrangement> {
-    refuse("an HMM", [("weights", layout.weights.is_some()), ("group", layout.group.is_some())])?;
-    Ok(Arrangement { sequence: layout.sequence.clone(), time: layout.time.clone(), step: None })
+fn arrangement(layout: &Layout) -> Arrangement {
+    Arrangement {
+        sequence: layout.sequence.clone(),
+        time: layout.time.clone(),
+        step: layout.latent.step,
+    }
 }
 
 fn state_names(states: usize) -> impl Iterator<Item = String> {

@@ -6,10 +6,9 @@ use serde::Serialize;
 
 use super::{MixtureFile, NOUN, figures};
 use crate::input::{Column, DataTable, Document};
-use crate::latent::options::refuse;
 use crate::latent::score::Score;
 use crate::latent::{residuals, row_weights, rows};
-use crate::model_verbs::{InferArgs, Layout, SampleArgs, ScoreArgs};
+use crate::model_verbs::{InferArgs, SampleArgs, ScoreArgs};
 use crate::output::{Output, Row, count};
 use crate::session::Session;
 
@@ -42,17 +41,8 @@ pub fn weighted(
     data.with_weights(row_weights(column)?).with_context(place)
 }
 
-fn check_layout(layout: &Layout) -> Result<()> {
-    let options = [
-        ("time", layout.time.is_some()),
-        ("sequence", layout.sequence.is_some()),
-        ("group", layout.group.is_some()),
-    ];
-    refuse("a mixture", options)
-}
-
 pub fn score(model: &Document, args: &ScoreArgs, session: &Session) -> Result<()> {
-    check_layout(&args.layout)?;
+    session.refuse(["step"], model.kind())?;
     let (file, mixture) = MixtureFile::open(model)?;
     let (table, variables) = (args.data.read(session)?, &file.emissions.variables);
     let (given, remembered) = (args.layout.weights.as_deref(), file.row_weights.as_deref());
@@ -75,15 +65,10 @@ pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()
         component: &'a [usize],
     }
 
-    check_layout(&args.layout)?;
-    let own = &args.latent;
-    refuse(
-        "a mixture",
-        [("paths", own.paths.is_some()), ("probabilities", own.probabilities.is_some())],
-    )?;
+    session.refuse(["step", "paths", "probabilities"], model.kind())?;
     let (file, mixture) = MixtureFile::open(model)?;
     let (table, variables) = (args.data.read(session)?, &file.emissions.variables);
-    let weights = args.layout.weights.as_deref().map(|name| table.column(name)).transpose()?;
+    let weights = weight_column(&table, args.layout.weights.as_deref(), None, session)?;
     let data = variables.read(&table)?;
     let shares = mixture.shares(&data).map_err(|error| variables.explain(error, &table))?;
     let data = weighted(data, weights, &table)?;
@@ -112,7 +97,7 @@ pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()
 }
 
 pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<()> {
-    refuse("a mixture", [("sequences", args.latent.sequences.is_some())])?;
+    session.refuse(["sequences"], model.kind())?;
     let (file, mixture) = MixtureFile::open(model)?;
     let variables = &file.emissions.variables;
     let sample = mixture.sample(args.rows, session.seed).context("--rows")?;

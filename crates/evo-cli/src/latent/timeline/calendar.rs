@@ -44,11 +44,9 @@ pub fn weekday_at(number: f64) -> f64 {
     7.0 * number.div_euclid(5.0) + number.rem_euclid(5.0) - DAYS_SINCE_MONDAY
 }
 
-/// The date that a number such as 20240131 or 202401 spells.
-pub fn spelled_date(number: f64) -> Option<f64> {
-    let digits = if number < 1e6 { 100.0 * number + 1.0 } else { number };
+/// The first day of the month that a number such as 202401 spells.
+pub fn spelled_month(number: f64) -> Option<f64> {
     let digits =
-        (number.fract() == 0.0 && (16e6..22e6).contains(&digits)).then_some(digits as i32)?;
-    let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
-    Date::new(year as i16, month as i8, day as i8).ok().map(time_of)
+        (number.fract() == 0.0 && (16e4..22e4).contains(&number)).then_some(number as i32)?;
+    Date::new((digits / 100) as i16, (digits % 100) as i8, 1).ok().map(time_of)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::calendar::spelled_date;
+use super::calendar::spelled_month;
 use super::{Order, Step, Timeline};
 use crate::input::{Column, Kind, TimeScale, Times};
 
@@ -15,10 +15,10 @@ pub struct Clock {
     pub step: Option<Step>,
 }
 
-/// Numbers such as 202312 and 202401 are dates, or each new year would look like a long gap.
+/// Numbers such as 202312 and 202401 are months, or each new year would look like a long gap.
 pub(super) fn read_times(column: Column) -> Result<Times> {
     let times = column.times()?;
-    let spelled = || times.values.iter().map(|&number| spelled_date(number)).collect();
+    let spelled = || times.values.iter().map(|&number| spelled_month(number)).collect();
     Ok(match (times.scale == TimeScale::Number).then(spelled).flatten() {
         Some(values) => Times { values, scale: TimeScale::Date },
         None => times,

@@ -26,7 +26,9 @@ impl<'a> Timeline<'a> {
                 }
             }
             None => {
-                sorted.sort(|a, b| a.cmp(&b));
+                if keys.sequence.is_some() {
+                    sorted.sort(|a, b| a.cmp(&b));
+                }
                 let continues = |row: usize| sorted.sequence(row - 1) == sorted.sequence(row);
                 let mut missed: Vec<_> =
                     table.missed_steps(continues)?.iter().map(|&row| (row, 1)).collect();
