@@ -53,8 +53,13 @@ fn a_small_tight_cluster_far_from_the_rest_is_real() {
 fn a_column_without_spread_of_its_own_is_named() {
     let other = [4.0, -1.0, 0.5, 2.0, 9.0, 3.0];
     let sum: [f64; 6] = std::array::from_fn(|row| 0.1 * PAIRS[row] + other[row]);
-    for (last, word) in [([7.0; 6], "constant"), (sum, "combination"), ([f64::NAN; 6], "no values")]
-    {
+    let gappy = [f64::NAN, sum[1], sum[2], sum[3], sum[4], sum[5]];
+    for (last, word) in [
+        (gappy, "combination"),
+        ([7.0; 6], "constant"),
+        (sum, "combination"),
+        ([f64::NAN; 6], "no values"),
+    ] {
         let data = Observations::from_columns(&[PAIRS, other, last]).unwrap();
         for components in [1, 2] {
             let error =

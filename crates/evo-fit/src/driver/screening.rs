@@ -151,17 +151,20 @@ impl<M: Model> Screening<'_, M> {
             );
             rank(runs);
         }
+        let is_part = starts.data().rows() < self.data.rows();
+        // Small data with several types have many maxima, and a round costs little there.
+        let mut patience: u8 = if is_part || self.is_long_shot || self.types < 3 { 0 } else { 2 };
         for round in 0..INVASION_ROUNDS {
             let (was_sound, before) = (runs[0].is_sound(), runs[0].objective());
             runs.extend(invasions(round, runs[0].model(), runs[0].sizes()).unwrap_or_default());
             rank(runs);
             // On a part of the data, a small gain is only its noise.
-            let is_part = starts.data().rows() < self.data.rows();
             let worthwhile =
                 if is_part { 5.0 * course.observations / starts.data().rows() as f64 } else { 0.0 };
             let worthwhile = worthwhile.max(20.0 * course.threshold).max(SAME_MAXIMUM);
             if runs[0].is_sound() == was_sound && runs[0].objective() < before + worthwhile {
-                break;
+                let Some(left) = patience.checked_sub(1) else { break };
+                patience = left;
             }
         }
     }

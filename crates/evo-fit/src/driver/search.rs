@@ -85,7 +85,16 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         self.check_types(types)?;
         let Self { data, options, pooled } = self;
         let is_long_shot = choose(smaller) + 1 < smaller.len();
-        let field = Screening { data, options, pooled, build, types, smaller: smaller.last(), is_long_shot }.run()?;
+        let field = Screening {
+            data,
+            options,
+            pooled,
+            build,
+            types,
+            smaller: smaller.last(),
+            is_long_shot,
+        }
+        .run()?;
         let (mut course, parameters) = (Course::new(data, options)?, field.parameters);
         let (mut runs, finalists) = if field.rows < data.rows() {
             let best = smaller
@@ -102,7 +111,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         race(&mut runs, &course, 0, finalists)?;
         let fit = self.polish(runs.swap_remove(0), &course)?.finish(&course, parameters);
         if !fit.is_sound() {
-            pooled.check_rank()?;
+            pooled.check_rank(data)?;
         }
         fit.sorted()
     }

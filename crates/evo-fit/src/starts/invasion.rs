@@ -68,13 +68,22 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             }
         };
         let hosts: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
-        let niches = match index % 4 {
-            0 => hosts.sample(rng, 2 * CANDIDATES).collect::<Vec<_>>().into_iter().map(|&host| self.half_of(host, rng)).collect(),
+        let niches = match index % 5 {
+            0 => hosts
+                .sample(rng, 2 * CANDIDATES)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .map(|&host| self.half_of(host, rng))
+                .collect(),
             1 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
+            4 => (0..4 * CANDIDATES).map(|_| self.handful(rng)).collect(),
             // Two types that were fitted as one give a specialist no gain at first, but are likely to be large.
             _ => {
                 let sizes: Vec<f64> = hosts.iter().map(|&host| self.sizes[host].powi(2)).collect();
-                vec![self.half_of(hosts[pick(&sizes, rng.random::<f64>() * sizes.iter().sum::<f64>())], rng)]
+                vec![self.half_of(
+                    hosts[pick(&sizes, rng.random::<f64>() * sizes.iter().sum::<f64>())],
+                    rng,
+                )]
             }
         };
         let niche = self.fittest_niche(niches)?;
@@ -104,7 +113,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             self.starts.fit_shares(niches.len(), |row, index| niches[index][row])?;
         let logs = mutants.log_likelihoods(data)?;
         let gain = |index: usize| {
-            let abundance = sizes[index] / features.weights.iter().sum::<f64>() / 2.0;
+            let abundance = (sizes[index] / features.weights.iter().sum::<f64>() / 2.0).max(0.02);
             let ratios =
                 logs.as_slice()[index * data.rows()..][..data.rows()].iter().zip(&self.log_means);
             let mut terms: Vec<f64> =
@@ -136,6 +145,14 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         distances.into_iter().map(|distance| f64::from(distance <= radius)).collect()
     }
 
+    /// A few rows at random. Their specialist is thin, and may lie along a streak that no ball would fit.
+    fn handful(&self, rng: &mut Random) -> Vec<f64> {
+        let (data, count) = (self.starts.data, self.starts.data.columns() + rng.random_range(1..4));
+        let mut niche = vec![0.0; data.rows()];
+        (0..count).for_each(|_| niche[rng.random_range(0..data.rows())] = 1.0);
+        niche
+    }
+
     /// A resident's rows on one side of a plane, which lies roughly across its longest axis.
     fn half_of(&self, host: usize, rng: &mut Random) -> Vec<f64> {
         let features = &self.starts.features;
@@ -154,7 +171,8 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
                 .zip(&weights)
                 .map(|(position, weight)| position * weight)
                 .collect();
-            let direction = DVector::from_fn(features.axes(), |axis, _| dot(features.axis(axis), &pulls));
+            let direction =
+                DVector::from_fn(features.axes(), |axis, _| dot(features.axis(axis), &pulls));
             positions = centred(direction.normalize().as_slice());
         }
         shares

@@ -41,8 +41,6 @@ impl Standardiser {
 pub struct Pooled<F> {
     pub family: F,
     pub scales: Standardiser,
-    /// A column that has no spread of its own.
-    dependent: Option<usize>,
 }
 
 impl<F: Family + Clone> Pooled<F> {
@@ -60,16 +58,34 @@ impl<F: Family + Clone> Pooled<F> {
         let mut family = template.clone();
         family.select(&[0]);
         family.adopt_scale(&scales.means, &scales.deviations)?;
-        let collapses =
-            family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
-        Ok(Self { family, scales, dependent: collapses.first().map(|collapse| collapse.column) })
+        family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
+        Ok(Self { family, scales })
     }
 
-    /// Names the column to blame when no sound fit was found.
-    pub fn check_rank(&self) -> Result<()> {
+    /// Names the column to blame when no sound fit was found, if the complete rows show one.
+    pub fn check_rank(&self, data: &Observations) -> Result<()> {
+        let is_complete =
+            |row: usize| (0..data.columns()).all(|column| !data.column(column)[row].is_nan());
+        let complete: Vec<f64> = (0..data.rows()).map(|row| f64::from(is_complete(row))).collect();
+        let count = complete.iter().sum::<f64>() as usize;
+        if count <= data.columns() {
+            let (columns, remedy) = (data.columns(), "fit fewer columns, or without correlations");
+            let message = format!(
+                "{count} complete rows are too few for {columns} correlated columns; {remedy}"
+            );
+            return self
+                .first_collapse(data, &vec![1.0; data.rows()])?
+                .map_or(Ok(()), |_| Err(Error::unsolvable(message)));
+        }
         let problem =
             "is a combination of the columns before it; leave it out, or fit without correlations";
-        self.dependent
+        self.first_collapse(data, &complete)?
             .map_or(Ok(()), |column| Err(Error::Column { column, problem: problem.into() }))
+    }
+
+    fn first_collapse(&self, data: &Observations, shares: &[f64]) -> Result<Option<usize>> {
+        let statistics = Statistics::of_shares(&self.family, data, |row, _| shares[row])?;
+        let collapses = self.family.clone().maximize(statistics.values(), &Frozen::default())?;
+        Ok(collapses.first().map(|collapse| collapse.column))
     }
 }
