@@ -13,6 +13,7 @@ pub mod parallel;
 mod products;
 pub mod random;
 mod reweight;
+mod reweight_rows;
 pub mod simd;
 mod simplex;
 pub mod stationary;

@@ -1,12 +1,10 @@
-//! Selection, which is Bayes' rule: for one population, and for a block of them side by side.
+//! Selection, which is Bayes' rule.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::simd::{
-    Cell, LANES, Lanes, exp_of_non_positive, fold_lanes, ln, load, load_partial, splat, store,
-};
-use crate::{Error, LogSimplex, Result, Table};
+use crate::simd::{Lanes, exp_of_non_positive, fold_lanes, load, load_partial, splat, store};
+use crate::{Error, LogSimplex, Result};
 
 impl LogSimplex {
     /// Applies one round of selection and returns the log mean fitness. An error leaves the population as it was.
@@ -118,75 +116,6 @@ fn log_total_in_lanes<S: Simd>(simd: S, a: &[f64], b: Option<&[f64]>) -> LogTota
 const NEGLIGIBLE_LOG_SHARE: f64 = -600.0;
 
 #[inline(always)]
-fn share<S: Simd>(log_share: Lanes<S>) -> Lanes<S> {
+pub(crate) fn share<S: Simd>(log_share: Lanes<S>) -> Lanes<S> {
     exp_of_non_positive(log_share, NEGLIGIBLE_LOG_SHARE)
-}
-
-impl Table {
-    /// Applies [`LogSimplex::reweight`] to every row of a block at once.
-    ///
-    /// Each type's line comes in as ln(abundance × fitness) and leaves as its share of the row, times the
-    /// row's weight. `log_means` receives each row's log mean fitness, which is not finite at extinction.
-    /// Both slices are as long as a line.
-    pub fn reweight_rows(&mut self, row_weights: &[f64], log_means: &mut [f64]) {
-        dispatch!(Level::new(), simd => reweight_rows(simd, self, row_weights, log_means));
-    }
-
-    /// Writes each row's largest entry, and at least the lowest float, from the cell `first` on.
-    #[inline(always)]
-    pub fn find_peaks<S: Simd>(&self, simd: S, first: usize, peaks: &mut [Cell]) {
-        let (strips, rest) = peaks.as_chunks_mut::<4>();
-        for (index, strip) in strips.iter_mut().enumerate() {
-            *strip = self.peaks_from(simd, first + 4 * index);
-        }
-        for (index, peak) in rest.iter_mut().enumerate() {
-            [*peak] = self.peaks_from(simd, first + 4 * strips.len() + index);
-        }
-    }
-
-    #[inline(always)]
-    fn peaks_from<S: Simd, const N: usize>(&self, simd: S, first: usize) -> [Cell; N] {
-        let (mut peaks, mut cells) = ([splat(simd, f64::MIN); N], [[0.0; LANES]; N]);
-        for line in 0..self.lines() {
-            for (peak, cell) in peaks.iter_mut().zip(&self.cells(line)[first..first + N]) {
-                *peak = peak.max(load(simd, cell));
-            }
-        }
-        for (cell, peak) in cells.iter_mut().zip(peaks) {
-            store(peak, cell);
-        }
-        cells
-    }
-}
-
-#[simd]
-fn reweight_rows<S: Simd>(simd: S, table: &mut Table, row_weights: &[f64], log_means: &mut [f64]) {
-    const GROUP: usize = 32;
-    let groups =
-        log_means.as_chunks_mut().0.chunks_mut(GROUP).zip(row_weights.as_chunks().0.chunks(GROUP));
-    for (group, (log_means, weights)) in groups.enumerate() {
-        let span = group * GROUP..group * GROUP + log_means.len();
-        let mut peaks = [[0.0; LANES]; GROUP];
-        let mut totals = [splat(simd, 0.0); GROUP];
-        table.find_peaks(simd, span.start, &mut peaks[..span.len()]);
-        for line in 0..table.lines() {
-            let cells = &mut table.cells_mut(line)[span.clone()];
-            for ((cell, peak), total) in cells.iter_mut().zip(&peaks).zip(&mut totals) {
-                let share = share(load(simd, cell) - load(simd, peak));
-                *total += share;
-                store(share, cell);
-            }
-        }
-        for (((log_mean, weight), peak), total) in
-            log_means.iter_mut().zip(weights).zip(&peaks).zip(&mut totals)
-        {
-            store(load(simd, peak) + ln(*total), log_mean);
-            *total = load(simd, weight) / total.max(f64::MIN_POSITIVE.sqrt());
-        }
-        for line in 0..table.lines() {
-            for (cell, &scale) in table.cells_mut(line)[span.clone()].iter_mut().zip(&totals) {
-                store(load(simd, cell) * scale, cell);
-            }
-        }
-    }
 }

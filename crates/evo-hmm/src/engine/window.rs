@@ -294,7 +294,7 @@ fn convert<S: Simd, A: Arithmetic>(
     peaks: &mut [Cell],
 ) {
     let width = logs.lines() * A::CELLS;
-    logs.find_peaks(simd, 0, peaks);
+    logs.find_peaks(simd, peaks);
     for state in 0..logs.lines() {
         for ((cells, peak), log) in
             fitness.chunks_exact_mut(width).zip(&*peaks).zip(logs.cells(state))
