@@ -2,7 +2,7 @@
 //!
 //! | Quantity | Falls or rises steadily when |
 //! |---|---|
-//! | mean fitness | fitness is fixed, or comes from a symmetric game with no negative payoff; never with mutation |
+//! | mean fitness | there is no mutation, and fitness is fixed or comes from a symmetric matrix with no negative entry |
 //! | a [`Potential`] | the game has one, in continuous time |
 //! | KL(target ‖ population) | time is continuous, and the target earns more than the population does against the population: near an ESS, and everywhere inside the simplex for an interior ESS of a matrix game |
 //!

@@ -6,7 +6,7 @@ use evo_selection::Trajectory;
 use serde_json::Value;
 
 use crate::input::{Column, DataTable, Kind};
-use crate::latent::Emissions;
+use crate::latent::{Emissions, Variables};
 
 /// Observations, with one sequence for each generation.
 pub struct Data {
@@ -42,28 +42,35 @@ impl Data {
         Ok(Self { observations, emissions: emissions.clone() })
     }
 
-    /// Whether both hold the same generations of the same columns, whatever the order of columns and symbols.
     pub fn is_same(&self, other: &Self) -> bool {
-        let (variables, others) = (&self.emissions.variables, &other.emissions.variables);
-        let has_match = |own: usize| {
-            let variable = &variables[own];
-            let named =
-                others.iter().position(|their| their.name.eq_ignore_ascii_case(&variable.name));
-            named.is_some_and(|theirs| {
-                let mut cells =
-                    self.observations.column(own).iter().zip(other.observations.column(theirs));
-                cells.all(|(&a, &b)| match (variable.symbol(a), others[theirs].symbol(b)) {
-                    (None, None) => a == b || (a.is_nan() && b.is_nan()),
-                    (Some(a), Some(b)) => a == b,
-                    (Some(symbol), None) => symbol.parse() == Ok(b),
-                    (None, Some(symbol)) => symbol.parse() == Ok(a),
-                })
-            })
-        };
-        self.observations.ends() == other.observations.ends()
-            && variables.len() == others.len()
-            && (0..variables.len()).all(has_match)
+        same_data(
+            (&self.emissions.variables, &self.observations),
+            (&other.emissions.variables, &other.observations),
+        )
     }
+}
+
+/// Whether both hold the same generations of the same columns, whatever the order of columns and symbols.
+pub fn same_data(
+    (variables, data): (&Variables, &Observations),
+    (others, their_data): (&Variables, &Observations),
+) -> bool {
+    let has_match = |own: usize| {
+        let variable = &variables[own];
+        let named = others.iter().position(|their| their.name.eq_ignore_ascii_case(&variable.name));
+        named.is_some_and(|theirs| {
+            let mut cells = data.column(own).iter().zip(their_data.column(theirs));
+            cells.all(|(&a, &b)| match (variable.symbol(a), others[theirs].symbol(b)) {
+                (None, None) => a == b || (a.is_nan() && b.is_nan()),
+                (Some(a), Some(b)) => a == b,
+                (Some(symbol), None) => symbol.parse() == Ok(b),
+                (None, Some(symbol)) => symbol.parse() == Ok(a),
+            })
+        })
+    };
+    data.ends() == their_data.ends()
+        && variables.len() == others.len()
+        && (0..variables.len()).all(has_match)
 }
 
 /// Rows that stand in the scenario, with a cell for each column of the emissions, and then the generation.

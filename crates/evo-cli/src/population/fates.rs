@@ -1,7 +1,7 @@
 //! What a finite population does in the long run, computed and not simulated.
 
 use anyhow::Result;
-use evo_selection::{FinitePopulation, Fixation, Simplex, Stationary};
+use evo_selection::{Drift, FinitePopulation, Fixation, Process, Simplex};
 use serde::Serialize;
 
 use super::fitness::Form;
@@ -9,11 +9,20 @@ use super::scenario::{Dynamics, Population};
 use crate::output::{Listing, Output, readable};
 use crate::session::Session;
 
-/// The most types in a game for which every pair's fixation is given.
-const MAX_GAME_TYPES: usize = 16;
+/// The most [`work`] that is spent on a game's fixation probabilities.
+const MAX_WORK: f64 = 3e7;
 
-/// Under constant fitness it is given only while that is quick: to this many types and individuals.
-const QUICK: (usize, usize) = (4, 100_000);
+/// Under constant fitness they are an extra, given only for a few types and while they are quick.
+const MAX_CONSTANT_TYPES: usize = 4;
+const MAX_CONSTANT_WORK: f64 = 6e6;
+
+/// The cost of every pair's fixation, in steps of a walk from one mutant to all.
+fn work(types: usize, drift: Drift) -> f64 {
+    let (pairs, size) = (types as f64 * (types as f64 - 1.0) / 2.0, drift.size as f64);
+    let is_dense =
+        drift.process == Process::WrightFisher && drift.size <= Fixation::MAX_EXACT_WRIGHT_FISHER;
+    pairs * if is_dense { size.max(size.powi(3) / 1000.0) } else { size }
+}
 
 #[derive(Serialize)]
 pub struct Fates {
@@ -39,7 +48,7 @@ struct Invasion {
 }
 
 #[derive(Serialize)]
-struct LongRun {
+pub struct LongRun {
     mean: Simplex,
     counts: Vec<Vec<u32>>,
     probabilities: Simplex,
@@ -47,21 +56,31 @@ struct LongRun {
 
 impl Fates {
     /// Nothing without drift.
-    pub fn of(population: &Population, session: &Session) -> Result<Option<Self>> {
+    pub fn of(
+        population: &Population,
+        stationary: Option<LongRun>,
+        session: &Session,
+    ) -> Result<Option<Self>> {
         let Dynamics::Drift(section) = population.dynamics else { return Ok(None) };
-        let mutation = population.build_mutation()?;
-        let finite = population.finite(&section, mutation.as_deref())?;
-        let solved = section.stationary.then(|| LongRun::of(&finite.stationary()?));
-        let stationary = solved.transpose().map_err(population.blame("drift.stationary"))?;
         let mut fates = Self { fixation: Vec::new(), rare_mutation: None, stationary };
         let types = population.names.len();
+        let work = work(types, section.drift());
         match population.environment.form {
-            Form::Game(_) if types > MAX_GAME_TYPES => {
-                session.note(format!("fixation is left out for more than {MAX_GAME_TYPES} types"));
+            Form::Game(_) if work > MAX_WORK => {
+                session.note(
+                    "fixation is left out, as it takes long for so many types and individuals",
+                );
             }
-            Form::Constant(_) if types > QUICK.0 || section.drift().size > QUICK.1 => {}
-            Form::Game(_) | Form::Constant(_) => fates.pair_up(&finite, &population.names, session),
+            Form::Constant(_) if types > MAX_CONSTANT_TYPES || work > MAX_CONSTANT_WORK => {}
             Form::Series(_) => {}
+            Form::Game(_) | Form::Constant(_) => {
+                let mutation = population.build_mutation()?;
+                fates.pair_up(
+                    &population.finite(&section, mutation.as_deref())?,
+                    &population.names,
+                    session,
+                );
+            }
         }
         Ok(Some(fates))
     }
@@ -135,11 +154,19 @@ impl Invasion {
 }
 
 impl LongRun {
-    fn of(stationary: &Stationary) -> evo_core::Result<Self> {
-        Ok(Self {
+    /// Nothing unless the scenario asks for it.
+    pub fn of(population: &Population) -> Result<Option<Self>> {
+        let section = match population.dynamics {
+            Dynamics::Drift(section) if section.stationary => section,
+            _ => return Ok(None),
+        };
+        let mutation = population.build_mutation()?;
+        let solved = population.finite(&section, mutation.as_deref())?.stationary();
+        let stationary = solved.map_err(population.blame("drift.stationary"))?;
+        Ok(Some(Self {
             mean: stationary.mean()?,
             counts: stationary.compositions().map(<[u32]>::to_vec).collect(),
             probabilities: stationary.log_probabilities().to_simplex(),
-        })
+        }))
     }
 }

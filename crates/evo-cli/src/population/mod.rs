@@ -11,7 +11,7 @@ mod results;
 mod run;
 mod scenario;
 
-pub use environment::Data;
+pub use environment::{Data, same_data};
 pub use fitness::{Environment, FitnessSection, Form};
 pub use record::Record;
 pub use scenario::Population;
@@ -68,8 +68,9 @@ fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Resu
             })
         }));
     }
+    let long_run = fates::LongRun::of(&population)?;
     let record = Record::of(&population, every, session)?;
     let game = game::Game::of(&population, session);
-    let fates = fates::Fates::of(&population, session)?;
+    let fates = fates::Fates::of(&population, long_run, session)?;
     session.emit(results::output(&population, &record, game.as_ref(), fates.as_ref()))
 }

@@ -105,10 +105,7 @@ impl Population<'_> {
     /// Names the file and the key, and leaves the library's error for a caller to look at.
     pub(super) fn blame(&self, key: &'static str) -> impl Fn(Error) -> anyhow::Error {
         move |error| {
-            let offer = matches!(&error, Error::Value { requirement, .. } if requirement.contains("intensity"));
-            let hint = if offer { " (try `intensity = 1` under [fitness])" } else { "" };
-            anyhow::Error::new(error)
-                .context(format!("{}, key `{key}`{hint}", self.document.name()))
+            anyhow::Error::new(error).context(format!("{}, key `{key}`", self.document.name()))
         }
     }
 

@@ -47,11 +47,14 @@ impl<'a> WrightFisher<'a> {
         let model = &self.population.model;
         let is_tabular = (model.mutation.is_none() || self.origins.is_some())
             && (model.fitness.game().is_some() || !model.fitness.depends_on_frequencies());
-        let unused = log_frequencies(vec![1.0; self.population.types])?;
+        // A fitness that ignores the frequencies must still be shown some.
+        let any = (is_tabular && group.width() >= WIDE)
+            .then(|| log_frequencies(vec![1.0; self.population.types]));
+        let any = any.transpose()?;
         self.expected.resize(group.counts.len(), 0.0);
         for generation in generations {
-            if is_tabular && group.width() >= WIDE {
-                dispatch!(Level::new(), simd => expect_together(simd, self, group, generation, &unused))?;
+            if let Some(any) = &any {
+                dispatch!(Level::new(), simd => expect_together(simd, self, group, generation, any))?;
             } else {
                 self.expect_in_turn(group, generation)?;
             }
@@ -109,10 +112,10 @@ impl<'a> WrightFisher<'a> {
 
     /// Turns the shares into ln(share × fitness).
     #[inline(always)]
-    fn weigh<S: Simd>(&mut self, simd: S, generation: usize, unused: &LogSimplex) -> Result<()> {
+    fn weigh<S: Simd>(&mut self, simd: S, generation: usize, any: &LogSimplex) -> Result<()> {
         let (fitness, types) = (self.population.model.fitness, self.population.types);
         let Some(game) = fitness.game() else {
-            let log_fitness = fitness.log_fitness(generation, unused)?;
+            let log_fitness = fitness.log_fitness(generation, any)?;
             Error::check_shape("the number of fitness values", types, log_fitness.len())?;
             for (index, &log_fitness) in log_fitness.iter().enumerate() {
                 for cell in self.shares.cells_mut(index) {
@@ -148,7 +151,7 @@ fn expect_together<S: Simd>(
     work: &mut WrightFisher,
     group: &mut Group,
     generation: usize,
-    unused: &LogSimplex,
+    any: &LogSimplex,
 ) -> Result<()> {
     let (types, width) = (work.population.types, group.width());
     let share_of_one = work.population.size().recip();
@@ -161,7 +164,7 @@ fn expect_together<S: Simd>(
         padding.fill(shares[0]);
     }
     work.mutate(simd, Order::MutateFirst);
-    work.weigh(simd, generation, unused)?;
+    work.weigh(simd, generation, any)?;
     work.shares.reweight_rows(&work.ones, &mut work.log_means);
     work.mutate(simd, Order::SelectFirst);
     group.log_evidence.iter_mut().zip(&work.log_means).for_each(|(total, log)| *total += log);

@@ -49,7 +49,8 @@ pub struct Span {
     pub duration: f64,
     /// The number of equal intervals after which the frequencies are recorded. It does not affect the accuracy.
     pub intervals: usize,
-    /// The relative error that one step may add to any type's frequency.
+    /// The relative error that one step may add to any type's frequency. With mutation, frequencies below 1e-100
+    /// are not held to it.
     pub tolerance: f64,
 }
 

@@ -69,7 +69,7 @@ impl<'a> Orbit<'a> {
         self.span.time(self.interval)
     }
 
-    /// The frequencies at the end of the last interval.
+    /// The present frequencies.
     pub fn frequencies(&self) -> &[f64] {
         self.field.frequencies()
     }
