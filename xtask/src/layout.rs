@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::shell;
 
 /// Each library, with the workspace crates that it may depend on.
-const LIBRARIES: [(&str, &[&str]); 7] = [
+pub const LIBRARIES: [(&str, &[&str]); 7] = [
     ("evo-core", &[]),
     ("evo-fit", &["evo-core"]),
     ("evo-selection", &["evo-core"]),

@@ -2,7 +2,9 @@
 
 mod bench;
 mod equivalence;
+mod install;
 mod layout;
+mod manual;
 mod oracle;
 mod shell;
 mod verify;
@@ -12,15 +14,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Runs every test and snapshot, each correspondence against the oracle, and the layout check
+    /// Runs every test and snapshot, the manual's commands, each correspondence against the oracle, and the layout check
     Verify(verify::Options),
     /// Times evo beside its peers, after checking that their answers agree
     Bench(bench::Options),
+    /// Installs the last commit and the packages outside the checkout, and builds a project on each model crate
+    InstallCheck,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Verify(options) => verify::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::InstallCheck => install::run(),
     }
 }

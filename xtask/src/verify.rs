@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{equivalence, layout, shell};
+use crate::{equivalence, layout, manual, shell};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -16,6 +16,7 @@ pub fn run(options: &Options) -> Result<()> {
             shell::cargo(&["test", "--quiet", "--workspace", "--all-features"])
                 .env("INSTA_UPDATE", "no"),
         )?;
+        manual::check()?;
         layout::check()?;
     }
     equivalence::check(options.area.as_deref())

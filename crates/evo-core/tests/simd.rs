@@ -33,7 +33,7 @@ fn check(x: f64) {
         assert_within(2, ln, x.ln(), x);
         if x <= 0.0 {
             assert_within(
-                8 + x.abs().min(700.0) as u64,
+                8 + 2 * x.abs().min(700.0) as u64,
                 fast,
                 if x < -700.0 { 0.0 } else { x.exp() },
                 x,

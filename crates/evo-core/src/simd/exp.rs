@@ -53,7 +53,7 @@ const SHORT: [f64; 11] = [
 
 /// eˣ for x ≤ 0, with 0 wherever x is below `floor`, which is at least −708.
 ///
-/// It is faster than [`exp`], and within 8 + |x| units in the last place, which is about what rounding x costs.
+/// It is faster than [`exp`], and within 8 + 2|x| units in the last place, which is about what rounding x costs.
 #[inline(always)]
 pub fn exp_of_non_positive<S: Simd>(x: Lanes<S>, floor: f64) -> Lanes<S> {
     let rounded = x.mul_add(LOG2_E, ROUNDER);

@@ -1,0 +1,6 @@
+//! The Rust code in the README and the manual, as documentation tests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/extending.md")]
+struct Manual;
