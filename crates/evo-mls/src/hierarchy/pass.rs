@@ -126,7 +126,7 @@ impl<F: Family> Hierarchy<F> {
                     if T::WEIGHTED { weights } else { &ONES[..block.rows()] },
                     &groups,
                 );
-                sink.rows(&self.family, &block, &slot.types, slot.rows.len());
+                sink.rows(&self.family, &block, slot);
             }
         }
         let counts =

@@ -4,7 +4,7 @@ use evo_core::simd::dot;
 use evo_core::{Block, Table};
 use evo_fit::{Family, Statistics};
 
-use super::pass::ONES;
+use super::pass::{ONES, Slot};
 
 pub(super) trait Sink: Send {
     /// Whether the rows' posteriors come times the rows' weights.
@@ -13,8 +13,8 @@ pub(super) trait Sink: Send {
     /// Takes a batch of groups: a line of posteriors for each type of collective, and their log likelihoods.
     fn groups(&mut self, posteriors: &Table, log_likelihoods: &[f64]);
 
-    /// Takes a block with this many real rows, and a line of posteriors for each type of individual.
-    fn rows(&mut self, _family: &impl Family, _block: &Block, _posteriors: &Table, _rows: usize) {}
+    /// Takes a block of that batch, whose slot has a line of posteriors for each type of individual.
+    fn rows(&mut self, _family: &impl Family, _block: &Block, _slot: &Slot) {}
 }
 
 /// Each group's log likelihood.
@@ -41,8 +41,8 @@ impl Sink for Shares {
         append_rows(&mut self.groups, posteriors, log_likelihoods.len());
     }
 
-    fn rows(&mut self, _: &impl Family, _: &Block, posteriors: &Table, rows: usize) {
-        append_rows(&mut self.rows, posteriors, rows);
+    fn rows(&mut self, _: &impl Family, _: &Block, slot: &Slot) {
+        append_rows(&mut self.rows, &slot.types, slot.rows.len());
     }
 }
 
@@ -52,6 +52,35 @@ fn append_rows(all: &mut Vec<f64>, table: &Table, rows: usize) {
     for index in 0..table.lines() {
         let rows = all[start..].chunks_exact_mut(table.lines()).zip(table.line(index));
         rows.for_each(|(row, &share)| row[index] = share);
+    }
+}
+
+/// The expected number of rows of each type, group after group.
+pub(super) struct Tallies {
+    pub counts: Vec<f64>,
+    types: usize,
+    batch_start: usize,
+}
+
+impl Tallies {
+    pub fn new(types: usize) -> Self {
+        Self { counts: Vec::new(), types, batch_start: 0 }
+    }
+}
+
+impl Sink for Tallies {
+    fn groups(&mut self, _: &Table, log_likelihoods: &[f64]) {
+        self.batch_start = self.counts.len();
+        self.counts.resize(self.batch_start + log_likelihoods.len() * self.types, 0.0);
+    }
+
+    fn rows(&mut self, _: &impl Family, _: &Block, slot: &Slot) {
+        for (group, rows) in slot.segments() {
+            let counts = &mut self.counts[self.batch_start + group * self.types..][..self.types];
+            for (index, count) in counts.iter_mut().enumerate() {
+                *count += slot.types.line(index)[rows.clone()].iter().sum::<f64>();
+            }
+        }
     }
 }
 
@@ -72,7 +101,7 @@ impl Sink for Sums {
         }
     }
 
-    fn rows(&mut self, family: &impl Family, block: &Block, posteriors: &Table, _: usize) {
-        self.statistics.add(family, block, posteriors);
+    fn rows(&mut self, family: &impl Family, block: &Block, slot: &Slot) {
+        self.statistics.add(family, block, &slot.types);
     }
 }

@@ -7,6 +7,7 @@ use evo_fit::{Family, Fit, FitOptions, Start};
 use rand::RngExt;
 
 use super::Hierarchy;
+use super::sinks::Tallies;
 
 /// The rounds in which groups move to the composition that suits them best.
 const ROUNDS: usize = 3;
@@ -30,10 +31,12 @@ impl<F: Family + Clone> Hierarchy<F> {
                 start.family,
             );
         }
-        let census = Census::new(start.data, start.abundances, |row, counts| {
-            counts[start.labels[row]] += start.data.weight(row);
-        });
-        census.cluster(collectives, rng)?.with(start.family)
+        let types = start.abundances.len();
+        let mut counts = vec![0.0; start.data.ends().len() * types];
+        for (counts, rows) in counts.chunks_mut(types).zip(start.data.sequences()) {
+            rows.for_each(|row| counts[start.labels[row]] += start.data.weight(row));
+        }
+        Census::new(counts, start.abundances).cluster(collectives, rng)?.with(start.family)
     }
 
     /// On large data the starts were screened on a few groups, which may have lacked a rare type of collective.
@@ -46,15 +49,10 @@ impl<F: Family + Clone> Hierarchy<F> {
         if collectives == 1 || !options.invade || options.restarts == Some(1) || !fit.is_sound() {
             return Ok(fit);
         }
-        let shares = fit.model.posterior(data)?.rows;
-        let abundances =
-            Simplex::from_weights(Vec::from_iter(fit.sizes.iter().map(|size| size + 1.0)))?;
-        let census = Census::new(data, abundances, |row, counts| {
-            counts
-                .iter_mut()
-                .zip(&shares[row])
-                .for_each(|(count, share)| *count += data.weight(row) * share);
-        });
+        let pieces = fit.model.pass(data, || Tallies::new(fit.sizes.len()))?;
+        let counts = pieces.into_iter().flat_map(|piece| piece.sink.counts).collect();
+        let sizes: Vec<f64> = fit.sizes.iter().map(|size| size + 1.0).collect();
+        let census = Census::new(counts, Simplex::from_weights(sizes)?);
         let cluster = |index| {
             census.cluster(collectives, &mut random::stream(options.seed, (1 << 63) + index))
         };
@@ -93,20 +91,13 @@ struct Clustering {
 }
 
 impl Census {
-    fn new(data: &Observations, abundances: Simplex, count: impl Fn(usize, &mut [f64])) -> Self {
-        let mut counts = vec![0.0; data.ends().len() * abundances.len()];
-        let tally = |(counts, rows): (&mut [f64], std::ops::Range<usize>)| {
-            rows.for_each(|row| count(row, counts));
+    fn new(counts: Vec<f64>, abundances: Simplex) -> Self {
+        let perfect = |counts: &[f64]| {
             let total: f64 = counts.iter().sum();
-            counts
-                .iter()
-                .filter(|&&own| own > 1e-9 * total)
-                .map(|own| own * (own / total).ln())
-                .sum()
+            let present = counts.iter().filter(|&&own| own > 1e-9 * total);
+            present.map(|own| own * (own / total).ln()).sum()
         };
-        let perfect =
-            counts.chunks_mut(abundances.len()).zip(data.sequences()).map(tally).collect();
-        Self { counts, perfect, abundances }
+        Self { perfect: counts.chunks(abundances.len()).map(perfect).collect(), counts, abundances }
     }
 
     fn groups(&self) -> std::slice::Chunks<'_, f64> {

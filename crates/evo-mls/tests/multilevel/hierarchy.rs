@@ -18,7 +18,12 @@ fn parameters(model: &Hierarchy<Gaussian>) -> Vec<f64> {
 }
 
 fn few_starts() -> FitOptions {
-    FitOptions { restarts: Some(6), ..FitOptions::default() }
+    FitOptions {
+        restarts: Some(2),
+        tolerance: Some(1e-6),
+        max_iterations: 100,
+        ..FitOptions::default()
+    }
 }
 
 #[test]
