@@ -1,37 +1,73 @@
-//! Hierarchical mixtures.
+//! Hierarchies of grouped rows: their model file, and the verbs on them.
 
-use anyhow::{Result, bail};
+mod comparison;
+mod figures;
+mod fit;
+mod groups;
+mod verbs;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
-use crate::session::Session;
-use crate::simulate::SimulateArgs;
+use anyhow::Result;
+use evo_mls::{Hierarchy, Product, Simplex, StochasticMatrix};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-pub const AREA: Area = Area::EMPTY;
+pub use fit::{FitHierarchyArgs, fit};
+pub use verbs::{HierarchySampleOptions, infer, sample, score};
 
-/// Fit types of group and of individual
-#[derive(clap::Args)]
-pub struct FitHierarchyArgs {
-    #[command(flatten)]
-    data: DataArgs,
+use crate::area::{Area, Example};
+use crate::input::Document;
+use crate::latent::{Emissions, Variables};
+
+pub const AREA: Area = Area {
+    examples: &[Example {
+        file: "schools.json",
+        about: "An invented hierarchy of pupils in schools, to draw grouped rows from",
+        text: include_str!("../../data/schools.json"),
+    }],
+    ..Area::EMPTY
+};
+
+const TYPE: &str = "type";
+const COLLECTIVE: &str = "collective";
+
+/// The column of groups, unless another is named.
+const GROUP: &str = "group";
+
+struct Model {
+    hierarchy: Hierarchy<Product>,
+    variables: Variables,
+    /// The column of groups.
+    group: String,
 }
 
-#[derive(clap::Args)]
-pub struct HierarchySampleOptions {}
-
-pub fn fit(_: &FitHierarchyArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    group: Option<String>,
+    weights: Simplex,
+    compositions: StochasticMatrix,
+    emissions: Emissions,
+    #[serde(rename = "fit")]
+    _fit: Option<IgnoredAny>,
 }
 
-pub fn score(_: &Document, _: &ScoreArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
+impl Model {
+    fn open(document: &Document) -> Result<Self> {
+        let Stored { group, weights, compositions, emissions, .. } = document.parse()?;
+        let Emissions { variables, family } = emissions;
+        let group = group.unwrap_or_else(|| GROUP.into());
+        if variables.names().any(|name| name.eq_ignore_ascii_case(&group)) {
+            return Err(document.error(
+                "group",
+                format!("`{group}` is also a column of the emissions; name another"),
+            ));
+        }
+        let hierarchy = Hierarchy::new(weights, compositions, family)
+            .map_err(|error| document.error("compositions", error))?;
+        Ok(Self { hierarchy, variables, group })
+    }
 
-pub fn infer(_: &Document, _: &InferArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn sample(_: &Document, _: &SampleArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+    fn emissions(&self) -> Emissions {
+        Emissions::new(&self.variables, self.hierarchy.family())
+    }
 }
