@@ -1,1 +1,52 @@
-//! Fitness estimated from counts over time.
+//! Fitness estimated from counts over time: which type is winning, how fast, and how sure that is.
+//!
+//! The model is the replicator with constant fitness, seen through sampling. Read as inference, it is multinomial
+//! logistic regression on time.
+//!
+//! ```
+//! use evo_selection::counts::{Counts, Model, Options};
+//!
+//! let rows = [[900.0, 100.0], [800.0, 200.0], [640.0, 360.0]];
+//! let counts = Counts::from_rows(&["old", "new"], &[0.0, 14.0, 28.0], &rows)?;
+//! let model = Model::fit(&counts, &Options::default())?;
+//! let rate = model.types()[1].rate.unwrap();
+//! assert!((rate - 2.25f64.ln() / 14.0).abs() < 1e-9);
+//! let in_two_weeks = model.forecast(&[42.0])?[0].bands[1];
+//! assert!(in_two_weeks.lower < 0.559 && 0.559 < in_two_weeks.upper);
+//! # Ok::<(), evo_core::Error>(())
+//! ```
+
+mod backtest;
+mod bound;
+mod constancy;
+mod dispersion;
+mod drift;
+mod estimate;
+mod fit;
+mod forecast;
+mod frequencies;
+mod information;
+mod low_rank;
+mod model;
+mod newton;
+mod pooling;
+mod search;
+mod separation;
+mod simulate;
+mod table;
+mod trajectory;
+mod variance;
+mod wander;
+
+pub use backtest::{Accuracy, Backtest};
+pub use constancy::Change;
+pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
+pub use estimate::Estimate;
+pub use fit::{Dispersion, Options};
+pub use forecast::{Band, Forecast, MAX_BANDS};
+pub use frequencies::Fitted;
+pub use low_rank::MAX_COUPLINGS;
+pub use model::{Group, Model, Summary};
+pub use simulate::Sweep;
+pub use table::{Counts, MAX_CELLS, MAX_COUNT, Record, Series};
+pub use wander::Wander;

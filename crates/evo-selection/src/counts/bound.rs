@@ -1,0 +1,94 @@
+//! One-sided profile bounds, for rates that have no finite estimate.
+
+use std::collections::HashMap;
+
+use evo_core::{Result, parallel};
+
+use super::fit::fit_classes;
+use super::newton::Class;
+use super::search::crossing;
+use super::separation::{Precedence, split};
+use super::table::Counts;
+
+/// How many of the most counted types take part in a bound, beside the two that it compares.
+///
+/// Leaving out the others conditions on them. That keeps the bound valid, and its cost the same for any number of types.
+const COMPANIONS: usize = 30;
+
+/// The interval of each of these types' rates relative to the reference, where the deviance is below `threshold`.
+pub(super) fn bounds(
+    counts: &Counts,
+    types: &[usize],
+    reference: usize,
+    threshold: f64,
+) -> Result<Vec<[Option<f64>; 2]>> {
+    if types.is_empty() {
+        return Ok(Vec::new());
+    }
+    let companions = counts.most_counted(COMPANIONS);
+    // Among many barcodes, thousands have the same counts, and so the same bound.
+    let (mut patterns, mut distinct) = (HashMap::new(), Vec::new());
+    let mut place = |&type_index: &usize| {
+        *patterns.entry(pattern(counts, type_index)).or_insert_with(|| {
+            distinct.push(type_index);
+            distinct.len() - 1
+        })
+    };
+    let places: Vec<usize> = types.iter().map(&mut place).collect();
+    let intervals = parallel::map(distinct, |type_index| {
+        let mut chosen = [&companions[..], &[type_index, reference]].concat();
+        let few = counts.select(&mut chosen);
+        let pair = [type_index, reference].map(|old| chosen.partition_point(|&other| other < old));
+        bound(&few, pair, threshold)
+    });
+    places.into_iter().map(|place| intervals[place].clone()).collect()
+}
+
+fn pattern(counts: &Counts, type_index: usize) -> Vec<(usize, u64)> {
+    let cells = counts.series.iter().flat_map(|series| {
+        let row = series.counts_of(type_index).unwrap_or_default();
+        row.iter().map(|count| (series.group, count.to_bits()))
+    });
+    cells.collect()
+}
+
+fn bound(counts: &Counts, pair: [usize; 2], threshold: f64) -> Result<[Option<f64>; 2]> {
+    let [from_below, from_above] = Precedence::new(counts, None).bounded(pair[1])[pair[0]];
+    if from_below == from_above {
+        return Ok([None; 2]);
+    }
+    let classes = Precedence::new(counts, Some(pair)).classes();
+    let mut joined: Vec<usize> =
+        (0..classes.len()).filter(|&other| classes[other] == classes[pair[0]]).collect();
+    let counts = counts.select(&mut joined);
+    let tie = pair.map(|old| joined.partition_point(|&other| other < old));
+    let supremum: f64 = fit_classes(&counts)?.iter().map(|class| class.objective).sum();
+
+    let mut class = Class::new(split(&counts, &vec![0; joined.len()]).remove(0), 0);
+    let mut excess = |difference: f64| {
+        set_difference(&mut class, tie, difference);
+        class.maximise(Some(tie))?;
+        let deviance = 2.0 * (supremum - class.objective).max(0.0);
+        Ok(if class.converged { (deviance / threshold).sqrt() - 1.0 } else { f64::NAN })
+    };
+    let times = counts.times();
+    let step = (times[times.len() - 1] - times[0]).recip();
+    let at_zero = excess(0.0)?;
+    let limit = if (at_zero > 0.0) == from_below { 1e12 * step } else { -1e12 * step };
+    // Where rounding defeats the search, an open side is still true.
+    let edge = crossing(excess, (0.0, at_zero), step, limit, 1e-7).unwrap_or(None);
+    Ok(if from_below { [edge, None] } else { [None, edge] })
+}
+
+/// Turns the first type's path about the mean time of its counts, until its rate is the second's plus `difference`.
+fn set_difference(class: &mut Class, [turned, other]: [usize; 2], difference: f64) {
+    let change = class.rates[other] + difference - class.rates[turned];
+    class.rates[turned] += change;
+    for (path, series) in class.paths.iter_mut().zip(&class.series) {
+        let Ok(row) = path.types.binary_search(&turned) else { continue };
+        let counts = series.row(row);
+        let centre = evo_core::simd::dot(counts, &path.elapsed()) / counts.iter().sum::<f64>();
+        path.rates[row] += change;
+        path.log_frequencies[row] -= change * centre;
+    }
+}

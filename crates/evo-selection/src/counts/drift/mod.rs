@@ -1,0 +1,232 @@
+//! Two types whose true frequency drifts: the hidden state of a Wright-Fisher chain, seen by binomial sampling.
+
+mod chain;
+mod future;
+mod gaussian;
+mod likelihood;
+
+use evo_core::{Error, Result};
+
+use super::estimate::Estimate;
+use super::fit::{Dispersion, Fit, Options};
+use super::frequencies::{Fitted, log_arrangements};
+use super::model::{Group, Model, Parts, Summary};
+use super::table::{Counts, Series};
+use super::trajectory::Trajectory;
+use super::variance::logit;
+pub(super) use future::{forecast, walk};
+use likelihood::{Likelihood, Moments};
+
+/// The most gene copies.
+pub const MAX_POPULATION_SIZE: u64 = 1_000_000_000_000_000;
+
+/// The most generations between the first sample and the last, or in a forecast.
+pub const MAX_GENERATIONS: usize = 100_000;
+
+/// What a model with drift holds beyond its rates.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+pub(super) struct Drift {
+    pub population_size: u64,
+    /// One for each trajectory.
+    ends: Vec<End>,
+}
+
+/// The second type's hidden frequency at the first sample and at the last.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(deny_unknown_fields)
+)]
+struct End {
+    first_mean: f64,
+    last_mean: f64,
+    last_variance: f64,
+    /// How the log odds of the last mean move with the rate.
+    sensitivity: f64,
+}
+
+impl Drift {
+    pub fn check(&self, paths: &[Trajectory]) -> Result<()> {
+        check_size(self.population_size)?;
+        Error::check_shape("the number of ends", paths.len(), self.ends.len())?;
+        for (path, end) in paths.iter().zip(&self.ends) {
+            Error::check_shape("the number of types that drift", 2, path.types.len())?;
+            let moments = [end.first_mean, end.last_mean, end.last_variance];
+            Error::check_each("an end's moment", &moments, "from 0 to 1", |x| {
+                (0.0..=1.0).contains(&x)
+            })?;
+            Error::check_finite("the sensitivity", &[end.sensitivity])?;
+        }
+        Ok(())
+    }
+}
+
+fn check_size(size: u64) -> Result<()> {
+    if (2..=MAX_POPULATION_SIZE).contains(&size) {
+        return Ok(());
+    }
+    Err(Error::value(
+        "the population size",
+        size as f64,
+        format!("from 2 to {MAX_POPULATION_SIZE:e}"),
+    ))
+}
+
+fn check_generations(span: f64, generation_time: f64) -> Result<()> {
+    Error::check_size(
+        "generations",
+        ((span / generation_time).round() as usize).max(1),
+        MAX_GENERATIONS,
+    )
+}
+
+pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Model> {
+    check_size(size)?;
+    let seen: Vec<usize> = counts
+        .type_totals()
+        .iter()
+        .zip(0..)
+        .filter(|(total, _)| **total > 0.0)
+        .map(|(_, index)| index)
+        .collect();
+    if seen.len() > 2 {
+        return Err(Error::unsolvable(format!(
+            "drift takes two types, and the counts have {}: merge or leave out the others",
+            seen.len()
+        )));
+    }
+    if options.group_rates {
+        return Err(Error::unsolvable("with drift, all groups share one rate"));
+    }
+    let plain_options = Options { dispersion: Dispersion::None, ..options.clone() };
+    let plain = Fit::new(counts, &plain_options)?;
+    let generation = options.generation_time;
+    let (other, sign) = if plain.reference == seen[0] { (seen[1], 1.0) } else { (seen[0], -1.0) };
+    let likelihood = Likelihood::new(counts, Some(seen[1]), size, generation)?;
+
+    let generations =
+        likelihood.groups.iter().flatten().map(|sample| sample.age).fold(0.0, f64::max);
+    let Estimate { rate, standard_error, .. } = plain.estimates[other];
+    let sampling_error = standard_error.map_or(generations.recip(), |error| error * generation);
+    let step = sampling_error.hypot(2.0 / (size as f64 * generations.max(1.0)).sqrt()).min(1.0);
+    let (profile, depth) = likelihood.deep_enough(
+        |depth| likelihood.profile(sign * rate.unwrap_or(0.0) * generation, step, depth),
+        |profile| profile.interval.iter().flatten().copied().chain([profile.best]).collect(),
+    )?;
+
+    let relative = |selection: f64| sign * selection / generation;
+    let mut interval = profile.interval.map(|end| end.map(relative));
+    interval.rotate_left(usize::from(sign < 0.0));
+    let nudge = 0.1 * step;
+    let (here, above) =
+        (likelihood.smooth(profile.best, depth)?, likelihood.smooth(profile.best + nudge, depth)?);
+    let [highest, higher] =
+        [&here, &above].map(|groups| groups.iter().map(|group| group.0).sum::<f64>());
+    let curvature =
+        (2.0 * highest - higher - likelihood.at(profile.best - nudge, depth)) / nudge.powi(2);
+    let mut estimates = vec![Estimate::default(); counts.types.len()];
+    estimates[plain.reference] = Estimate::symmetric(0.0, 0.0, 0.0);
+    estimates[other] = Estimate {
+        rate: profile.is_finite.then(|| relative(profile.best)),
+        standard_error: (profile.is_finite && curvature > 0.0)
+            .then(|| curvature.sqrt().recip() / generation),
+        interval,
+        ..Estimate::default()
+    };
+
+    let (mut trajectories, mut ends) = (Vec::new(), Vec::new());
+    for ((series, (_, here)), (_, above)) in counts.series.iter().zip(&here).zip(&above) {
+        let last = here.len() - 1;
+        let [log_odds, nudged] =
+            [here, above].map(|moments| logit(moments[last].mean.clamp(1e-16, 1.0 - 1e-16)));
+        let rate = profile.best / generation;
+        trajectories.push(Trajectory {
+            types: seen.clone(),
+            log_frequencies: vec![0.0, log_odds - rate * (series.times[last] - series.times[0])],
+            own_rates: (!profile.is_finite).then(|| vec![0.0, rate]),
+            ..Trajectory::neutral(series, 0)
+        });
+        ends.push(End {
+            first_mean: here[0].mean,
+            last_mean: here[last].mean,
+            last_variance: here[last].variance,
+            sensitivity: (nudged - log_odds) / nudge * generation,
+        });
+    }
+    Model::try_from(Parts {
+        reference: counts.types[plain.reference].clone(),
+        generation_time: generation,
+        types: estimates
+            .into_iter()
+            .zip(&counts.types)
+            .map(|(estimate, name)| estimate.named(name, generation))
+            .collect(),
+        fit: Summary {
+            log_likelihood: highest + counts.series.iter().map(log_arrangements).sum::<f64>(),
+            dispersion: 1.0,
+            degrees_of_freedom: 0.0,
+            observations: counts.series.iter().flat_map(|series| &series.totals).sum(),
+            iterations: profile.evaluations,
+            converged: true,
+            change: None,
+        },
+        wander: None,
+        groups: counts
+            .groups
+            .iter()
+            .map(|name| Group { name: name.clone(), types: Vec::new() })
+            .collect(),
+        group_deviation: None,
+        drift: Some(Drift { population_size: size, ends }),
+        trajectories,
+    })
+}
+
+/// The second type's log fitness in a generation.
+fn selection(model: &Model) -> f64 {
+    let rates = &model.0.trajectories[0].rates;
+    (rates[1] - rates[0]) * model.0.generation_time
+}
+
+/// `types` holds the model's position of each type of the counts. Every group starts afresh, so any group will do.
+pub(super) fn infer(
+    model: &Model,
+    drift: &Drift,
+    counts: &Counts,
+    types: &[usize],
+) -> Result<Vec<Fitted>> {
+    let pair = &model.0.trajectories[0].types;
+    if let Some(&stray) = counts
+        .series
+        .iter()
+        .flat_map(|series| &series.types)
+        .find(|&&index| !pair.contains(&types[index]))
+    {
+        return Err(Error::unsolvable(format!(
+            "drift takes two types, and {:?} is a third",
+            counts.types[stray]
+        )));
+    }
+    let second = types.iter().position(|&index| index == pair[1]);
+    let likelihood =
+        Likelihood::new(counts, second, drift.population_size, model.0.generation_time)?;
+    let selection = selection(model);
+    let (groups, _) =
+        likelihood.deep_enough(|depth| likelihood.smooth(selection, depth), |_| vec![selection])?;
+    let fitted = |(series, (log_likelihood, moments)): (&Series, (f64, Vec<Moments>))| {
+        let row = |&index: &usize| {
+            moments.iter().map(move |x| if Some(index) == second { x.mean } else { 1.0 - x.mean })
+        };
+        Fitted {
+            log_likelihood: log_likelihood + log_arrangements(series),
+            frequencies: series.types.iter().flat_map(row).collect(),
+        }
+    };
+    Ok(counts.series.iter().zip(groups).map(fitted).collect())
+}

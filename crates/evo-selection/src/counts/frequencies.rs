@@ -1,0 +1,166 @@
+//! The frequencies that a model gives, at any time and beside any counts.
+
+use std::collections::HashMap;
+
+use evo_core::{Error, Result};
+use statrs::function::factorial::ln_factorial;
+use statrs::function::gamma::ln_gamma;
+
+use super::drift;
+use super::model::Model;
+use super::table::{Counts, Series};
+use super::trajectory::Trajectory;
+
+/// A model's account of the counts of one group.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fitted {
+    /// The log probability of the counts, given the size of each sample. Read as inference, it is the log evidence.
+    pub log_likelihood: f64,
+    /// The fitted frequency of each cell, in the order of [`Series::records`].
+    pub frequencies: Vec<f64>,
+}
+
+impl Model {
+    /// The frequency of every type in one group at one time.
+    ///
+    /// A type without a finite rate has the share that was seen, at the times when it was seen. Between and beyond the
+    /// samples, the frequencies are those among the types that were followed nearest to that time.
+    pub fn frequencies(&self, group: usize, time: f64) -> Result<Vec<f64>> {
+        Error::check_finite("the time", &[time])?;
+        let paths: Vec<_> = self.0.trajectories.iter().filter(|path| path.group == group).collect();
+        Error::check_size("counts in this group", paths.len(), usize::MAX)?;
+        let mut frequencies = vec![0.0; self.0.types.len()];
+        visit_log_frequencies(&paths, time, |type_index, log| {
+            frequencies[type_index] += log.exp()
+        })?;
+        Ok(frequencies)
+    }
+
+    /// The frequency of every type at the last time, with the groups weighted by their counts.
+    pub fn current_shares(&self) -> Result<Vec<f64>> {
+        let (mut shares, [_, end]) = (vec![0.0; self.0.types.len()], self.window());
+        let size = |path: &Trajectory| path.totals.iter().sum::<f64>();
+        let total: f64 = self.0.trajectories.iter().map(size).sum();
+        for paths in self.paths_by_group() {
+            let paths: Vec<_> = paths.iter().map(|&index| &self.0.trajectories[index]).collect();
+            let weight = paths.iter().map(|path| size(path)).sum::<f64>() / total;
+            visit_log_frequencies(&paths, end, |type_index, log| {
+                shares[type_index] += weight * log.exp()
+            })?;
+        }
+        Ok(shares)
+    }
+
+    /// The fitted frequencies and the log likelihood of each of [`Counts::series`]. Types and groups are matched by name.
+    ///
+    /// With drift, a fitted frequency is the mean of the hidden one, given all the counts of its group.
+    #[doc(alias("score", "predict", "log likelihood"))]
+    pub fn infer(&self, counts: &Counts) -> Result<Vec<Fitted>> {
+        let types = self.match_types(counts)?;
+        if let Some(drift) = &self.0.drift {
+            return drift::infer(self, drift, counts, &types);
+        }
+        let groups = positions(self.0.groups.iter().map(|group| &group.name));
+        let (paths, mut logs) =
+            (self.paths_by_group(), vec![f64::NEG_INFINITY; self.0.types.len()]);
+        let infer = |series: &Series| {
+            let name = &counts.groups[series.group];
+            let group = groups.get(name).filter(|&&group| !paths[group].is_empty());
+            let group = *group.ok_or_else(|| {
+                Error::unsolvable(format!("the model has no frequencies for the group {name:?}"))
+            })?;
+            let paths: Vec<_> =
+                paths[group].iter().map(|&index| &self.0.trajectories[index]).collect();
+            let mut frequencies = vec![0.0; series.times.len() * series.types.len()];
+            let mut log_likelihood = log_arrangements(series);
+            for (at, &time) in series.times.iter().enumerate() {
+                series.types.iter().for_each(|&index| logs[types[index]] = f64::NEG_INFINITY);
+                visit_log_frequencies(&paths, time, |type_index, log| logs[type_index] = log)?;
+                for (row, (index, counts)) in series.rows().enumerate() {
+                    frequencies[row * series.times.len() + at] = logs[types[index]].exp();
+                    if counts[at] > 0.0 {
+                        log_likelihood += counts[at] * logs[types[index]];
+                    }
+                }
+            }
+            Ok(Fitted { log_likelihood, frequencies })
+        };
+        counts.series.iter().map(infer).collect()
+    }
+
+    /// The model's position of each type of the counts. One that is never seen needs none.
+    fn match_types(&self, counts: &Counts) -> Result<Vec<usize>> {
+        if counts.types.iter().eq(self.0.types.iter().map(|estimate| &estimate.name)) {
+            return Ok((0..counts.types.len()).collect());
+        }
+        let known = positions(self.0.types.iter().map(|estimate| &estimate.name));
+        let find = |(name, total): (&String, f64)| match known.get(name) {
+            Some(&index) => Ok(index),
+            None if total == 0.0 => Ok(usize::MAX),
+            None => Err(Error::unsolvable(format!(
+                "the model has no type {name:?}: fit these counts anew"
+            ))),
+        };
+        counts.types.iter().zip(counts.type_totals()).map(find).collect()
+    }
+
+    /// Pearson's residual of a count, in standard deviations that allow for the dispersion.
+    ///
+    /// Where less than one count is expected, or less than one of the others, the variance is that of one count.
+    pub fn residual(&self, count: f64, total: f64, frequency: f64) -> f64 {
+        let variance = (total * frequency * (1.0 - frequency)).max(1.0);
+        (count - total * frequency) / (self.0.fit.dispersion * variance).sqrt()
+    }
+}
+
+fn positions<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<&'a String, usize> {
+    names.zip(0..).collect()
+}
+
+/// Gives the log frequency of each type that is present in a group with these trajectories.
+fn visit_log_frequencies(
+    paths: &[&Trajectory],
+    time: f64,
+    mut visit: impl FnMut(usize, f64),
+) -> Result<()> {
+    let sample = |&path: &&Trajectory| {
+        path.times.binary_search_by(|other| other.total_cmp(&time)).ok().map(|at| path.totals[at])
+    };
+    let mut parts: Vec<_> = paths.iter().filter_map(|path| Some((*path, sample(path)?))).collect();
+    if parts.is_empty() {
+        parts.extend(nearest(paths.iter().copied(), time).map(|path| (path, 1.0)));
+    }
+    let total: f64 = parts.iter().map(|(_, size)| size).sum();
+    for (path, size) in parts {
+        let log_share = (size / total).ln();
+        path.types
+            .iter()
+            .zip(path.at(time)?.iter())
+            .for_each(|(&index, log)| visit(index, log + log_share));
+    }
+    Ok(())
+}
+
+/// The trajectory that speaks for a group at a time without a sample. One seen on a single date has no direction.
+pub(super) fn nearest<'a>(
+    paths: impl Iterator<Item = &'a Trajectory>,
+    time: f64,
+) -> Option<&'a Trajectory> {
+    let distance = |path: &Trajectory| (path.start() - time).max(time - path.end()).max(0.0);
+    let size = |path: &Trajectory| path.totals.iter().sum::<f64>();
+    paths.min_by(|a, b| {
+        let by_dates = (a.times.len() == 1).cmp(&(b.times.len() == 1));
+        by_dates.then(distance(a).total_cmp(&distance(b))).then_with(|| size(b).total_cmp(&size(a)))
+    })
+}
+
+/// The log of the product of the samples' multinomial coefficients.
+pub(super) fn log_arrangements(series: &Series) -> f64 {
+    // Small whole numbers, which are most counts, come from a table.
+    let log_factorial = |&count: &f64| match count as u8 {
+        whole if f64::from(whole) == count => ln_factorial(whole.into()),
+        _ => ln_gamma(count + 1.0),
+    };
+    let counts = series.rows().flat_map(|(_, counts)| counts).filter(|&&count| count > 0.0);
+    series.totals.iter().map(log_factorial).sum::<f64>() - counts.map(log_factorial).sum::<f64>()
+}

@@ -1,0 +1,36 @@
+//! Rates for each group, partially pooled towards the common ones.
+
+use evo_core::{Error, Result};
+
+use super::dispersion::Noise;
+use super::newton::Class;
+use super::search::peak;
+
+/// Lets the groups' rates scatter about the common ones, by as much as makes the counts most probable.
+///
+/// The rates are integrated out by Laplace's method, the common ones too, as in restricted maximum likelihood.
+pub(super) fn fit_scatter(class: &mut Class, noise: Noise) -> Result<()> {
+    if degrees_of_freedom(class) < 1.0 {
+        return Err(Error::unsolvable(
+            "rates for each group need two groups that each follow the same two types over time",
+        ));
+    }
+    // At this precision, a group's own counts and the common rate weigh about the same.
+    let blocks = class.information()?.blocks;
+    let types: usize = blocks.iter().map(|block| block.spreads.len()).sum();
+    let typical = (blocks.iter().map(|block| block.spreads.sum()).sum::<f64>() / types as f64).ln();
+    let start = class.precision.map_or(typical, f64::ln);
+    let mut log_evidence = |log_precision: f64| {
+        class.precision = Some(log_precision.exp());
+        class.maximise(None)?;
+        Ok(class.objective / noise.dispersion - 0.5 * class.information()?.log_determinant)
+    };
+    let best = peak(&mut log_evidence, start, 1.0, [typical - 20.0, typical + 12.0], 1e-2)?;
+    log_evidence(best).map(drop)
+}
+
+/// How many more differences of rates the groups show than there are common ones.
+pub(super) fn degrees_of_freedom(class: &Class) -> f64 {
+    let followed = class.paths.iter().filter(|path| path.times.len() > 1);
+    followed.map(|path| path.types.len() - 1).sum::<usize>() as f64 - (class.rates.len() - 1) as f64
+}

@@ -1,0 +1,131 @@
+//! Which differences of rates have a finite estimate.
+//!
+//! If type A is seen in a group, and type B is seen there later, the data bound B's rate relative to A's from below.
+//! Nothing else bounds a rate. So the types fall into classes, the strong components of that relation: within a
+//! class every difference is finite, and between classes none is. At its supremum the likelihood is a product over
+//! the classes, each fitted to its own counts alone.
+
+use super::table::{Counts, Series};
+
+/// The relation "is seen before", through a node for each sample, so that its size is linear in the data.
+pub(super) struct Precedence {
+    types: usize,
+    later: Graph,
+    earlier: Graph,
+}
+
+impl Precedence {
+    /// `tie` names two types whose difference is held fixed, which joins their classes.
+    pub fn new(counts: &Counts, tie: Option<[usize; 2]>) -> Self {
+        let mut edges: Vec<[usize; 2]> = tie.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
+        let mut nodes = counts.types.len();
+        for series in &counts.series {
+            let samples = nodes..nodes + series.times.len();
+            edges.extend(samples.clone().skip(1).map(|sample| [sample - 1, sample]));
+            for (type_index, counts) in series.rows() {
+                let mut seen = samples.clone().zip(counts).filter(|(_, count)| **count > 0.0);
+                let Some((first, _)) = seen.next() else { continue };
+                edges.push([seen.next_back().map_or(first, |(last, _)| last), type_index]);
+                if first + 1 < samples.end {
+                    edges.push([type_index, first + 1]);
+                }
+            }
+            nodes = samples.end;
+        }
+        Self {
+            types: counts.types.len(),
+            later: Graph::new(nodes, edges.iter().copied()),
+            earlier: Graph::new(nodes, edges.iter().map(|&[from, to]| [to, from])),
+        }
+    }
+
+    /// The class of each type, by Kosaraju's algorithm.
+    pub fn classes(&self) -> Vec<usize> {
+        let nodes = self.later.nodes();
+        let (mut finished, mut visited) = (Vec::with_capacity(nodes), vec![false; nodes]);
+        for node in 0..nodes {
+            self.later.visit(node, &mut visited, |node| finished.push(node));
+        }
+        let (mut classes, mut class) = (vec![0; nodes], 0);
+        visited.fill(false);
+        for &root in finished.iter().rev() {
+            if !visited[root] {
+                self.earlier.visit(root, &mut visited, |node| classes[node] = class);
+                class += 1;
+            }
+        }
+        classes.truncate(self.types);
+        classes
+    }
+
+    /// For each type, whether its rate relative to `reference` has a lower bound, and whether it has an upper one.
+    pub fn bounded(&self, reference: usize) -> Vec<[bool; 2]> {
+        let [below, above] = [&self.later, &self.earlier].map(|graph| {
+            let mut reached = vec![false; graph.nodes()];
+            graph.visit(reference, &mut reached, |_| ());
+            reached
+        });
+        below.into_iter().zip(above).take(self.types).map(Into::into).collect()
+    }
+}
+
+/// The counts of each class that has any, group by group.
+pub(super) fn split(counts: &Counts, classes: &[usize]) -> Vec<Vec<Series>> {
+    let mut split = vec![Vec::new(); classes.iter().max().map_or(0, |last| last + 1)];
+    for series in &counts.series {
+        let class = |row: &usize| classes[series.types[*row]];
+        let mut rows: Vec<usize> = (0..series.types.len()).collect();
+        rows.sort_by_key(class);
+        for rows in rows.chunk_by(|a, b| class(a) == class(b)) {
+            let parts = &mut split[class(&rows[0])];
+            if parts.is_empty() {
+                parts.reserve_exact(1);
+            }
+            parts.push(series.part(rows));
+        }
+    }
+    split.retain(|parts| !parts.is_empty());
+    split
+}
+
+/// Each node's successors, in one list.
+struct Graph {
+    starts: Vec<usize>,
+    targets: Vec<usize>,
+}
+
+impl Graph {
+    fn new(nodes: usize, edges: impl ExactSizeIterator<Item = [usize; 2]> + Clone) -> Self {
+        let (mut starts, mut targets) = (vec![0; nodes + 1], vec![0; edges.len()]);
+        edges.clone().for_each(|[from, _]| starts[from] += 1);
+        (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
+        for [from, to] in edges {
+            starts[from] -= 1;
+            targets[starts[from]] = to;
+        }
+        Self { starts, targets }
+    }
+
+    fn nodes(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Searches depth first, and calls `finish` on each new node after all its successors.
+    fn visit(&self, root: usize, visited: &mut [bool], mut finish: impl FnMut(usize)) {
+        if std::mem::replace(&mut visited[root], true) {
+            return;
+        }
+        let successors =
+            |node: usize| self.targets[self.starts[node]..self.starts[node + 1]].iter();
+        let mut path = vec![(root, successors(root))];
+        while let Some((node, rest)) = path.last_mut() {
+            if let Some(&next) = rest.find(|&&next| !visited[next]) {
+                visited[next] = true;
+                path.push((next, successors(next)));
+            } else {
+                finish(*node);
+                path.pop();
+            }
+        }
+    }
+}
