@@ -1,47 +1,41 @@
-//! Fitness from counts.
+//! Fitness from counts: `evo fit selection`, and the other verbs on its models.
 
-use anyhow::{Result, bail};
+mod demo;
+mod figures;
+mod file;
+mod fit;
+mod forecast;
+mod layouts;
+mod sheet;
+mod summary;
+mod verbs;
 
-use crate::area::{Area, ScenarioKind};
-use crate::input::{DataArgs, Document};
-use crate::model_verbs::{ForecastArgs, InferArgs, SampleArgs, ScoreArgs};
-use crate::session::Session;
-use crate::simulate::SimulateArgs;
+pub use fit::{FitSelectionArgs, fit};
+pub use forecast::forecast;
+pub use sheet::CountsLayoutOptions;
+pub use verbs::{CountsSampleOptions, infer, sample, score};
 
-pub const AREA: Area = Area::EMPTY;
+use crate::area::{Area, Demo, Example};
 
-/// Estimate fitness from counts
+const VARIANTS: Example = Example {
+    file: "simulated-variants.csv",
+    about: "Counts of four variants in two regions, simulated by evo",
+    text: include_str!("../../data/simulated-variants.csv"),
+};
+
+pub const AREA: Area = Area {
+    examples: &[VARIANTS],
+    demos: &[Demo {
+        topic: "sweep",
+        title: "A variant sweep is logistic regression",
+        run: demo::sweep,
+    }],
+    scenarios: &[],
+};
+
 #[derive(clap::Args)]
-pub struct FitSelectionArgs {
-    #[command(flatten)]
-    data: DataArgs,
-}
-
-#[derive(clap::Args)]
-pub struct CountsLayoutOptions {}
-
-#[derive(clap::Args)]
-pub struct CountsForecastOptions {}
-
-#[derive(clap::Args)]
-pub struct CountsSampleOptions {}
-
-pub fn fit(_: &FitSelectionArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn score(_: &Document, _: &ScoreArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn infer(_: &Document, _: &InferArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn forecast(_: &Document, _: &ForecastArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
-}
-
-pub fn sample(_: &Document, _: &SampleArgs, _: &Session) -> Result<()> {
-    bail!("not built yet")
+pub struct CountsForecastOptions {
+    /// Give the bands that hold if fitness stays constant, without widening them (selection)
+    #[arg(long)]
+    constant_fitness: bool,
 }

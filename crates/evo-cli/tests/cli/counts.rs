@@ -1,1 +1,123 @@
-//! The command: counts.
+//! `evo fit selection`, and the other verbs on its models.
+
+use serde_json::Value;
+
+use crate::support::{Evo, close};
+
+const LATE: &str = "time,late,a,b\n0,0,100,900\n1,0,150,850\n2,30,200,770\n";
+
+fn named<'a>(model: &'a Value, name: &str) -> &'a Value {
+    model["types"].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap()
+}
+
+fn notes(evo: &Evo, arguments: &str) -> String {
+    String::from_utf8(evo.run(arguments).stderr).unwrap()
+}
+
+#[test]
+fn every_layout_gives_the_same_rate() {
+    let individuals = [("0,a\n", 10), ("0,b\n", 90), ("14,a\n", 20), ("14,b\n", 80)];
+    let individuals =
+        "time,variant\n".to_owned() + &individuals.map(|(row, count)| row.repeat(count)).concat();
+    for (table, options) in [
+        ("time,type,count\n0,a,60\n0,a,40\n0,b,900\n14,a,200\n14,b,800\n", ""),
+        (
+            "Date,Variant,Sequences\n2024-01-15,a,2\n2024-01-15,b,8\n2024-01-01,a,1\n2024-01-01,b,9\n",
+            "",
+        ),
+        (
+            "when,clade,n\n2024-W01,a,1\n2024-W01,b,9\n2024-W03,a,2\n2024-W03,b,8\n",
+            "--type clade --count n",
+        ),
+        ("time,a,b\n0,100,900\n7,NA,NA\n14,200,800\n", ""),
+        ("time,a,total\n0,100,1000\n14,200,1000\n", ""),
+        ("time,a,b\n-1,5,5\n0,100,900\n14,200,800\n20,9,1\n", "--from 0 --to 14"),
+        ("barcode,start,end\na,100,200\nb,900,800\n", "--times 0,14"),
+        (&individuals, ""),
+    ] {
+        let model =
+            Evo::new().write("c.csv", table).json(&format!("fit selection c.csv {options}"));
+        close(&named(&model, "a")["rate"], 2.25f64.ln() / 14.0, 1e-9);
+    }
+}
+
+#[test]
+fn regions_are_not_summed_and_a_sum_is_pointed_out() {
+    let evo = Evo::new();
+    let rows =
+        "X,0,a,100\nX,0,b,900\nX,7,a,10\nX,7,b,90\nY,0,a,50\nY,0,b,50\nY,7,a,500\nY,7,b,500\n";
+    evo.write("c.csv", format!("site,time,type,count\n{rows}"));
+    close(&named(&evo.json("fit selection c.csv --group site"), "a")["rate"], 0.0, 1e-9);
+    assert!(notes(&evo, "fit selection c.csv").contains("`site`"));
+}
+
+#[test]
+fn a_late_type_gets_a_bound_and_no_forecast() {
+    let evo = Evo::new();
+    assert!(evo.write("c.csv", LATE).text("fit selection c.csv -o m.json").contains("above"));
+    let model: Value = serde_json::from_str(&evo.read("m.json")).unwrap();
+    let late = named(&model, "late");
+    assert!(
+        late["rate"].is_null()
+            && late["interval"][0].as_f64() > Some(0.0)
+            && late["interval"][1].is_null()
+    );
+    let forecast = evo.json("forecast m.json --horizon 2");
+    assert_eq!(forecast["band"], "if fitness stays constant");
+    assert_eq!(forecast["groups"][0]["newcomers"][0], "late");
+    close(&evo.json("score m.json c.csv")["log_likelihood"], &model["fit"]["log_likelihood"], 1e-8);
+    assert!(
+        evo.text("infer m.json c.csv --format csv")
+            .starts_with("time,late,a,b,late_frequency,a_frequency")
+    );
+}
+
+#[test]
+fn bad_tables_are_refused_by_their_cause() {
+    for (table, options, words) in [
+        ("time,a,b\n0,1,9\n1,-2,8\n", "", &["-2", "line 3"][..]),
+        ("time,type,count\n0,a,1\n0,b,9\n1,a,2x\n1,b,8\n", "", &["2x", "line 4"]),
+        ("time,a,b\n0,1,9\n1,NA,8\n", "", &["missing", "line 3"]),
+        ("time,a,b\n0,1,9\n", "", &["single date"]),
+        ("time,a,b\n0,0.1,0.9\n1,0.2,0.8\n", "", &["shares"]),
+        ("time,a,total\n0,1,9\n1,20,8\n", "", &["total", "line 3"]),
+        ("time,type,seen\n0,a,1\n0,b,9\n1,a,2\n1,b,8\n", "", &["--count seen"]),
+        ("time,clade,count\n0,a,1\n0,b,9\n1,a,2\n1,b,8\n", "", &["--type clade"]),
+        ("name,x,y\na,1,2\nb,9,8\n", "--times 0,1,2", &["--times"]),
+        (LATE, "--reference 99Z", &["99Z"]),
+        (LATE, "--population-size 100", &["two types"]),
+        (LATE, "--backtest 2", &["--backtest"]),
+    ] {
+        Evo::new().write("c.csv", table).refuses(&format!("fit selection c.csv {options}"), words);
+    }
+}
+
+#[test]
+fn the_example_is_a_sample_of_known_rates_and_gives_them_back() {
+    let evo = Evo::new();
+    evo.saved("selection-by-hand-1.json").example("simulated-variants.csv");
+    let drawn = evo.text("sample selection-by-hand-1.json --rows 14000 --tally --format csv");
+    assert!(evo.read("simulated-variants.csv").ends_with(&drawn));
+    let model = evo.json("fit selection simulated-variants.csv --backtest 21 --report r.html");
+    for (name, rate) in [("fading", -0.03), ("challenger", 0.035), ("newcomer", 0.08)] {
+        let estimate = named(&model, name);
+        close(&estimate["rate"], rate, 3.0 * estimate["standard_error"].as_f64().unwrap());
+    }
+    let [ours, unchanged] =
+        ["forecast", "no_change"].map(|key| model["backtest"][key]["error"].as_f64());
+    assert!(ours < unchanged && evo.read("r.html").contains("<svg"));
+}
+
+#[test]
+fn saved_models_open_and_their_samples_fit() {
+    for file in ["selection-1.json", "selection-drift-1.json"] {
+        let evo = Evo::new();
+        let forecast = evo.saved(file).json(&format!("forecast {file} --horizon 3"));
+        let [lower, middle, upper] =
+            ["lower", "frequencies", "upper"].map(|key| forecast["groups"][0][key][2][0].as_f64());
+        assert!(lower < middle && middle < upper);
+        evo.text(&format!("sample {file} --rows 5000 -o drawn.csv"));
+        assert_eq!(evo.json("fit selection drawn.csv")["fit"]["observations"], 5000.0);
+        assert!(evo.json(&format!("score {file} drawn.csv"))["log_likelihood"].is_f64());
+    }
+}

@@ -52,7 +52,7 @@ impl Backtest {
         let past = counts.stretch(|time| time <= cut).ok_or_else(|| {
             Error::unsolvable(format!("holding out the last {held_out} units of time leaves too little to fit: hold out less"))
         })?;
-        Self::against(&Model::fit(&past, options)?, counts)
+        Self::against(&Model::fit(&past, &Options { reference: None, ..options.clone() })?, counts)
     }
 
     /// Compares a model's forecast with the counts after its window. They have the model's types and groups, in its order.

@@ -6,7 +6,7 @@ use nalgebra::DVector;
 use super::dispersion::{MISS, squared_quantile};
 use super::drift;
 use super::frequencies::nearest;
-use super::information::{Information, add_at};
+use super::information::{Information, add_at, moments};
 use super::model::Model;
 use super::trajectory::{Members, Trajectory};
 use super::variance::{Odds, PathVariance, logistic};
@@ -14,7 +14,7 @@ use super::variance::{Odds, PathVariance, logistic};
 /// The most bands in one forecast: times × types, over all groups.
 pub const MAX_BANDS: usize = 50_000_000;
 
-/// A frequency with its 95% interval.
+/// A frequency with its interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the names say it all")]
 pub struct Band {
@@ -44,6 +44,15 @@ impl Model {
     /// They allow for sampling, overdispersion, and [`Self::wander`] or drift where the model has them.
     #[doc(alias("predict", "project"))]
     pub fn forecast(&self, times: &[f64]) -> Result<Vec<Forecast>> {
+        self.forecast_at_level(times, 1.0 - MISS)
+    }
+
+    /// [`Self::forecast`], with bands that hold with another probability than 95%.
+    pub fn forecast_at_level(&self, times: &[f64], level: f64) -> Result<Vec<Forecast>> {
+        Error::check_each("the level", &[level], "between 0 and 1", |level| {
+            0.0 < level && level < 1.0
+        })?;
+        let miss = 1.0 - level;
         Error::check_size("times to forecast", times.len(), MAX_BANDS)?;
         Error::check_finite("the time", times)?;
         let types: usize = self.0.trajectories.iter().map(|path| path.types.len()).sum();
@@ -53,13 +62,13 @@ impl Model {
             MAX_BANDS,
         )?;
         if let Some(drift) = &self.0.drift {
-            return drift::forecast(self, drift, times);
+            return drift::forecast(self, drift, times, miss);
         }
-        let sampling = self.noise().threshold(MISS);
+        let sampling = self.noise().threshold(miss);
         let wander = self
             .0
             .wander
-            .map_or(0.0, |wander| wander.variance * squared_quantile(MISS, f64::INFINITY));
+            .map_or(0.0, |wander| wander.variance * squared_quantile(miss, f64::INFINITY));
         let bands = self.look_ahead(|path, view| {
             let Some(view) = view else {
                 return Ok(vec![
@@ -178,24 +187,22 @@ fn windows(paths: &[Trajectory], members: &Members) -> (Vec<DVector<f64>>, DVect
     let centres = paths.iter().zip(&members.slots).map(|(path, slots)| {
         path.expected_counts(&mut expected);
         let elapsed = path.elapsed();
-        let [mass, first, second] = [0, 1, 2].map(|power| {
-            let powers: Vec<f64> = elapsed.iter().map(|time| time.powi(power)).collect();
-            DVector::from_fn(slots.len(), |row, _| {
-                let cells = expected.line(row).iter().zip(&path.totals).zip(&powers);
-                cells
-                    .map(|((count, total), power)| {
-                        count * (1.0 - count / total).max(f64::EPSILON) * power
-                    })
-                    .sum::<f64>()
-            })
-        });
-        let centres = first.zip_map(&mass, |first, mass| first / mass.max(f64::MIN_POSITIVE));
-        add_at(&mut spreads, slots, &(second - first.component_mul(&centres)));
+        let [mut mass, mut centres, mut spread] = [0; 3].map(|_| DVector::zeros(slots.len()));
+        let mut weights = Vec::new();
+        for row in 0..slots.len() {
+            let cells = expected.line(row).iter().zip(&path.totals);
+            weights.clear();
+            weights.extend(
+                cells.map(|(count, total)| count * (1.0 - count / total).max(f64::EPSILON)),
+            );
+            [mass[row], centres[row], spread[row]] = moments(&weights, &elapsed);
+        }
+        add_at(&mut spreads, slots, &spread);
         add_at(&mut masses, slots, &mass);
         centres
     });
     let centres = centres.collect();
-    (centres, spreads.zip_map(&masses, |spread, mass| (12.0 * spread / mass).max(0.0).sqrt()))
+    (centres, spreads.zip_map(&masses, |spread, mass| (12.0 * spread / mass).sqrt()))
 }
 
 /// Bands that are symmetric in log odds, but reach as low as any one rival's upper end would push them.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Result, Table};
 use statrs::function::factorial::ln_factorial;
 use statrs::function::gamma::ln_gamma;
 
@@ -39,16 +39,28 @@ impl Model {
     /// The frequency of every type at the last time, with the groups weighted by their counts.
     pub fn current_shares(&self) -> Result<Vec<f64>> {
         let (mut shares, [_, end]) = (vec![0.0; self.0.types.len()], self.window());
-        let size = |path: &Trajectory| path.totals.iter().sum::<f64>();
-        let total: f64 = self.0.trajectories.iter().map(size).sum();
+        let total: f64 = self.0.trajectories.iter().map(Trajectory::size).sum();
         for paths in self.paths_by_group() {
             let paths: Vec<_> = paths.iter().map(|&index| &self.0.trajectories[index]).collect();
-            let weight = paths.iter().map(|path| size(path)).sum::<f64>() / total;
+            let weight = paths.iter().map(|path| path.size()).sum::<f64>() / total;
             visit_log_frequencies(&paths, end, |type_index, log| {
                 shares[type_index] += weight * log.exp()
             })?;
         }
         Ok(shares)
+    }
+
+    /// Each type's expected share of all the counts, which at the maximum likelihood is the share that it had.
+    pub fn mean_shares(&self) -> Vec<f64> {
+        let (mut shares, mut expected) = (vec![0.0; self.0.types.len()], Table::default());
+        let total: f64 = self.0.trajectories.iter().map(Trajectory::size).sum();
+        for path in &self.0.trajectories {
+            path.expected_counts(&mut expected);
+            for (row, &index) in path.types.iter().enumerate() {
+                shares[index] += expected.line(row).iter().sum::<f64>() / total;
+            }
+        }
+        shares
     }
 
     /// The fitted frequencies and the log likelihood of each of [`Counts::series`]. Types and groups are matched by name.
@@ -147,10 +159,11 @@ pub(super) fn nearest<'a>(
     time: f64,
 ) -> Option<&'a Trajectory> {
     let distance = |path: &Trajectory| (path.start() - time).max(time - path.end()).max(0.0);
-    let size = |path: &Trajectory| path.totals.iter().sum::<f64>();
     paths.min_by(|a, b| {
         let by_dates = (a.times.len() == 1).cmp(&(b.times.len() == 1));
-        by_dates.then(distance(a).total_cmp(&distance(b))).then_with(|| size(b).total_cmp(&size(a)))
+        by_dates
+            .then(distance(a).total_cmp(&distance(b)))
+            .then_with(|| b.size().total_cmp(&a.size()))
     })
 }
 

@@ -41,15 +41,12 @@ impl Block {
         let sample_scales: Vec<f64> =
             path.totals.iter().map(|total| total.sqrt().recip()).collect();
         for row in 0..types {
-            let cells = || expected.line(row).iter().zip(&elapsed);
-            let mass = cells().map(|(count, _)| count).sum::<f64>().max(f64::MIN_POSITIVE);
-            let centre = cells().map(|(count, time)| count * time).sum::<f64>() / mass;
-            for (at, ((count, time), scale)) in cells().zip(&sample_scales).enumerate() {
+            [masses[row], centres[row], spreads[row]] = moments(expected.line(row), &elapsed);
+            let cells = expected.line(row).iter().zip(&elapsed).zip(&sample_scales);
+            for (at, ((count, time), scale)) in cells.enumerate() {
                 level_part[(row, at)] = count * scale;
-                rate_part[(row, at)] = count * scale * (time - centre);
-                spreads[row] += count * (time - centre).powi(2);
+                rate_part[(row, at)] = count * scale * (time - centres[row]);
             }
-            (masses[row], centres[row]) = (mass, centre);
         }
         let mut scales =
             inverse_roots(&masses.map_with_location(|row, _, mass| mass + ridge(row, mass)));
@@ -79,6 +76,15 @@ impl Block {
         add_product(&mut levels, &self.levels.factor, &project(&self.coupling, rates));
         levels
     }
+}
+
+/// The sum of the weights, the mean of the times under them, and the sum of squares about that mean.
+#[inline]
+pub(super) fn moments(weights: &[f64], times: &[f64]) -> [f64; 3] {
+    let cells = || weights.iter().zip(times);
+    let mass = cells().map(|(weight, _)| weight).sum::<f64>().max(f64::MIN_POSITIVE);
+    let centre = cells().map(|(weight, time)| weight * time).sum::<f64>() / mass;
+    [mass, centre, cells().map(|(weight, time)| weight * (time - centre).powi(2)).sum()]
 }
 
 /// Up to this many samples, there is nothing to gain from merging them.

@@ -3,9 +3,12 @@
 use evo_core::{Error, Result, parallel, simd};
 use nalgebra::{DMatrix, DVector};
 
+use super::table::MAX_CELLS;
+
 /// The most independent ways in which the types' rates may be coupled.
 ///
-/// There are never more than there are types, nor more than there are samples in all groups.
+/// There are never more than there are types, nor more than there are samples in all groups. Their product with
+/// the number of types may not pass twice [`MAX_CELLS`].
 pub const MAX_COUPLINGS: usize = 4000;
 
 /// Rows that are multiplied in one piece, so that tall matrices pass through the cache once.
@@ -29,7 +32,7 @@ pub(super) fn compress(
         Error::check_size(
             "couplings between the types of different groups",
             rank + 1,
-            MAX_COUPLINGS,
+            MAX_COUPLINGS.min(MAX_CELLS * 2 / rows),
         )?;
         let mut next = column(pivot);
         for earlier in factor.chunks(rows) {

@@ -33,6 +33,7 @@ mod pooling;
 mod search;
 mod separation;
 mod simulate;
+mod start;
 mod table;
 mod trajectory;
 mod variance;

@@ -23,11 +23,7 @@ use super::wander::Wander;
 pub struct Model(pub(super) Parts);
 
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Parts {
     pub reference: String,
     pub generation_time: f64,
@@ -111,6 +107,18 @@ impl Model {
     /// How far fitness wandered in backtests. Without it, a forecast's band holds only if fitness stays constant.
     pub fn wander(&self) -> Option<&Wander> {
         self.0.wander.as_ref()
+    }
+
+    /// The same model, with bands that hold only if fitness stays constant.
+    pub fn without_wander(self) -> Self {
+        Self(Parts { wander: None, ..self.0 })
+    }
+
+    /// The number of individuals counted in each group.
+    pub fn group_sizes(&self) -> Vec<f64> {
+        let mut sizes = vec![0.0; self.0.groups.len()];
+        self.0.trajectories.iter().for_each(|path| sizes[path.group] += path.size());
+        sizes
     }
 
     /// The standard deviation of a type's rate between groups, if they have their own rates.

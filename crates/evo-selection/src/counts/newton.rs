@@ -13,7 +13,7 @@ const MAX_ITERATIONS: usize = 200;
 const LAST_STEP: f64 = 1e-9;
 
 /// The least by which one step may move a log abundance. The reach grows while steps use it and succeed.
-const LEAST_REACH: f64 = 8.0;
+pub(super) const LEAST_REACH: f64 = 8.0;
 
 /// One class of types, with its counts and its parameters.
 pub(super) struct Class {
@@ -31,9 +31,9 @@ pub(super) struct Class {
 }
 
 /// All that the likelihood needs of one group's counts: for each type, Σ count and Σ count × elapsed time.
-struct Sums {
-    counts: DVector<f64>,
-    times: DVector<f64>,
+pub(super) struct Sums {
+    pub counts: DVector<f64>,
+    pub times: DVector<f64>,
 }
 
 struct GroupStep {
@@ -90,6 +90,9 @@ impl Class {
         }
         let sums: Vec<Sums> = self.series.iter().map(Sums::of).collect();
         let mut expected: Vec<Table> = self.paths.iter().map(|_| Table::default()).collect();
+        if self.iterations == 0 && tie.is_none() {
+            self.approach(&sums, &mut expected);
+        }
         (self.objective, _) = self.evaluate(&sums, &mut expected);
         self.converged = false;
         let mut reach = LEAST_REACH;
@@ -107,7 +110,7 @@ impl Class {
     }
 
     /// The longest time over which a group was followed.
-    fn span(&self) -> f64 {
+    pub fn span(&self) -> f64 {
         self.paths.iter().map(|path| path.end() - path.start()).fold(0.0, f64::max)
     }
 

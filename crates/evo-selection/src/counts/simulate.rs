@@ -1,7 +1,7 @@
 //! Counts drawn from a known truth, or from a fitted model.
 
-use evo_core::random::Random;
-use evo_core::{Error, LogSimplex, Result, Simplex};
+use evo_core::random::{Random, pick};
+use evo_core::{Error, Result, Simplex};
 use rand::RngExt;
 use rand_distr::{Binomial, Gamma, StandardNormal};
 
@@ -46,7 +46,8 @@ impl Sweep {
         )?;
         Error::check_finite("the rate of type", &self.rates)?;
         Error::check_non_negative("the wander", &[self.wander])?;
-        let mut population: LogSimplex = Simplex::from_weights(self.initial.clone())?.to_log();
+        Error::check_each("the dispersion", &[self.dispersion], "at least 1", |x| x >= 1.0)?;
+        let mut population = Simplex::from_weights(self.initial.clone())?.to_log();
         let (mut rates, mut now) = (self.rates.clone(), self.samples[0].0);
         let mut draw = |&(time, size): &(f64, u64)| {
             let elapsed = time - std::mem::replace(&mut now, time);
@@ -59,33 +60,16 @@ impl Sweep {
                     .for_each(|rate| *rate += deviation * rng.sample::<f64, _>(StandardNormal));
             }
             let frequencies = population.to_simplex();
-            Ok((multinomial(&self.disturb(&frequencies, size, rng)?, size, rng), frequencies))
+            Ok((overdispersed(&frequencies, size, self.dispersion, rng), frequencies))
         };
         self.samples.iter().map(&mut draw).collect()
-    }
-
-    /// The weights that one sample is drawn by.
-    fn disturb(&self, frequencies: &[f64], size: u64, rng: &mut Random) -> Result<Vec<f64>> {
-        if self.dispersion == 1.0 {
-            return Ok(frequencies.to_vec());
-        }
-        let is_possible = |dispersion: f64| dispersion > 1.0 && dispersion < size as f64;
-        Error::check_each(
-            "the dispersion",
-            &[self.dispersion],
-            "from 1 to below the size of each sample",
-            is_possible,
-        )?;
-        let concentration = (size as f64 - self.dispersion) / (self.dispersion - 1.0);
-        let draw = |frequency: &f64| {
-            Gamma::new(concentration * frequency, 1.0).map_or(0.0, |gamma| rng.sample(gamma))
-        };
-        Ok(frequencies.iter().map(draw).collect())
     }
 }
 
 impl Model {
-    /// Draws individuals, spread over the groups and times as the fitted counts were. With drift, each group drifts anew.
+    /// Draws individuals, spread over the groups and times as the fitted counts were, and with their dispersion.
+    ///
+    /// With drift, each group drifts anew.
     pub fn sample(&self, individuals: u64, rng: &mut Random) -> Result<Counts> {
         Error::check_size(
             "individuals",
@@ -108,7 +92,12 @@ impl Model {
                     Some(second) => vec![1.0 - second[at], second[at]],
                     None => path.at(time)?.to_simplex().into(),
                 };
-                let drawn = path.types.iter().zip(multinomial(&frequencies, size as u64, rng));
+                let drawn = path.types.iter().zip(overdispersed(
+                    &frequencies,
+                    size as u64,
+                    self.0.fit.dispersion,
+                    rng,
+                ));
                 let record =
                     |(&type_index, count)| Record { group: path.group, time, type_index, count };
                 records.extend(drawn.map(record).filter(|record| record.count > 0.0));
@@ -122,6 +111,22 @@ impl Model {
 
 pub(super) fn binomial(size: u64, probability: f64, rng: &mut Random) -> u64 {
     Binomial::new(size, probability.clamp(0.0, 1.0)).map_or(0, |binomial| rng.sample(binomial))
+}
+
+/// Dirichlet-multinomial counts. A sample can vary at most as much as its size, when it is all of one type.
+fn overdispersed(frequencies: &[f64], size: u64, dispersion: f64, rng: &mut Random) -> Vec<f64> {
+    if dispersion == 1.0 {
+        return multinomial(frequencies, size, rng);
+    }
+    let concentration = (size as f64 - dispersion) / (dispersion - 1.0);
+    let draw = |frequency: &f64| {
+        Gamma::new(concentration * frequency, 1.0).map_or(0.0, |gamma| rng.sample(gamma))
+    };
+    let mut weights: Vec<f64> = frequencies.iter().map(draw).collect();
+    if weights.iter().all(|&weight| weight == 0.0) {
+        weights[pick(frequencies, rng.random())] = 1.0;
+    }
+    multinomial(&weights, size, rng)
 }
 
 /// From the last type to the first, so that the weight that remains is a sum and not a difference.

@@ -137,8 +137,12 @@ impl Counts {
     pub fn most_counted(&self, limit: usize) -> Vec<usize> {
         let totals = self.type_totals();
         let mut order: Vec<usize> = (0..totals.len()).collect();
-        order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        order.truncate(limit);
+        let by_count = |a: &usize, b: &usize| totals[*b].total_cmp(&totals[*a]).then(a.cmp(b));
+        if limit < order.len() {
+            order.select_nth_unstable_by(limit, by_count);
+            order.truncate(limit);
+        }
+        order.sort_by(by_count);
         order
     }
 
@@ -229,6 +233,12 @@ impl Series {
             let record = move |(&time, &count)| Record { group, time, type_index, count };
             self.times.iter().zip(counts).map(record)
         })
+    }
+
+    /// Where a cell stands among [`Self::records`].
+    pub fn position(&self, type_index: usize, time: f64) -> Option<usize> {
+        let at = self.times.binary_search_by(|other| other.total_cmp(&(time + 0.0))).ok()?;
+        Some(self.types.binary_search(&type_index).ok()? * self.times.len() + at)
     }
 
     pub(super) fn row(&self, row: usize) -> &[f64] {

@@ -55,6 +55,11 @@ impl Trajectory {
         self.times[self.times.len() - 1]
     }
 
+    /// The number of individuals counted.
+    pub fn size(&self) -> f64 {
+        self.totals.iter().sum()
+    }
+
     /// The time from the first sample to each.
     pub fn elapsed(&self) -> Vec<f64> {
         self.times.iter().map(|time| time - self.start()).collect()

@@ -117,3 +117,16 @@ fn a_sample_of_a_model_fits_back_to_it() {
     assert_eq!(again.summary().observations, 1e6);
     close(rate(&again, 1), rate(&model, 1), 4.0 * error(&again, 1));
 }
+
+#[test]
+fn barcodes_reach_the_maximum_in_a_few_steps() {
+    let rates: Vec<f64> = (0..3000).map(|index| f64::from(index % 11) / 8.0).collect();
+    let counts = counts(&rows(&sweep(&rates, 6, 20_000), 8));
+    let model = fit(&counts, 10);
+    assert!(model.summary().iterations <= 4, "{:?}", model.summary());
+    let fitted = model.infer(&counts).unwrap().remove(0).frequencies;
+    for ((_, counts), fitted) in counts.series()[0].rows().zip(fitted.chunks(6)) {
+        let score = (0..6).map(|time| (counts[time] - 20_000.0 * fitted[time]) * time as f64);
+        close(score.sum(), 0.0, 1e-6);
+    }
+}

@@ -83,7 +83,7 @@ proptest! {
         prop_assume!(groups[0].iter().filter(|row| row[0] + row[1] > 0.0).count() > 1);
         let counts = grouped(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
         prop_assume!(counts.type_totals().iter().filter(|&&total| total > 0.0).count() > 1);
-        let model = Model::fit(&counts, &Options::default()).unwrap();
+        let model = Model::fit(&counts, &Options { reference: None, ..plain(0) }).unwrap();
         prop_assert!(model.summary().converged);
         let (fitted, mut scores) = (model.infer(&counts).unwrap(), [[0.0; 2]; 4]);
         for (series, fitted) in counts.series().iter().zip(&fitted) {

@@ -65,12 +65,14 @@ pub(in crate::counts) fn forecast(
     model: &Model,
     drift: &Drift,
     times: &[f64],
+    miss: f64,
 ) -> Result<Vec<Forecast>> {
     let errors =
         model.0.trajectories[0].types.iter().map(|&index| model.types()[index].standard_error);
     let standard_error: f64 = errors.sum::<Option<f64>>().ok_or_else(|| {
         Error::unsolvable("the counts give no finite rate, so there is nothing to forecast from")
     })?;
+    let tail = (REPLICATES as f64 * miss / 2.0) as usize;
     let mut order: Vec<usize> = (0..times.len()).collect();
     order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
     let forecast = |(path, end): (&Trajectory, &End)| {
@@ -91,7 +93,7 @@ pub(in crate::counts) fn forecast(
                 .iter_mut()
                 .map(|population| population.at(ages(times[step]), &mut rng))
                 .collect();
-            let [lower, upper] = [REPLICATES / 40, REPLICATES - 1 - REPLICATES / 40]
+            let [lower, upper] = [tail, REPLICATES - 1 - tail]
                 .map(|rank| *draws.select_nth_unstable_by(rank, f64::total_cmp).1);
             let frequency = path.at(times[step])?[1].exp().clamp(lower, upper);
             bands[step] = [

@@ -1,0 +1,165 @@
+//! `evo forecast` on a model of selection.
+
+use anyhow::{Context, Result};
+use evo_core::Error;
+use evo_selection::counts::{Band, Forecast, MAX_BANDS, Model};
+use serde_json::{Value, json};
+
+use super::figures;
+use super::file::{Saved, time_unit};
+use super::summary::{share, some_of};
+use crate::input::{Document, TimeScale};
+use crate::model_verbs::ForecastArgs;
+use crate::output::{Listing, Output, count};
+use crate::session::Session;
+
+/// What a forecast's bands allow for.
+pub fn band_label(model: &Model) -> &'static str {
+    match (model.wander(), model.population_size()) {
+        (Some(_), _) => "widened by the errors of backtests",
+        (None, Some(_)) => "with drift, if fitness stays constant",
+        (None, None) => "if fitness stays constant",
+    }
+}
+
+/// A time as JSON shows it: a number stays a number.
+pub fn time_value(scale: TimeScale, time: f64) -> Value {
+    if scale == TimeScale::Number { time.into() } else { scale.format(time).into() }
+}
+
+pub fn forecast(document: &Document, args: &ForecastArgs, session: &Session) -> Result<()> {
+    let saved = Saved::open(document)?;
+    let mut counts = None;
+    if let Some(path) = &args.data {
+        counts = Some(saved.read(&args.table.read(path, session)?, &args.layout, session)?.1);
+    }
+    let Saved { model, scale, .. } = saved;
+    let model = &if args.counts.constant_fitness { model.without_wander() } else { model };
+    let [_, end] = model.window();
+    let start = counts.iter().flat_map(|counts| counts.times()).fold(end, f64::max);
+    if start > end {
+        session.note(format!(
+            "the forecast starts from the table's last date, but rests only on the counts up to {}. Fit again to use the later ones",
+            scale.format(end)
+        ));
+    }
+    Error::check_size("steps ahead", args.horizon, MAX_BANDS).context("--horizon")?;
+    let times = &(1..=args.horizon).map(|step| start + step as f64).collect::<Vec<f64>>();
+    let forecasts = &model.forecast_at_level(times, args.level).with_context(|| document.name())?;
+    note_gaps(model, forecasts, session);
+    let last = times[times.len() - 1];
+    let output = Output::new(format!(
+        "Forecast for {}, {} ahead",
+        scale.format(last),
+        count(args.horizon, time_unit(scale))
+    ))
+    .say(format!("{} bands, {}.", share(args.level), band_label(model)))
+    .table(at_the_end(model, forecasts))
+    .csv(at_each_time(model, forecasts, times, scale))
+    .json_with(|| Ok(as_json(model, forecasts, times, args.level, scale)))
+    .figure(|| figures::shares(model, counts.as_ref(), scale, Some((last, args.level))));
+    session.emit(output)
+}
+
+fn note_gaps(model: &Model, forecasts: &[Forecast], session: &Session) {
+    let names = |of: fn(&Forecast) -> &Vec<usize>| {
+        let mut types: Vec<usize> = forecasts.iter().flat_map(of).copied().collect();
+        types.sort_unstable();
+        types.dedup();
+        (!types.is_empty())
+            .then(|| some_of(types.iter().map(|&index| model.types()[index].name.as_str())))
+    };
+    if let Some(names) = names(|forecast| &forecast.newcomers) {
+        session.note(format!("there is no forecast for {names}: seen only at the end, such a type could grow at any rate. The shares are among the others"));
+    }
+    if let Some(names) = names(|forecast| &forecast.vanished) {
+        session.note(format!("the forecast leaves out {names}: seen only at the start, such a type is taken to be gone"));
+    }
+}
+
+/// The header, with a first column for the group if there are several.
+pub fn header<'a>(has_groups: bool, rest: &[&'a str]) -> Vec<&'a str> {
+    has_groups.then_some("group").into_iter().chain(rest.iter().copied()).collect()
+}
+
+fn at_the_end<'a>(model: &'a Model, forecasts: &[Forecast]) -> Listing<'a> {
+    let mut rows: Vec<(usize, usize, Band)> = Vec::new();
+    for Forecast { group, types, bands, .. } in forecasts {
+        let last = &bands[bands.len() - types.len()..];
+        rows.extend(types.iter().zip(last).map(|(&index, &band)| (*group, index, band)));
+    }
+    rows.sort_by(|a, b| a.0.cmp(&b.0).then(b.2.frequency.total_cmp(&a.2.frequency)));
+    let has_groups = model.groups().len() > 1;
+    Listing::new(header(has_groups, &["type", "share", "band"]), rows.len(), move |index, row| {
+        let (group, type_index, Band { frequency, lower, upper }) = rows[index];
+        if has_groups {
+            row.text(&model.groups()[group].name);
+        }
+        let band = if lower.is_nan() {
+            "unknown".into()
+        } else {
+            format!("{} to {}", share(lower), share(upper))
+        };
+        row.text(&model.types()[type_index].name).text(share(frequency)).text(band);
+    })
+}
+
+fn at_each_time<'a>(
+    model: &'a Model,
+    forecasts: &'a [Forecast],
+    times: &'a [f64],
+    scale: TimeScale,
+) -> Listing<'a> {
+    let mut starts = vec![0];
+    forecasts
+        .iter()
+        .for_each(|forecast| starts.push(starts[starts.len() - 1] + forecast.bands.len()));
+    let has_groups = model.groups().len() > 1;
+    let header = header(has_groups, &["time", "type", "frequency", "lower", "upper"]);
+    Listing::new(header, starts[forecasts.len()], move |index, row| {
+        let position = starts.partition_point(|&start| start <= index) - 1;
+        let (Forecast { group, types, bands, .. }, index) =
+            (&forecasts[position], index - starts[position]);
+        if has_groups {
+            row.text(&model.groups()[*group].name);
+        }
+        let Band { frequency, lower, upper } = bands[index];
+        row.text(scale.format(times[index / types.len()]))
+            .text(&model.types()[types[index % types.len()]].name);
+        row.numbers(&[frequency, lower, upper]);
+    })
+}
+
+fn as_json(
+    model: &Model,
+    forecasts: &[Forecast],
+    times: &[f64],
+    level: f64,
+    scale: TimeScale,
+) -> Value {
+    let names =
+        |types: &[usize]| types.iter().map(|&index| &model.types()[index].name).collect::<Vec<_>>();
+    let group = |Forecast { group, types, bands, vanished, newcomers }: &Forecast| {
+        let matrix = |of: fn(&Band) -> f64| {
+            bands
+                .chunks(types.len())
+                .map(|row| row.iter().map(of).collect())
+                .collect::<Vec<Vec<f64>>>()
+        };
+        json!({
+            "name": model.groups()[*group].name,
+            "types": names(types),
+            "frequencies": matrix(|band| band.frequency),
+            "lower": matrix(|band| band.lower),
+            "upper": matrix(|band| band.upper),
+            "vanished": names(vanished),
+            "newcomers": names(newcomers),
+        })
+    };
+    json!({
+        "level": level,
+        "band": band_label(model),
+        "times": times.iter().map(|&time| time_value(scale, time)).collect::<Value>(),
+        "groups": forecasts.iter().map(group).collect::<Value>(),
+    })
+}

@@ -1,0 +1,110 @@
+//! The counts of a table, wherever they stand in it.
+
+use anyhow::{Result, ensure};
+use evo_selection::counts::{Counts, Record};
+
+use super::file::Columns;
+use crate::input::{Names, TimeScale};
+use crate::session::Session;
+
+#[derive(clap::Args)]
+pub struct CountsLayoutOptions {
+    /// The column that names the types (selection) [default: variant or type]
+    #[arg(long = "type", value_name = "COL")]
+    type_column: Option<String>,
+    /// The column of counts (selection) [default: sequences or count; else each row counts once]
+    #[arg(long, value_name = "COL")]
+    count: Option<String>,
+    /// With a column for each type, those columns (selection) [default: all]
+    #[arg(long, value_name = "COL,...", value_delimiter = ',', conflicts_with_all = ["type_column", "count", "times"])]
+    types: Vec<String>,
+    /// With a row for each type, the time of each column (selection)
+    #[arg(long, value_name = "T,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["time", "count"])]
+    times: Vec<String>,
+}
+
+impl CountsLayoutOptions {
+    pub fn columns(&self, time: &Option<String>, group: &Option<String>) -> Columns {
+        Columns {
+            time: time.clone(),
+            type_column: self.type_column.clone(),
+            count: self.count.clone(),
+            group: group.clone(),
+            types: self.types.clone(),
+            times: self.times.clone(),
+        }
+    }
+}
+
+/// What changes from row to row, or from one column of counts to the next.
+pub enum Along<T> {
+    Rows(Vec<T>),
+    Columns(Vec<T>),
+}
+
+impl<T: Copy> Along<T> {
+    fn at(&self, row: usize, column: usize) -> T {
+        match self {
+            Self::Rows(values) => values[row],
+            Self::Columns(values) => values[column],
+        }
+    }
+}
+
+/// The counts of a table, each with its group, time and type.
+pub struct Sheet {
+    pub scale: TimeScale,
+    /// The columns that were used.
+    pub columns: Columns,
+    /// A name for each count in a row.
+    pub labels: Vec<String>,
+    pub groups: Option<Names>,
+    pub type_names: Vec<String>,
+    pub types: Along<usize>,
+    pub times: Along<f64>,
+    /// Column after column.
+    pub values: Vec<f64>,
+}
+
+impl Sheet {
+    fn rows(&self) -> usize {
+        self.values.len() / self.labels.len()
+    }
+
+    /// One of the counts in a row. That of a missed sample is NaN.
+    pub fn record(&self, row: usize, column: usize) -> Record {
+        Record {
+            group: self.groups.as_ref().map_or(0, |groups| groups.codes[row]),
+            time: self.times.at(row, column),
+            type_index: self.types.at(row, column),
+            count: self.values[column * self.rows() + row],
+        }
+    }
+
+    /// The counts in a window of time. It takes the names of the types with it.
+    pub fn take_counts(&mut self, [from, to]: [f64; 2], session: &Session) -> Result<Counts> {
+        let types = std::mem::take(&mut self.type_names);
+        let groups = self
+            .groups
+            .as_ref()
+            .map_or_else(|| vec![String::new()], |groups| groups.labels.clone());
+        let sheet = &*self;
+        let records = (0..sheet.rows())
+            .flat_map(|row| (0..sheet.labels.len()).map(move |column| sheet.record(row, column)));
+        let records =
+            records.filter(|record| record.count > 0.0 && (from..=to).contains(&record.time));
+        let has_fractions = records.clone().any(|record| record.count.fract() != 0.0);
+        let counts = Counts::from_records(types, groups, records)?;
+        if has_fractions {
+            let totals = || counts.series().iter().flat_map(|series| series.totals());
+            let are_shares = totals().all(|&total| total < 1.02)
+                || totals().all(|total| (total - 100.0).abs() < 2.0);
+            ensure!(
+                !are_shares,
+                "these look like shares, not counts. An interval depends on how many were sampled: give the counts"
+            );
+            session.note("some counts are not whole numbers. If they were rescaled, the intervals are wrong: give the raw counts");
+        }
+        Ok(counts)
+    }
+}
