@@ -14,7 +14,7 @@ mod scenario;
 pub use environment::{Data, same_data};
 pub use fitness::{Environment, FitnessSection, Form};
 pub use record::Record;
-pub use scenario::Population;
+pub use scenario::{Dynamics, Population};
 
 use anyhow::Result;
 
@@ -60,6 +60,9 @@ pub struct PopulationOptions {}
 
 fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
     let population = Population::load(document, session)?;
+    if let Some(analysis) = &population.analysis {
+        return analysis.run(&population, args, session);
+    }
     let every = args.every.map(usize::from);
     if session.format() == Format::Csv && !session.wants_figures() {
         return session.emit(Output::new("").csv_stream(record::header(&population), |records| {

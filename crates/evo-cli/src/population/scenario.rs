@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::{Environment, FitnessSection};
 use crate::input::Document;
-use crate::mutation::MutationSection;
+use crate::mutation::{Analysis, MutationSection};
 use crate::session::Session;
 
 #[derive(Deserialize)]
@@ -27,6 +27,7 @@ struct File {
     fitness: FitnessSection,
     mutation: Option<MutationSection>,
     drift: Option<DriftSection>,
+    analysis: Option<Analysis>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -71,6 +72,7 @@ pub struct Population<'a> {
     pub environment: Environment,
     pub mutation: Option<MutationSection>,
     pub dynamics: Dynamics,
+    pub analysis: Option<Analysis>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +117,17 @@ impl<'a> Population<'a> {
             (None, Some(genome)) => (0..types).map(|index| genome.name(index)).collect(),
             (None, None) => (0..types).map(|index| index.to_string()).collect(),
         };
-        Ok(Self { document, names, initial, generations, environment, mutation, dynamics })
+        let analysis = file.analysis;
+        Ok(Self {
+            document,
+            names,
+            initial,
+            generations,
+            environment,
+            mutation,
+            dynamics,
+            analysis,
+        })
     }
 }
 
