@@ -8,7 +8,7 @@ use crate::input::Document;
 use crate::output::Output;
 use crate::plot::Figure;
 use crate::session::Session;
-use crate::{adaptation, ecology};
+use crate::{adaptation, ecology, multilevel};
 
 const FIGURE_1: &str = include_str!("../../data/figure-1.toml");
 const FIGURE_2: &str = include_str!("../../data/figure-2.toml");
@@ -38,7 +38,7 @@ pub const AREA: Area = Area {
 
 type Draw = fn(&Document, &Session) -> Result<Figure>;
 
-const FIGURES: [(&str, &str, Draw); 5] = [
+const FIGURES: [(&str, &str, Draw); 6] = [
     ("Selection and adaptation", FIGURE_1, timescales::figure),
     ("Selection is Bayes' rule", FIGURE_2, niches::figure),
     ("Selection with mutation is a hidden Markov model", FIGURE_3, niches::figure),
@@ -48,6 +48,11 @@ const FIGURES: [(&str, &str, Draw); 5] = [
     ("Competition fits a mixture", include_str!("../../data/figure-5.toml"), |scenario, _| {
         ecology::figure(scenario)
     }),
+    (
+        "Multilevel selection is hierarchical inference",
+        include_str!("../../data/figure-6.toml"),
+        multilevel::figure,
+    ),
 ];
 
 pub fn add<'a>(output: Output<'a>, session: &'a Session) -> Output<'a> {

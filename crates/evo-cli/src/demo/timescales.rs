@@ -71,7 +71,10 @@ pub fn figure(document: &Document, session: &Session) -> Result<Figure> {
 
     let columns = selected.len();
     let named = |name: &'static str| {
-        move |panel: Panel| Panel { title: format!("{name}, {}", panel.title), ..panel }
+        move |panel: Panel| Panel {
+            title: panel.title.replace("generation", &format!("{name}, t =")),
+            ..panel
+        }
     };
     let panels = selected
         .into_iter()
@@ -81,7 +84,7 @@ pub fn figure(document: &Document, session: &Session) -> Result<Figure> {
     Ok(Figure::new(TITLE, panels).columns(columns).types(names).caption(
         "An ellipse is a fitness function, or a likelihood; the points are the environment, or the \
          data. Selection changes only the shades, which are abundances: that is Bayes' rule. \
-         Adaptation moves the ellipse itself: that is gradient ascent.",
+         Adaptation moves the ellipse itself: that is gradient ascent. t counts generations.",
     ))
 }
 

@@ -153,9 +153,10 @@ impl Grid<'_> {
     /// A panel's axes, and the height of what stands under it.
     fn axes(&self, index: usize, plane: &Plane, side: &Side, column: &Column) -> (Markup, f64) {
         let (panel, area) = (self.scenes[index].panel, plane.area);
-        let below = self.scenes.get(index + self.columns);
+        let below =
+            self.scenes.get(index + self.columns).filter(|_| self.columns == 1 || self.are_alike());
         let is_named_below = below.is_some_and(|below| below.panel.shares_axis(panel, 0));
-        let is_labelled = !(is_named_below && self.columns > 1 && self.are_alike());
+        let is_labelled = !(is_named_below && self.columns > 1);
         let title =
             LABEL.wrap(if is_named_below { "" } else { &panel.axes()[0].title }, area.width, 3);
         let ticks = ticks::across(&plane.x);

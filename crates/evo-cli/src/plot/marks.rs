@@ -6,12 +6,11 @@ use maud::{Markup, html};
 
 use super::extent::contour;
 use super::palette::{OTHER, Palette};
-use super::pen::{INK, PAPER, Path, faded};
+use super::pen::{INK, MUTED, PAPER, Path, SOFT, faded};
 use super::ruler::Plane;
 use super::scene::{Scene, Shown};
 use super::text::{Anchor, LABEL};
-use super::thin::{self, Strip};
-use super::{Mark, Point, tiles};
+use super::{Mark, Point, thin, tiles};
 
 /// How far a mark on the edge of its panel may stand out.
 const OVERHANG: f64 = 5.0;
@@ -19,10 +18,17 @@ const OVERHANG: f64 = 5.0;
 /// Draws a scene's marks with about `budget` points in all.
 pub fn draw(scene: &Scene, plane: &Plane, palette: &Palette, budget: usize) -> Markup {
     let large = scene.layers.iter().filter(|shown| is_large(&shown.mark)).count();
-    let painter = Painter { plane, palette, most: (budget / large.max(1)).max(40) };
+    let is_crowded = scene.has(|mark| match mark {
+        Mark::Points(points) | Mark::TypedPoints { points, .. } => points.len() > 2000,
+        _ => false,
+    });
+    let painter = Painter { plane, palette, most: (budget / large.max(1)).max(40), is_crowded };
     let has_dots = |mark: &Mark| matches!(mark, Mark::Points(_) | Mark::Rings(_));
     let view = plane.area.inset(if scene.has(has_dots) { -OVERHANG } else { -1.0 });
-    view.clip(html! { @for shown in &scene.layers { (painter.draw(shown)) } })
+    view.clip(html! {
+        @for shown in &scene.layers { (painter.backdrop(shown)) }
+        @for shown in &scene.layers { (painter.draw(shown)) }
+    })
 }
 
 fn is_large(mark: &Mark) -> bool {
@@ -33,11 +39,13 @@ fn is_large(mark: &Mark) -> bool {
     }
 }
 
-struct Painter<'a> {
-    plane: &'a Plane<'a>,
-    palette: &'a Palette,
+pub struct Painter<'a> {
+    pub plane: &'a Plane<'a>,
+    pub palette: &'a Palette,
     /// The points that one mark may take.
-    most: usize,
+    pub most: usize,
+    /// Whether so many points lie behind an outline that it needs a white edge.
+    is_crowded: bool,
 }
 
 impl Painter<'_> {
@@ -50,7 +58,11 @@ impl Painter<'_> {
             Mark::Line(points) if points.len() > 400 => self.line(points).stroke(colour, 1.2),
             Mark::Line(points) => self.line(points).stroke(colour, 1.8),
             Mark::Dashed(points) => self.line(points).dash(colour, 1.4),
-            Mark::Points(points) => self.dots(points.iter().map(|&point| (point, colour))),
+            Mark::Points(points) => {
+                // Dots are translucent, and would be too pale.
+                let colour = if colour == MUTED && points.len() <= 2000 { SOFT } else { colour };
+                self.dots(points.iter().map(|&point| (point, colour)))
+            }
             Mark::TypedPoints { points, types } => {
                 let colours = types.iter().map(|&index| self.palette.of_type(index));
                 self.dots(points.iter().copied().zip(colours))
@@ -74,12 +86,10 @@ impl Painter<'_> {
             }
             Mark::Intervals(rows) => self.intervals(rows, colour),
             Mark::Ellipse { mean, covariance, weight } => {
-                let path =
-                    Path::polygon(contour(*mean, *covariance).map(|at| self.plane.place(at)));
-                let weight = if *weight > 0.0 { weight.min(1.0) } else { 0.0 };
+                let (path, strength) = (self.ellipse(*mean, *covariance), shade(*weight).sqrt());
                 html! {
-                    (faded(0.6 * weight, path.fill(colour)))
-                    (faded(0.35 + 0.65 * weight.sqrt(), path.stroke(colour, 1.0 + weight.sqrt())))
+                    @if self.is_crowded { (path.stroke(PAPER, 3.0 + strength)) }
+                    (faded(0.35 + 0.65 * strength, path.stroke(colour, 1.0 + strength)))
                 }
             }
             Mark::Arrows(arrows) => {
@@ -106,13 +116,26 @@ impl Painter<'_> {
         }
     }
 
+    /// What a mark draws behind all the others.
+    fn backdrop(&self, shown: &Shown) -> Markup {
+        html! {
+            @if let Mark::Ellipse { mean, covariance, weight } = *shown.mark {
+                (faded(0.6 * shade(weight), self.ellipse(mean, covariance).fill(shown.colour)))
+            }
+        }
+    }
+
+    fn ellipse(&self, mean: Point, covariance: [[f64; 2]; 2]) -> Path {
+        Path::polygon(contour(mean, covariance).map(|at| self.plane.place(at)))
+    }
+
     fn line(&self, points: &[Point]) -> Path {
         let placed = points.iter().map(|&point| self.plane.place(point)).collect();
         Path::line(thin::line(placed, self.plane.area, self.most))
     }
 
     /// Where dots stand for many points, the more crowded are darker.
-    fn dots(&self, points: impl Iterator<Item = (Point, &'static str)>) -> Markup {
+    pub fn dots(&self, points: impl Iterator<Item = (Point, &'static str)>) -> Markup {
         const SHADES: f64 = 5.0;
         let area = self.plane.area;
         let points: Vec<_> = points.map(|(at, colour)| (self.plane.place(at), colour)).collect();
@@ -122,118 +145,14 @@ impl Painter<'_> {
         let crowd = dots.iter().map(|dot| dot.points).max().unwrap_or(1) as f64;
         let mut paths: BTreeMap<_, Vec<Point>> = BTreeMap::new();
         for dot in dots {
-            let shade = if crowd > 1.0 { (dot.points as f64).log(crowd) } else { 0.8 };
+            let shade = if crowd > 1.0 { (dot.points as f64).log(crowd) } else { 0.6 };
             let key = (dot.colour != OTHER, (shade * SHADES).round() as u8, dot.colour);
             paths.entry(key).or_default().push(dot.at);
         }
         html! {
             @for ((_, shade, colour), points) in paths {
                 @let path = Path::dots(points).stroke(colour, size.max(1.25 * cell));
-                (faded(0.4 + 0.6 * f64::from(shade) / SHADES, path))
-            }
-        }
-    }
-
-    fn strips(&self, xs: impl ExactSizeIterator<Item = f64>, most: usize) -> Vec<Vec<Strip>> {
-        let Plane { area, x, .. } = self.plane;
-        thin::strips(xs.map(|at| x.place(at)), [area.x, area.width], most.clamp(20, 1000))
-    }
-
-    /// The area between a lower and an upper value along x.
-    fn ribbon(&self, spans: &[[f64; 3]]) -> Path {
-        let edge =
-            |side: usize| spans.iter().map(move |span| self.plane.place([span[0], span[side]]));
-        if let [_] = spans {
-            let wide =
-                |side, by: [f64; 2]| edge(side).flat_map(move |[x, y]| by.map(|by| [x + by, y]));
-            return Path::polygon(wide(1, [-3.0, 3.0]).chain(wide(2, [3.0, -3.0])));
-        }
-        Path::polygon(edge(1).chain(edge(2).rev()))
-    }
-
-    fn band(&self, band: &[[f64; 3]]) -> Path {
-        let xs = band
-            .iter()
-            .map(|&[x, low, high]| if low.is_nan() || high.is_nan() { f64::NAN } else { x });
-        let span = |strip: &Strip| {
-            let [low, high] = hull(strip.rows.iter().flat_map(|&row| [band[row][1], band[row][2]]));
-            [band[strip.rows[0]][0], low, high]
-        };
-        let ribbon = |run: &Vec<Strip>| self.ribbon(&run.iter().map(span).collect::<Vec<_>>());
-        self.strips(xs, self.most / 2).iter().map(ribbon).collect()
-    }
-
-    /// A strip shows the mean of its rows, so that each type keeps its area.
-    fn stack(&self, x: &[f64], shares: &[Vec<f64>]) -> Markup {
-        let colour = |index: &usize| self.palette.of_type(*index);
-        let mut order: Vec<usize> = (0..shares.len()).collect();
-        order.sort_by_key(|index| colour(index) == OTHER);
-        let bands: Vec<&[usize]> = order.chunk_by(|a, b| colour(a) == colour(b)).collect();
-        let mut runs: Vec<(Vec<Strip>, Vec<[f64; 3]>)> = Vec::new();
-        for run in self.strips(x.iter().copied(), self.most / (2 * bands.len()).max(1)) {
-            let mut spans: Vec<_> = run.iter().map(|strip| [x[strip.rows[0]], 0.0, 0.0]).collect();
-            if let (Some(span), Some(&row)) =
-                (spans.last_mut(), run.last().and_then(|strip| strip.rows.last()))
-            {
-                span[0] = x[row];
-            }
-            runs.push((run, spans));
-        }
-        let mut raise = |band: &[usize]| -> Path {
-            let ribbon = |(run, spans): &mut (Vec<Strip>, Vec<[f64; 3]>)| {
-                for (Strip { rows, .. }, span) in run.iter().zip(spans.iter_mut()) {
-                    let cells = band.iter().flat_map(|&index| {
-                        rows.iter().filter_map(move |&row| shares[index].get(row))
-                    });
-                    let mean = cells.map(|share| share.max(0.0)).sum::<f64>() / rows.len() as f64;
-                    *span = [span[0], span[2], span[2] + mean];
-                }
-                self.ribbon(spans)
-            };
-            runs.iter_mut().map(ribbon).collect()
-        };
-        faded(0.88, html! { @for band in bands { (raise(band).fill(colour(&band[0]))) } })
-    }
-
-    fn bars(&self, tops: &[Point], width: f64) -> Path {
-        let Plane { x, y, .. } = self.plane;
-        let bar = |strip: &Strip| {
-            let tops = strip.rows.iter().map(|&row| tops[row]);
-            let [left, right] = hull(tops.clone().map(|top| top[0]));
-            let [left, right] = [x.place(left - width / 2.0), x.place(right + width / 2.0)];
-            let [low, high] = hull(tops.map(|top| top[1]).chain([0.0])).map(|end| y.place(end));
-            let right = if right - left > 4.0 { right - 0.8 } else { right.max(left + 1.0) };
-            Path::polygon([[left, low], [left, high], [right, high], [right, low]])
-        };
-        self.strips(tops.iter().map(|top| top[0]), self.most / 4)
-            .iter()
-            .flatten()
-            .map(bar)
-            .collect()
-    }
-
-    /// An open end is an arrow to the edge.
-    fn intervals(&self, rows: &[[f64; 3]], colour: &'static str) -> Markup {
-        let Plane { area, x, y } = self.plane;
-        let heights = (0..rows.len()).map(|row| y.place(row as f64));
-        let whisker = |strip: &Strip| {
-            let ends = hull(strip.rows.iter().flat_map(|&row| [rows[row][0], rows[row][2]]));
-            let height = y.place(strip.rows[0] as f64);
-            let seen = ends.map(|end| [x.place(end).clamp(area.x, area.right()), height]);
-            let open = (0..2).filter(|&end| !area.contains([x.place(ends[end]), height]));
-            let heads = open.map(|end| Path::arrow(seen[1 - end], seen[end], 7.0));
-            heads.chain([Path::line(seen)]).collect::<Path>()
-        };
-        let strips = thin::strips(heights, [area.y, area.height], (self.most / 4).min(500));
-        let whiskers: Path = strips.iter().flatten().map(whisker).collect();
-        let estimates = rows.iter().enumerate().map(|(row, values)| [values[1], row as f64]);
-        html! {
-            @if area.height / rows.len() as f64 >= 10.0 {
-                (whiskers.stroke(colour, 1.8))
-                (Path::dots(estimates.map(|at| self.plane.place(at))).stroke(colour, 7.5))
-            } @else {
-                (faded(0.25, whiskers.stroke(colour, 1.0)))
-                (self.dots(estimates.map(|at| (at, colour))))
+                (faded(0.55 + 0.45 * f64::from(shade) / SHADES, path))
             }
         }
     }
@@ -244,15 +163,20 @@ impl Painter<'_> {
         let text = LABEL.fit(text, area.width);
         let half = LABEL.width(&text) / 2.0;
         let at = [x.max(area.x + half).min(area.right() - half), (y - 11.0).max(area.y + 8.0)];
-        html! { @if area.inset(-1.0).contains([x, y]) { (LABEL.write(&text, at, Anchor::Middle)) } }
+        html! {
+            @if area.inset(-1.0).contains([x, y]) {
+                g stroke=(PAPER) stroke-width="3" paint-order="stroke" {
+                    (LABEL.write(&text, at, Anchor::Middle))
+                }
+            }
+        }
     }
+}
+
+fn shade(weight: f64) -> f64 {
+    if weight > 0.0 { weight.min(1.0) } else { 0.0 }
 }
 
 pub fn rings(dots: &Path, colour: &str) -> Markup {
     html! { (dots.stroke(colour, 9.0)) (dots.stroke(PAPER, 5.6)) }
-}
-
-/// The least and the greatest, or NaN where there is neither.
-fn hull(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    values.fold([f64::NAN; 2], |[low, high], value| [low.min(value), high.max(value)])
 }

@@ -13,6 +13,7 @@ mod palette;
 mod pen;
 mod ruler;
 mod scene;
+mod spans;
 mod svg;
 mod text;
 mod thin;

@@ -20,7 +20,7 @@ pub fn across(ruler: &Ruler) -> Vec<Tick> {
             apart >= (SMALL.width(&pair[0].1) + SMALL.width(&pair[1].1)) / 2.0 + 10.0
         })
     };
-    let most = (ruler.length() / 65.0).max(5.0) as usize;
+    let most = (ruler.length() / 65.0).max(7.0) as usize;
     (1..=most).rev().map(|most| at_most(ruler, most as f64)).find(have_room).unwrap_or_default()
 }
 
@@ -28,7 +28,7 @@ pub fn across(ruler: &Ruler) -> Vec<Tick> {
 pub fn up(ruler: &Ruler, room: f64) -> Vec<Tick> {
     match ruler.scale {
         Scale::Categories(names) => categories(names, ruler.length() / 14.0, room),
-        _ => at_most(ruler, (ruler.length() / 40.0).max(5.0)),
+        _ => at_most(ruler, (ruler.length() / 40.0).max(6.0)),
     }
 }
 

@@ -34,7 +34,7 @@ pub fn page(output: &Output, figures: &[Figure], remarks: &[String]) -> String {
             body {
                 header {
                     h1 { (title) }
-                    @for sentence in opening { (block(sentence)) }
+                    @for part in opening { (block(part)) }
                 }
                 main {
                     @for drawing in drawings.iter().take(1) { (figure(drawing)) }
@@ -57,17 +57,29 @@ pub fn page(output: &Output, figures: &[Figure], remarks: &[String]) -> String {
 fn block(block: &Block) -> Markup {
     match block {
         Block::Heading(text) => html! { h2 { (shortened(text, CELL_LENGTH)) } },
-        Block::Sentence(text) => {
-            let text = shortened(text, SENTENCE_LENGTH);
-            html! {
-                p {
-                    @for (index, part) in text.split('`').enumerate() {
-                        @if index % 2 == 1 { code { (part) } } @else { (part) }
-                    }
+        Block::Sentence(text) => sentence(&shortened(text, SENTENCE_LENGTH)),
+        Block::Table(listing) | Block::Appendix(listing) => table(listing),
+    }
+}
+
+/// A command or an option between backticks is set as code. Any other backtick may be a user's.
+fn sentence(text: &str) -> Markup {
+    let parts: Vec<&str> = text.split('`').collect();
+    let is_code = |index: usize| {
+        let is_enclosed = index % 2 == 1 && index + 1 < parts.len();
+        is_enclosed && ["evo ", "--"].iter().any(|start| parts[index].starts_with(start))
+    };
+    html! {
+        p {
+            @for (index, part) in parts.iter().enumerate() {
+                @if is_code(index) {
+                    code { (part) }
+                } @else {
+                    @if index > 0 && !is_code(index - 1) { "`" }
+                    (part)
                 }
             }
         }
-        Block::Table(listing) | Block::Appendix(listing) => table(listing),
     }
 }
 
