@@ -9,6 +9,7 @@ import nashpy
 import numpy as np
 import scipy.sparse
 import scipy.sparse.linalg
+
 from harness import Array, Timing, timed
 
 Rows = list[list[float]]

@@ -194,11 +194,13 @@ fn substitute<S: Simd, A: Arithmetic>(simd: S, band: &Band<A>) -> Vec<f64> {
     for panel in 0..band.envelope.first.len() {
         let mut inflow = splat(simd, A::ZERO);
         let (start, end) = (panel * LANES, weights.len().min((panel + 1) * LANES));
-        for state in band.envelope.reach(start)..end {
+        for (state, weight) in
+            weights[..end].iter_mut().enumerate().skip(band.envelope.reach(start))
+        {
             if state >= start.max(1) {
-                weights[state] = A::divide(inflow, band.leaving[state]).as_slice()[state - start];
+                *weight = A::divide(inflow, band.leaving[state]).as_slice()[state - start];
             }
-            inflow = A::add_product(inflow, weights[state], load(simd, band.cell(state, panel)));
+            inflow = A::add_product(inflow, *weight, load(simd, band.cell(state, panel)));
         }
     }
     weights
