@@ -5,10 +5,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from harness import Array, Timing, timed
 from scipy import optimize, sparse
 from scipy.sparse import linalg
 from scipy.stats import binom
+
+from harness import Array, Timing, timed
 
 Mutate = Callable[[Array], Array]
 
