@@ -63,8 +63,32 @@ impl Nesting {
     ) -> Result<Vec<f64>> {
         let rows = self.tiers.last().map_or(0, |tier| tier.unit_of.len());
         Error::check_shape("the number of weights", rows, weights.len())?;
-        let tiers = self.tiers.iter().map(|tier| (tier.units, |member| tier.unit_of[member]));
-        selection_by_level(tiers, weights, fitness, values)
+        Error::check_shape("the number of fitness values", weights.len(), fitness.len())?;
+        Error::check_shape("the number of trait values", weights.len(), values.len())?;
+        Error::check_non_negative("fitness", fitness)?;
+        Error::check_finite("trait value", values)?;
+        let (mean_fitness, mean_value) = (weights.mean(fitness)?, weights.mean(values)?);
+        Error::check_positive("mean fitness", &[mean_fitness])?;
+        let mut members = Members {
+            weights: weights.clone(),
+            fitness: fitness.iter().map(|own| (own - mean_fitness) / mean_fitness).collect(),
+            values: values.iter().map(|own| own - mean_value).collect(),
+        };
+        let mut terms = Vec::new();
+        for tier in self.tiers.iter().rev() {
+            let units = members.pooled(tier)?;
+            for (member, (own_fitness, value)) in
+                members.fitness.iter_mut().zip(&mut members.values).enumerate()
+            {
+                let unit = tier.unit_of[member];
+                *own_fitness -= units.fitness[unit];
+                *value -= units.values[unit];
+            }
+            terms.push(members.weights.covariance(&members.fitness, &members.values)?);
+            members = units;
+        }
+        terms.reverse();
+        Ok(terms)
     }
 }
 
@@ -90,41 +114,6 @@ impl Hasher for Multiplicative {
     }
 }
 
-/// Each tier is a number of units, with the unit of each member. They come outermost first, as the terms do.
-pub(crate) fn selection_by_level(
-    tiers: impl DoubleEndedIterator<Item = (usize, impl Fn(usize) -> usize)>,
-    weights: &Simplex,
-    fitness: &[f64],
-    values: &[f64],
-) -> Result<Vec<f64>> {
-    Error::check_shape("the number of fitness values", weights.len(), fitness.len())?;
-    Error::check_shape("the number of trait values", weights.len(), values.len())?;
-    Error::check_non_negative("fitness", fitness)?;
-    Error::check_finite("trait value", values)?;
-    let (mean_fitness, mean_value) = (weights.mean(fitness)?, weights.mean(values)?);
-    Error::check_positive("mean fitness", &[mean_fitness])?;
-    let mut members = Members {
-        weights: weights.clone(),
-        fitness: fitness.iter().map(|own| (own - mean_fitness) / mean_fitness).collect(),
-        values: values.iter().map(|own| own - mean_value).collect(),
-    };
-    let mut terms = Vec::new();
-    for (count, unit_of) in tiers.rev() {
-        let units = members.pooled(count, &unit_of)?;
-        for (member, (own_fitness, value)) in
-            members.fitness.iter_mut().zip(&mut members.values).enumerate()
-        {
-            let unit = unit_of(member);
-            *own_fitness -= units.fitness[unit];
-            *value -= units.values[unit];
-        }
-        terms.push(members.weights.covariance(&members.fitness, &members.values)?);
-        members = units;
-    }
-    terms.reverse();
-    Ok(terms)
-}
-
 /// The abundance, mean fitness and mean trait of each unit at one level.
 struct Members {
     weights: Simplex,
@@ -133,10 +122,10 @@ struct Members {
 }
 
 impl Members {
-    fn pooled(&self, units: usize, unit_of: impl Fn(usize) -> usize) -> Result<Self> {
-        let mut sums = vec![[0.0; 3]; units];
+    fn pooled(&self, tier: &Tier) -> Result<Self> {
+        let mut sums = vec![[0.0; 3]; tier.units];
         for (member, &weight) in self.weights.iter().enumerate() {
-            let [total, fitness, value] = &mut sums[unit_of(member)];
+            let [total, fitness, value] = &mut sums[tier.unit_of[member]];
             *total += weight;
             *fitness += weight * self.fitness[member];
             *value += weight * self.values[member];

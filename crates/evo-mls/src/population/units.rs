@@ -4,7 +4,6 @@ use evo_core::{Error, LogSimplex, Result, Simplex, simd};
 
 use super::Population;
 use crate::factor::Factor;
-use crate::price::selection_by_level;
 
 impl Population {
     /// The abundance of each unit, which is a cell of a table over these levels.
@@ -44,21 +43,31 @@ impl Population {
     ///
     /// The terms add up to the change that selection makes in the mean. `values` has the trait of each cell.
     pub fn price(&self, log_fitness: &[f64], values: &[f64]) -> Result<Vec<f64>> {
-        self.check_cells("trait values", values)?;
-        let log_mean_fitness = evo_core::log_sum_exp(&self.offspring(log_fitness)?.logs);
-        if log_mean_fitness == f64::NEG_INFINITY {
-            return Err(Error::Extinction { generation: None });
+        let origin = self.mean(values)?;
+        let mut values: Vec<f64> = values.iter().map(|value| value - origin).collect();
+        let offspring = LogSimplex::from_log_weights(&self.offspring(log_fitness)?.logs)?;
+        let (mut members, mut offspring) = (self.table(), offspring.to_simplex());
+        let mut terms = vec![0.0; self.levels.len()];
+        // A covariance with relative fitness is a mean over the offspring. In that form it stays right when a
+        // unit below the smallest float takes over.
+        for (level, &size) in self.levels.sizes().iter().enumerate().rev() {
+            let units = members.sum_onto(&self.levels, &members.over[..level]);
+            let mut shares = members.logs;
+            for (shares, unit) in shares.chunks_mut(size).zip(&units.logs) {
+                shares.iter_mut().for_each(|log| *log -= unit.max(f64::MIN));
+            }
+            simd::exp_in_place(&mut shares);
+            let centre = |(values, shares): (&mut [f64], &[f64])| {
+                let mean: f64 = values.iter().zip(shares).map(|(value, share)| value * share).sum();
+                values.iter_mut().for_each(|value| *value -= mean);
+                mean
+            };
+            let means = values.chunks_mut(size).zip(shares.chunks(size)).map(centre).collect();
+            terms[level] = offspring.mean(&values)?;
+            let sums: Vec<f64> = offspring.chunks(size).map(|unit| unit.iter().sum()).collect();
+            (members, offspring, values) = (units, Simplex::from_weights(sums)?, means);
         }
-        // The cap only meets cells too rare for a float, and keeps 0 × fitness at 0.
-        let mut relative: Vec<f64> =
-            log_fitness.iter().map(|log| (log - log_mean_fitness).min(700.0)).collect();
-        simd::exp_in_place(&mut relative);
-        let sizes = self.levels.sizes();
-        let tier = |level: usize| {
-            let size = sizes[level];
-            (sizes[..level].iter().product(), move |member: usize| member / size)
-        };
-        selection_by_level((0..sizes.len()).map(tier), &self.joint()?, &relative, values)
+        Ok(terms)
     }
 
     /// The mean of a trait that has a value for each cell.

@@ -49,6 +49,15 @@ fn empty_cells_add_nothing() {
     assert_close(&terms.unwrap(), &[5.0 / 48.0, -1.0 / 16.0]);
 }
 
+#[test]
+fn a_collective_below_the_smallest_float_may_take_over() {
+    let start = [0.0, 0.0, -2000.0 + 3f64.ln(), -2000.0];
+    let population =
+        Population::from_log_weights(Levels::numbered(&[2, 2]).unwrap(), &start).unwrap();
+    let terms = population.price(&[0.0, 0.0, 4000.0, 4000.0 + 3f64.ln()], &TRAIT[..4]);
+    assert_close(&terms.unwrap(), &[0.25, -0.25]);
+}
+
 proptest! {
     #[test]
     fn the_terms_of_ragged_groups_add_up(seed: u64, depth in 1..5usize, rows in 1..40usize) {
