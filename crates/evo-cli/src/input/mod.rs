@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod date;
+mod digits;
 mod document;
 mod numeral;
 mod options;

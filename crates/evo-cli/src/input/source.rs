@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use evo_core::parallel;
 use flate2::read::MultiGzDecoder;
 
 /// The largest table or model, once decompressed. Offsets into it fit in a `u32`.
@@ -48,7 +49,7 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
 
     // `read_to_end` alone would double the buffer to twice the limit.
-    let (mut bytes, mut room) = (Vec::new(), size + 1);
+    let (mut bytes, mut room) = (warm_buffer(size + 1), size + 1);
     loop {
         bytes.try_reserve_exact(room)?;
         match text.by_ref().take(room as u64).read_to_end(&mut bytes) {
@@ -59,6 +60,16 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
             Ok(_) => room = bytes.len().max(1 << 16).min(limit + 1 - bytes.len()),
         }
     }
+}
+
+/// An empty buffer whose pages all threads have touched, which takes longer than to fill them.
+fn warm_buffer(capacity: usize) -> Vec<u8> {
+    let mut bytes = vec![0; capacity];
+    parallel::for_each(bytes.chunks_mut(1 << 22), |run| {
+        run.iter_mut().step_by(4096).for_each(|byte| *byte = 1)
+    });
+    bytes.clear();
+    bytes
 }
 
 /// How many lines end in this part of a text, with LF, CRLF or CR.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use evo_core::parallel;
 
 use super::Column;
+use crate::input::digits::{BATCH, Batch};
 use crate::input::options::Decimal;
 use crate::input::{DataTable, cell, numeral};
 
@@ -58,15 +59,7 @@ impl DataTable {
             runs.iter_mut().zip(column.chunks_mut(length)).for_each(|(run, part)| run.push(part));
         }
         let failures = parallel::map((0..).step_by(length).zip(runs), |(first, parts)| {
-            let fill = |((column, &mark), part): ((&Column, _), &mut [f64])| {
-                (first..).zip(part).find_map(|(row, value)| match number(column.raw(row), mark) {
-                    Some(number) => {
-                        *value = number;
-                        None
-                    }
-                    None => Some(row),
-                })
-            };
+            let fill = |((column, &mark), part): ((&Column, _), _)| column.fill(first, mark, part);
             columns.iter().zip(marks).zip(parts).map(fill).collect::<Vec<_>>()
         });
         (0..columns.len()).map(|column| failures.iter().find_map(|run| run[column])).collect()
@@ -82,6 +75,31 @@ impl Column<'_> {
     /// Numbers that are at least 0, with NaN for a missing cell. They need not be whole.
     pub fn counts(&self) -> Result<Vec<f64>> {
         self.table.counts(&[*self])
+    }
+
+    /// Parses the rows from `first` on, and returns the first that it could not.
+    fn fill(&self, first: usize, mark: Option<Decimal>, values: &mut [f64]) -> Option<usize> {
+        let byte = mark.map(|mark| if mark == Decimal::Point { b'.' } else { b',' });
+        let (cell, mut batch) = (self.table.grid.column(self.index), Batch::new());
+        for (first, values) in (first..).step_by(BATCH).zip(values.chunks_mut(BATCH)) {
+            for lane in 0..values.len() {
+                let (text, length) = cell(self.table.place(first + lane));
+                match &text[text.len() - length..] {
+                    raw @ ([b' ', ..] | [.., b' ']) => {
+                        batch.set(lane, text.trim_ascii_end(), raw.trim_ascii().len())
+                    }
+                    _ => batch.set(lane, text, length),
+                }
+            }
+            values.copy_from_slice(&batch.parse(byte)[..values.len()]);
+            for (row, value) in (first..).zip(values).filter(|(_, value)| value.is_nan()) {
+                match number(self.raw(row), mark) {
+                    Some(number) => *value = number,
+                    None => return Some(row),
+                }
+            }
+        }
+        None
     }
 
     fn not_a_number(&self, row: usize) -> anyhow::Error {
@@ -101,7 +119,6 @@ impl Column<'_> {
 }
 
 /// A finite number, or NaN for a missing one. Without a decimal mark, a cell may not need one.
-#[inline]
 fn number(raw: &[u8], mark: Option<Decimal>) -> Option<f64> {
     let bytes = cell::bare(raw);
     let parse =

@@ -29,6 +29,7 @@ impl Column<'_> {
             Err(row) if self.table.options.dates.is_some() => return Err(self.not_a_time(row)),
             Err(_) => {
                 let order = self.date_order()?;
+                self.check_year_is_last(order)?;
                 self.days(|text| date::parse(text, Some(order)))
                     .map_err(|row| self.not_a_time(row))?
             }
@@ -95,6 +96,26 @@ impl Column<'_> {
                  add --dates day-first or --dates month-first",
             )),
             (order, _) => Ok(order.unwrap_or(DateOrder::DayFirst)),
+        }
+    }
+
+    /// Refuses dates such as 24-01-15 if they lie closer together with the year first.
+    fn check_year_is_last(&self, order: DateOrder) -> Result<()> {
+        let sample = self.sample();
+        let span = |century: &str| {
+            let days = sample.iter().map(|(_, text)| {
+                date::parse(&format!("{century}{text}"), century.is_empty().then_some(order))
+            });
+            let days: Vec<f64> = days.collect::<Option<_>>()?;
+            Some(days.iter().copied().reduce(f64::max)? - days.iter().copied().reduce(f64::min)?)
+        };
+        match (span("20"), span("")) {
+            (Some(year_first), Some(year_last)) if year_first < year_last => Err(self
+                .error_in_file(
+                    sample[0].0,
+                    "may have the year first; write it in full, or add --dates day-first",
+                )),
+            _ => Ok(()),
         }
     }
 

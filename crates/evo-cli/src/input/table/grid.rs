@@ -7,11 +7,11 @@ use anyhow::{Result, bail, ensure};
 use evo_core::parallel;
 
 use super::head::is_comment;
+use super::plain;
 use super::split::{Record, Splitter};
 use crate::input::{cell, source};
 use crate::output::count;
 
-pub const MAX_ROWS: usize = 100_000_000;
 pub const MAX_CELLS: usize = 200_000_000;
 
 const BYTES_IN_A_RUN: usize = 1 << 19;
@@ -57,8 +57,19 @@ impl Grid {
     /// A cell with its padding and quotes.
     #[inline]
     pub fn raw(&self, row: usize, column: usize) -> &[u8] {
-        let at = row * self.stride + column;
-        &self.text[self.bounds[at] as usize..self.bounds[at + 1] as usize - 1]
+        let (text, length) = self.column(column)(row);
+        &text[text.len() - length..]
+    }
+
+    /// For a row: all the text up to the end of its cell in this column, and the cell's length.
+    #[inline]
+    pub fn column<'a>(&'a self, column: usize) -> impl Fn(usize) -> (&'a [u8], usize) {
+        let (text, bounds, stride) = (&self.text[..], &self.bounds[..], self.stride);
+        move |row| {
+            let pair = &bounds[row * stride + column..][..2];
+            let (start, end) = (pair[0] as usize, pair[1] as usize - 1);
+            (&text[..end], end - start)
+        }
     }
 
     pub fn start(&self, row: usize) -> u32 {
@@ -91,10 +102,6 @@ fn index(
     let (text, stride) = (splitter.text, width + 1);
     let lines =
         parallel::map(runs.clone(), |run| source::line_ends(text, run.start..run.end - 1) + 1);
-    ensure!(
-        lines.iter().sum::<usize>() <= MAX_ROWS,
-        "there are more rows than the limit of {MAX_ROWS}"
-    );
     // A row has a byte for each cell, so empty lines cannot inflate a wide table.
     let room: Vec<usize> =
         runs.iter().zip(lines).map(|(run, lines)| lines.min(run.len() / width + 1)).collect();
@@ -129,6 +136,9 @@ fn index(
 }
 
 fn scan(splitter: Splitter, lines: Range<usize>, width: usize, bounds: &mut [u32]) -> Run {
+    if let Some(rows) = plain::scan(splitter, lines.clone(), width, bounds) {
+        return Run { rows, end: lines.end, ..Run::default() };
+    }
     let (text, mut record) = (splitter.text, Record::default());
     let mut run = Run { end: lines.start, ..Run::default() };
     while run.end < lines.end && run.fault.is_none() {

@@ -77,7 +77,7 @@ impl Header {
             }
             return Ok(Self { names, width: head.width, body: first.start, notes });
         };
-        if !options.header && first.cells.iter().all(|cell| Value::of(cell).is_some()) {
+        if !options.header && survey.has_value(first) {
             let line = line_of(first);
             notes.push(format!("line {line} is read as a header; if it is data, add --no-header"));
         }
@@ -127,6 +127,14 @@ impl<'a> Survey<'a> {
             .find(is_header)
             .or_else(|| data.filter(|&index| self.is_numbered_header(index)))
             .or_else(|| (0..above.len()).rfind(misfit))
+    }
+
+    /// Whether the line has a number above numbers, or a date above dates.
+    fn has_value(&self, line: &Line) -> bool {
+        let fits = |&(column, value): &(usize, Value)| {
+            line.cells.get(column).is_some_and(|cell| Value::of(cell) == Some(value))
+        };
+        self.values.iter().any(fits)
     }
 
     /// Whether the line has a name for every column, but perhaps the first.

@@ -3,6 +3,7 @@
 mod grid;
 mod head;
 mod header;
+mod plain;
 mod rows;
 mod split;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use evo_core::parallel;
 
 use self::grid::Grid;
 use self::head::Head;
@@ -23,6 +25,8 @@ use super::{Column, Kind, TableOptions, cell, source, unknown};
 use crate::notes::Notes;
 use crate::output::count;
 use crate::session::Session;
+
+const MAX_LINES: usize = 100_000_000;
 
 /// The name of a first column that the header leaves without one.
 pub(super) const ROW_NAMES: &str = "row";
@@ -62,10 +66,7 @@ impl DataTable {
     }
 
     fn parse(name: &str, text: Vec<u8>, options: &TableOptions, notes: Notes) -> Result<Self> {
-        let start = &text[..text.len().min(1000)];
-        let codes =
-            start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
-        ensure!(codes.count() <= 8 + start.len() / 20, "{name} is not text; save the table as CSV");
+        check_text(name, &text)?;
         let in_file = |error: anyhow::Error| match error.to_string() {
             message if message.starts_with("line") => anyhow!("{name}, {message}"),
             message => anyhow!("{name}: {message}"),
@@ -163,6 +164,19 @@ impl DataTable {
     pub(super) fn note(&self, message: impl Display) {
         self.notes.tell(format!("{}: {message}", self.name));
     }
+}
+
+fn check_text(name: &str, text: &[u8]) -> Result<()> {
+    let start = &text[..text.len().min(1000)];
+    let codes = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    ensure!(codes.count() <= 8 + start.len() / 20, "{name} is not text; save the table as CSV");
+    let runs = parallel::chunks(0..text.len(), 1 << 22);
+    let lines = || parallel::map(runs, |run| source::line_ends(text, run)).iter().sum::<usize>();
+    ensure!(
+        text.len() <= MAX_LINES || lines() <= MAX_LINES,
+        "{name} has more lines than the limit of {MAX_LINES}"
+    );
+    Ok(())
 }
 
 fn column_names(names: Option<Vec<String>>, width: usize) -> Result<Vec<String>> {

@@ -3,7 +3,7 @@
 //! A general CSV reader would copy every cell, take an unclosed quote to run to the end of the file,
 //! and know neither runs of spaces nor padding before a quote.
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr, memchr2};
 
 pub const MAX_COLUMNS: usize = 2_000_000;
 pub const MAX_LINE_BYTES: usize = 64_000_000;
@@ -41,6 +41,7 @@ impl Record {
     }
 
     /// What is wrong with the record, whatever the table's width.
+    #[inline]
     pub fn fault(&self) -> Option<String> {
         if self.has_open_quote {
             Some("a quote opens here and is not closed; close it or remove it".into())
@@ -100,14 +101,23 @@ impl Splitter<'_> {
         at + self.text[at..].iter().take_while(is_padding).count()
     }
 
-    #[inline]
-    fn cell_end(&self, at: usize) -> usize {
-        let rest = &self.text[at..];
-        let length = match self.delimiter {
-            SPACES => rest.iter().position(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')),
-            delimiter => memchr3(delimiter, b'\n', b'\r', rest),
-        };
-        at + length.unwrap_or(rest.len())
+    #[inline(always)]
+    fn cell_end(&self, mut at: usize) -> usize {
+        let blank = if self.delimiter == SPACES { b'\t' } else { self.delimiter };
+        let ends = [self.delimiter, blank, b'\n', b'\r'];
+        // Most cells are too short for `memchr` to repay its call, so compare eight bytes as one word.
+        let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+        while let Some(&bytes) = self.text[at..].first_chunk() {
+            let differences = ends.map(|end| u64::from_le_bytes(bytes) ^ each(end));
+            let zeros = differences
+                .iter()
+                .fold(0, |zeros, word| zeros | (word.wrapping_sub(each(1)) & !word));
+            match zeros & each(0x80) {
+                0 => at += 8,
+                found => return at + found.trailing_zeros() as usize / 8,
+            }
+        }
+        at + self.text[at..].iter().take_while(|byte| !ends.contains(byte)).count()
     }
 
     /// The offset after the quote that closes this one, or `open` for a cell such as `"big" fish`.

@@ -187,6 +187,8 @@ fn dates_are_not_guessed_at() {
     assert_eq!(dates(&both, "--dates month-first").unwrap(), ["2024-01-02", "2024-01-03"]);
     assert_refused(dates(&["13/01/2024", "14/01/2024", "01/15/2024"], ""), &["line 4", "order"]);
     assert_refused(dates(&["2024-02-28", "2024-02-30"], ""), &["line 3", "2024-02-30"]);
+    assert_refused(dates(&["24-01-15", "24-01-22"], ""), &["line 2", "year first"]);
+    assert_eq!(dates(&["15/01/24", "22/01/24"], "").unwrap(), ["2024-01-15", "2024-01-22"]);
     assert_refused(dates(&["2024-02-28", ""], ""), &["line 3", "no time"]);
     assert_refused(dates(&["202352", "202401"], ""), &["line 3", "2024-W05"]);
 }
