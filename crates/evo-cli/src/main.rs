@@ -1,5 +1,4 @@
 //! The `evo` command: files in; tables, JSON and pictures out. The mathematics is in the libraries.
-#![allow(dead_code, unused_imports, reason = "the verbs that use the frame are still to come")]
 
 mod adaptation;
 mod area;

@@ -1,7 +1,7 @@
 //! One run of a verb: the common options, notes and progress, and where the output goes.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -150,11 +150,6 @@ impl Session {
     /// Tells the user something on standard error, and in the report.
     pub fn note(&self, message: impl Display) {
         self.notes.tell(message.to_string());
-    }
-
-    /// Records something for the report only.
-    pub fn remark(&self, message: String) {
-        self.notes.record(message);
     }
 
     pub fn notes(&self) -> Notes {

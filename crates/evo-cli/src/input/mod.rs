@@ -12,7 +12,7 @@ mod suggest;
 mod table;
 mod time;
 
-pub use column::{Column, Kind, Names, Symbols};
+pub use column::{Column, Kind, Names};
 pub use document::{Document, FORMAT};
 pub use options::{DataArgs, TableOptions};
 pub use suggest::unknown;

@@ -1,5 +1,4 @@
 //! Runs the command in a scratch folder.
-#![allow(dead_code, reason = "the verbs' tests are still to come")]
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};

@@ -12,7 +12,7 @@ use std::fmt::Display;
 use anyhow::anyhow;
 
 pub use self::kind::Kind;
-pub use self::names::{Names, Symbols};
+pub use self::names::Names;
 use super::{DataTable, cell};
 
 #[derive(Clone, Copy)]
