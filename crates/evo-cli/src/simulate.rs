@@ -8,7 +8,6 @@ use anyhow::Result;
 use crate::area::AREAS;
 use crate::input::Document;
 use crate::session::Session;
-use crate::{mutation, population};
 
 /// Run a population forward
 #[derive(clap::Args)]
@@ -22,10 +21,6 @@ pub struct SimulateArgs {
     /// Keep every Nth generation, and the last
     #[arg(long, value_name = "N")]
     pub every: Option<NonZeroUsize>,
-    #[command(flatten)]
-    pub population: population::PopulationOptions,
-    #[command(flatten)]
-    pub mutation: mutation::MutationOptions,
 }
 
 pub fn run(args: &SimulateArgs, session: &Session) -> Result<()> {

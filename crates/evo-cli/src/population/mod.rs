@@ -55,9 +55,6 @@ pub const AREA: Area = Area {
     scenarios: &[ScenarioKind { kind: "population", run: simulate }],
 };
 
-#[derive(clap::Args)]
-pub struct PopulationOptions {}
-
 fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
     let population = Population::load(document, session)?;
     if let Some(analysis) = &population.analysis {
