@@ -152,9 +152,9 @@ impl Adaptation {
     }
 
     fn here(&self, landscape: &(impl Landscape + ?Sized)) -> Result<Point> {
-        let log_fitness = landscape.log_fitness(&self.traits)?;
+        let (log_fitness, known) = landscape.log_fitness_and_gradient(&self.traits)?;
         Error::check_finite("the log fitness of the mean traits", &[log_fitness])?;
-        let gradient = gradient(landscape, &self.traits, &self.widths)?;
+        let gradient = gradient(known, landscape, &self.traits, &self.widths)?;
         Error::check_finite("the selection gradient of trait", &gradient)?;
         Ok(Point { traits: self.traits.clone(), log_fitness, gradient })
     }
@@ -171,11 +171,11 @@ impl Adaptation {
             if traits == from.traits {
                 break;
             }
-            let log_fitness = landscape.log_fitness(&traits)?;
+            let (log_fitness, known) = landscape.log_fitness_and_gradient(&traits)?;
             let gain = log_fitness - from.log_fitness;
             let harmless = gain.is_finite() && gain >= -rounding;
             if harmless {
-                let gradient = gradient(landscape, &traits, &self.widths)?;
+                let gradient = gradient(known, landscape, &traits, &self.widths)?;
                 let flattening = slope - dot(&change, &gradient);
                 // Near the top the gain is lost in rounding, but the slope still shows an overshoot.
                 let sufficient = if fraction * slope > rounding {

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use evo_core::simd::dot;
 use evo_core::{Error, Result, Simplex, parallel};
 use nalgebra::{DMatrix, DVector};
@@ -6,6 +8,8 @@ use rand_distr::StandardNormal;
 
 use crate::landscape::{check_traits, gradient};
 use crate::{Landscape, Variation};
+
+const MUTANTS_IN_A_JOB: usize = 256;
 
 /// A finite population of mutants around their mean: what the gradient rule approximates.
 ///
@@ -97,30 +101,42 @@ impl Cloud {
         let mut fitness = self.log_fitness(landscape)?;
         let log_mean_fitness = self.population.to_log().reweight(&fitness)?;
         // Covariance ignores a constant, and without the 1 a narrow cloud keeps its digits.
-        for (fitness, &share) in fitness.iter_mut().zip(self.population.iter()) {
-            *fitness = if share > 0.0 { (*fitness - log_mean_fitness).exp_m1() } else { 0.0 };
-        }
-        let traits = || self.deviations.as_slice().chunks(self.population.len());
-        let weighted = |values: &[f64]| -> Vec<f64> {
-            self.population.iter().zip(values).map(|(share, value)| share * value).collect()
-        };
-        // The deviations are centred already, so each covariance is one product.
-        let selection_terms = |fitness: &[f64]| {
-            let weighted = weighted(fitness);
-            traits().map(|values| dot(values, &weighted)).collect::<Vec<f64>>()
-        };
+        let jobs = fitness
+            .chunks_mut(16 * MUTANTS_IN_A_JOB)
+            .zip(self.population.chunks(16 * MUTANTS_IN_A_JOB));
+        parallel::for_each(jobs, |(fitness, shares)| {
+            for (fitness, &share) in fitness.iter_mut().zip(shares) {
+                *fitness = if share > 0.0 { (*fitness - log_mean_fitness).exp_m1() } else { 0.0 };
+            }
+        });
         let widths: Vec<f64> =
-            traits().map(|values| dot(values, &weighted(values)).sqrt()).collect();
-        let slope = DVector::from_vec(gradient(landscape, self.mean(), &widths)?);
+            self.traits().map(|values| self.mean_product(values, values).sqrt()).collect();
+        let slope = gradient(landscape.gradient(self.mean())?, landscape, self.mean(), &widths)?;
         // G × gradient is the selection term under the tangent plane, which needs no G.
-        let predicted = selection_terms((&self.deviations * slope).as_slice());
-        let change = selection_terms(&fitness);
+        let tangent = &self.deviations * DVector::from_vec(slope);
+        let [change, predicted] = [&fitness[..], tangent.as_slice()].map(|fitness| {
+            self.traits().map(|values| self.mean_product(values, fitness)).collect::<Vec<f64>>()
+        });
         let relative_error = relative_error(&change, &predicted, &widths);
         Ok(Response { change, predicted, relative_error, log_mean_fitness })
     }
 
+    fn traits(&self) -> impl Iterator<Item = &[f64]> {
+        self.deviations.as_slice().chunks(self.population.len())
+    }
+
+    /// A covariance, when one of the two is centred already.
+    fn mean_product(&self, a: &[f64], b: &[f64]) -> f64 {
+        let mut weighted = [0.0; MUTANTS_IN_A_JOB];
+        let of_part = |part: Range<usize>| {
+            let terms = self.population[part.clone()].iter().zip(&a[part.clone()]);
+            weighted.iter_mut().zip(terms).for_each(|(cell, (share, value))| *cell = share * value);
+            dot(&weighted, &b[part])
+        };
+        parallel::chunks(0..a.len(), MUTANTS_IN_A_JOB).map(of_part).sum()
+    }
+
     fn log_fitness(&self, landscape: &(impl Landscape + ?Sized)) -> Result<Vec<f64>> {
-        const MUTANTS_IN_A_JOB: usize = 256;
         let jobs = parallel::chunks(0..self.population.len(), MUTANTS_IN_A_JOB);
         let parts = parallel::map(jobs, |mutants| {
             let mut traits = self.mean().to_vec();

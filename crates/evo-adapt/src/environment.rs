@@ -2,6 +2,7 @@ use evo_core::simd::dot;
 use evo_core::{Error, Observations, Result};
 use evo_fit::{Coordinates, Family, Frozen, Statistics, fold_blocks};
 
+use crate::landscape::gradient;
 use crate::{Adaptation, Climb, ClimbOptions, Landscape, Variation};
 
 /// The landscape of one type of a [`Family`] that meets every row of some observations.
@@ -88,45 +89,76 @@ impl<'a, F: Family + Clone> Environment<'a, F> {
         let climb = population.climb(self, options)?;
         Ok((self.family(population.traits())?, climb))
     }
-}
 
-impl<F: Family + Clone> Landscape for Environment<'_, F> {
-    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+    /// One pass over the rows, for the log fitness and, if it is wanted, the gradient.
+    fn survey(&self, traits: &[f64], wants_gradient: bool) -> Result<(f64, Option<Vec<f64>>)> {
         Error::check_shape("the number of traits", self.start.values.len(), traits.len())?;
-        let Ok(family) = self.family(traits) else { return Ok(f64::NEG_INFINITY) };
+        let Ok(family) = self.family(traits) else { return Ok((f64::NEG_INFINITY, None)) };
+        let start = || (0.0, Statistics::new(&family));
         let pieces = fold_blocks(
             &family,
             &[0.0],
             self.data,
-            || 0.0,
-            |total, _, _, weights, table| {
-                // A row without weight may be impossible, and 0 × -inf is NaN.
-                table
-                    .line_mut(0)
-                    .iter_mut()
-                    .for_each(|log| *log = if *log < f64::MIN { f64::MIN } else { *log });
-                *total += dot(weights, table.line(0));
+            start,
+            |(total, sums), _, block, weights, table| {
+                *total += weighted_total(weights, table.line(0));
+                if wants_gradient {
+                    table.line_mut(0).copy_from_slice(weights);
+                    sums.add(&family, block, table);
+                }
                 Ok(())
             },
         )?;
-        let log_prior = self.prior.map_or(Ok(0.0), |prior| prior.log_fitness(traits))?;
-        Ok((pieces.iter().sum::<f64>() + log_prior) / self.total_weight)
+        let (mut total, mut sums) = start();
+        for (part, its_sums) in &pieces {
+            total += part;
+            sums.merge(its_sums);
+        }
+        total += self.prior.map_or(Ok(0.0), |prior| prior.log_fitness(traits))?;
+        let all =
+            (wants_gradient && total.is_finite()).then(|| family.gradient(sums.values())).flatten();
+        Ok((total / self.total_weight, all.map(|all| self.of_traits(all, traits)).transpose()?))
+    }
+
+    /// The gradient of log fitness, from that of the total log likelihood in all the family's coordinates.
+    fn of_traits(&self, all: Vec<f64>, traits: &[f64]) -> Result<Vec<f64>> {
+        let of_prior = match self.prior {
+            Some(prior) => gradient(prior.gradient(traits)?, prior, traits, &self.start.scales)?,
+            None => vec![0.0; traits.len()],
+        };
+        let free = all.into_iter().zip(&self.free).filter(|(_, free)| **free);
+        Ok(free
+            .zip(of_prior)
+            .map(|((slope, _), prior)| (slope + prior) / self.total_weight)
+            .collect())
+    }
+}
+
+/// A row without weight adds nothing, even if it is impossible.
+fn weighted_total(weights: &[f64], logs: &[f64]) -> f64 {
+    let total = dot(weights, logs);
+    if !total.is_nan() {
+        return total;
+    }
+    weights
+        .iter()
+        .zip(logs)
+        .filter(|(weight, _)| **weight > 0.0)
+        .map(|(weight, log)| weight * log)
+        .sum()
+}
+
+impl<F: Family + Clone> Landscape for Environment<'_, F> {
+    fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
+        Ok(self.survey(traits, false)?.0)
     }
 
     fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {
-        let family = self.family(traits)?;
-        let Some(all) = family.gradient(Statistics::of(&family, self.data)?.values()) else {
-            return Ok(None);
-        };
-        let free = all.into_iter().zip(&self.free).filter(|(_, free)| **free);
-        let of_prior = match self.prior {
-            Some(prior) => crate::landscape::gradient(prior, traits, &self.start.scales)?,
-            None => vec![0.0; traits.len()],
-        };
-        Ok(Some(
-            free.zip(of_prior)
-                .map(|((slope, _), prior)| (slope + prior) / self.total_weight)
-                .collect(),
-        ))
+        Error::check_finite("trait", traits)?;
+        Ok(self.survey(traits, true)?.1)
+    }
+
+    fn log_fitness_and_gradient(&self, traits: &[f64]) -> Result<(f64, Option<Vec<f64>>)> {
+        self.survey(traits, true)
     }
 }

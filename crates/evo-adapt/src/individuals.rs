@@ -45,9 +45,10 @@ impl Individuals {
     ///
     /// An [`Error::Cell`] counts its columns in the order: fitness, traits, offspring, weights.
     pub fn new(mut columns: Measurements) -> Result<Self> {
-        columns.check()?;
-        let complete = columns.complete_rows();
-        if complete.contains(&false) {
+        let has_gaps = columns.check()?;
+        let complete =
+            if has_gaps { columns.complete_rows() } else { vec![true; columns.fitness.len()] };
+        if has_gaps {
             parallel::for_each(columns.all_mut(), |column| {
                 let mut keep = complete.iter();
                 column.retain(|_| keep.next() == Some(&true));
@@ -55,10 +56,13 @@ impl Individuals {
         }
         let rows = columns.fitness.len();
         Error::check_size("complete rows", rows, usize::MAX)?;
-        let weights = columns.weights.clone().unwrap_or_else(|| vec![1.0; rows]);
-        let counted = weights.iter().all(|&weight| weight as u64 as f64 == weight);
-        let total: f64 = weights.iter().sum();
-        let population = Simplex::from_weights(weights)?;
+        let (population, counted, total) = match &columns.weights {
+            None => (Simplex::uniform(rows)?, true, rows as f64),
+            Some(weights) => {
+                let counted = weights.iter().all(|&weight| weight as i64 as f64 == weight);
+                (Simplex::from_weights(&weights[..])?, counted, weights.iter().sum())
+            }
+        };
         let sample_size = if counted { total } else { population.mean(&population)?.recip() };
         let moments = parallel::map(&columns.traits, |values| {
             Ok((population.mean(values)?, population.variance(values)?))
@@ -171,25 +175,37 @@ impl Measurements {
         measured.chain(&mut self.offspring).chain(&mut self.weights)
     }
 
-    fn check(&self) -> Result<()> {
+    /// Refuses a bad table, and otherwise says whether any value is missing.
+    fn check(&self) -> Result<bool> {
         let traits = self.traits.len();
         Error::check_size("traits", traits, Individuals::MAX_TRAITS)?;
         if !self.offspring.is_empty() {
             Error::check_shape("the number of offspring columns", traits, self.offspring.len())?;
         }
-        for (column, values) in self.all().enumerate() {
+        let gaps = parallel::map(self.all().enumerate(), |(column, values)| {
             Error::check_shape("the length of each column", self.fitness.len(), values.len())?;
             let (lowest, requirement) = match column {
                 0 => (0.0, "finite and at least 0, as fitness cannot be negative"),
                 _ if column > traits + self.offspring.len() => (0.0, "finite and at least 0"),
                 _ => (f64::MIN, "finite or missing"),
             };
-            if let Some(row) = values.iter().position(|&value| value < lowest || value > f64::MAX) {
-                let (value, requirement) = (values[row], requirement.into());
-                return Err(Error::Cell { row, column, value, requirement });
+            if values
+                .iter()
+                .fold(true, |sound, &value| sound & (value >= lowest) & (value <= f64::MAX))
+            {
+                return Ok(false);
             }
-        }
-        Ok(())
+            let bad = values.iter().position(|&value| value < lowest || value > f64::MAX);
+            bad.map_or(Ok(true), |row| {
+                Err(Error::Cell {
+                    row,
+                    column,
+                    value: values[row],
+                    requirement: requirement.into(),
+                })
+            })
+        });
+        Ok(gaps.into_iter().collect::<Result<Vec<bool>>>()?.contains(&true))
     }
 
     fn complete_rows(&self) -> Vec<bool> {

@@ -12,6 +12,12 @@ pub trait Landscape: Sync {
     fn gradient(&self, _traits: &[f64]) -> Result<Option<Vec<f64>>> {
         Ok(None)
     }
+
+    /// Both at once, for a landscape that can share their work. Traits that are not viable have no gradient.
+    fn log_fitness_and_gradient(&self, traits: &[f64]) -> Result<(f64, Option<Vec<f64>>)> {
+        let log_fitness = self.log_fitness(traits)?;
+        Ok((log_fitness, if log_fitness.is_finite() { self.gradient(traits)? } else { None }))
+    }
 }
 
 impl<F: Fn(&[f64]) -> f64 + Sync> Landscape for F {
@@ -52,16 +58,14 @@ pub fn finite_differences(
     (0..traits.len()).map(slope).collect()
 }
 
-/// The landscape's own gradient, or else [`finite_differences`].
+/// The landscape's own gradient, `known`, or else [`finite_differences`].
 pub(crate) fn gradient(
+    known: Option<Vec<f64>>,
     landscape: &(impl Landscape + ?Sized),
     traits: &[f64],
     widths: &[f64],
 ) -> Result<Vec<f64>> {
-    let gradient = match landscape.gradient(traits)? {
-        Some(gradient) => gradient,
-        None => finite_differences(landscape, traits, widths)?,
-    };
+    let gradient = known.map_or_else(|| finite_differences(landscape, traits, widths), Ok)?;
     Error::check_shape("the length of the gradient", traits.len(), gradient.len())?;
     Ok(gradient)
 }
