@@ -7,8 +7,9 @@ import cma
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from harness import Array, Timing, timed
 from threadpoolctl import threadpool_limits
+
+from harness import Array, Timing, timed
 
 
 def cost_function(problem: str, axes: Array) -> Callable[[Array], Array]:

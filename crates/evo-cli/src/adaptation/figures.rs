@@ -6,7 +6,7 @@ use evo_adapt::Response;
 use super::fitness::Niche;
 use super::niches::{Course, Moment, generation_axis, snapshot_places};
 use super::run::{Record, Run};
-use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
+use crate::plot::{Axis, Colour, Figure, Mark, Model, Panel, Point, Scale};
 
 pub fn course(run: &Run) -> Result<Figure> {
     match run.fitness.niche() {
@@ -42,6 +42,7 @@ fn of_niche(run: &Run, niche: &Niche) -> Result<Figure> {
     };
     Ok(match course.snapshots(TITLE)? {
         Some(figure) => figure
+            .beside(Model::Adaptation)
             .caption("The ellipse is the fitness function, and the points are the environment."),
         None => Figure::new(TITLE, course.centres()?.into_iter().chain([climb(run)]))
             .caption("Read as inference, log fitness is the mean log likelihood."),

@@ -83,13 +83,10 @@ impl Fitness {
             Self::Peaks { peaks, .. } => return job(peaks).map(Some),
             Self::Niche(niche) => niche,
         };
-        let batch = |batches: &'_ Vec<Option<Observations>>| {
-            generation.saturating_sub(1).min(batches.len() - 1)
+        let data = match &niche.batches {
+            Some(batches) => batches[generation.saturating_sub(1)].as_ref(),
+            None => Some(&niche.data),
         };
-        let data = niche
-            .batches
-            .as_ref()
-            .map_or(Some(&niche.data), |batches| batches[batch(batches)].as_ref());
         data.map(|data| job(&niche.environment(data)?)).transpose()
     }
 }

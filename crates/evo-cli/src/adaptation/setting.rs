@@ -14,7 +14,7 @@ use crate::simulate::SimulateArgs;
 /// The default G, as a share of the square of each trait's scale.
 pub const DEFAULT_RATE: f64 = 0.1;
 
-pub const MAX_GENERATIONS: usize = 100_000_000;
+pub const MAX_GENERATIONS: usize = 10_000_000;
 
 /// The most numbers that a run keeps, over all its generations.
 pub const MAX_KEPT_NUMBERS: usize = 10_000_000;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::run::{Record, Run};
 use crate::adaptation::niches::{Course, Moment, generation_axis};
-use crate::plot::{Axis, Figure, Mark, Panel, Scale};
+use crate::plot::{Axis, Figure, Mark, Model, Panel, Scale};
 
 const TITLE: &str = "Species share out their resources";
 
@@ -24,7 +24,7 @@ pub fn niches(run: &Run) -> Result<Figure> {
         moment: &moment,
     };
     let figure = match course.snapshots(TITLE)? {
-        Some(figure) => figure.caption("Each ellipse is a niche, shaded by its abundance. The points are the resources."),
+        Some(figure) => figure.beside(Model::Ecology).caption("Each ellipse is a niche, shaded by its abundance. The points are the resources."),
         None => Figure::new(TITLE, course.centres()?.into_iter().chain([abundances(run)]))
             .caption("Read as inference, the niches are a mixture's components, and the abundances its weights."),
     };

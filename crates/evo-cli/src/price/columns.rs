@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow, bail};
 use evo_adapt::{Error, Individuals, Measurements};
+use evo_core::parallel;
 use evo_mls::Nesting;
 
 use super::PriceArgs;
@@ -48,7 +49,7 @@ impl Sample {
                 .for_each(|(fitness, _)| *fitness = f64::NAN);
         }
         let numbers = |columns: &[Column]| -> Result<Vec<Vec<f64>>> {
-            Ok(table.numbers(columns)?.chunks(table.rows()).map(<[f64]>::to_vec).collect())
+            Ok(parallel::map(table.numbers(columns)?.chunks(table.rows()), <[f64]>::to_vec))
         };
         let measurements = Measurements {
             fitness,

@@ -91,7 +91,7 @@ fn mistakes_name_their_key() {
     }
     evo.write(
         "s.toml",
-        format!("kind = 'adaptation'\ngenerations = 90000000\nvariation = 1\n{peak}"),
+        format!("kind = 'adaptation'\ngenerations = 9000000\nvariation = 1\n{peak}"),
     );
     evo.refuses("simulate s.toml", &["--every"]);
 }
