@@ -51,7 +51,7 @@ impl Record {
             record.log_mean_fitness.push(row.log_mean_fitness);
             record.information_gained.push(row.information_gained);
             record.censuses.extend(row.census.cloned());
-            if record.times.len() % rows.div_ceil(100) == 0 {
+            if record.times.len().is_multiple_of(rows.div_ceil(100)) {
                 progress.set_position(record.times.len() as u64);
             }
             Ok(())
