@@ -3,7 +3,6 @@
 use anyhow::{Context, Result};
 use evo_fit::{Covariance, Family, FitOptions, Gaussian, Likelihood, Product};
 use evo_hmm::{Hmm, Initial, ReplicatorMutator};
-use serde_json::json;
 
 use super::{NILE, largest_difference};
 use crate::area::Correspondence;
@@ -36,12 +35,6 @@ pub fn run() -> Result<Correspondence> {
         path.iter().position(|&state| state != path[0]).context("the Nile has one regime")?;
     let (years, flows) = (table.column("year")?.numbers()?, data.column(0).to_vec());
     let year = years[change];
-    let json = json!({
-        "change": year,
-        "log_growth": log_growth,
-        "log_likelihood": log_likelihood,
-        "difference": difference,
-    });
     let header = ["year", "flow", "frequency of type 0", "prediction of state 0"];
     let around_the_change = Listing::new(header, 8, move |index, cells| {
         let row = change + index - 2;
@@ -67,9 +60,7 @@ pub fn run() -> Result<Correspondence> {
         .say("Each year the flow selects among the types, and then they mutate.")
         .say(format!("The log of the population's growth is {log_growth:.6}."))
         .table(around_the_change.titled(format!("The most probable path, or lineage, changes in {year}")))
-        .say(format!("Over all the years, the two readings differ by at most {difference:.0e}."))
         .say("To fit it yourself: evo example nile > nile.csv; evo fit hmm nile.csv")
-        .json(json)
         .figure(|| Ok(figure));
     Ok(Correspondence {
         evolution: format!("a low-water mutant takes over in {year}; log growth {log_growth:.3}"),

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use evo_ecology::{Community, Dynamics, Mixture};
 use evo_fit::{Covariance, Family, FitOptions, Gaussian, Product};
-use serde_json::json;
 
 use super::{PENGUINS, largest_difference};
 use crate::area::Correspondence;
@@ -35,13 +34,6 @@ pub fn run() -> Result<Correspondence> {
     let difference =
         largest_difference(&species, &components).max((log_utilisation - log_likelihood).abs());
 
-    let json = json!({
-        "abundances": community.abundances(),
-        "weights": fit.model.weights(),
-        "log_utilisation": log_utilisation,
-        "mean_log_likelihood": log_likelihood,
-        "difference": difference,
-    });
     let header =
         ["", "abundance", "weight", "best bill", "mean bill", "best flipper", "mean flipper"];
     let side_by_side = Listing::new(header, 3, move |index, cells| {
@@ -66,9 +58,7 @@ pub fn run() -> Result<Correspondence> {
         .say("The shares are the E step, and the new abundances and niches are the M step.")
         .say(format!("After {GENERATIONS} steps the mean log likelihood is {log_likelihood:.6}."))
         .table(side_by_side.titled("Each species beside its component"))
-        .say(format!("The two readings differ by at most {difference:.0e}."))
         .say("To fit it yourself: evo example penguins > penguins.csv; evo fit mixture penguins.csv")
-        .json(json)
         .figure(|| Ok(figure));
     Ok(Correspondence {
         evolution: format!("three species settle at abundances {}", shares(community.mixture())),

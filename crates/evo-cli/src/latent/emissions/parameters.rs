@@ -4,7 +4,9 @@ use anyhow::Result;
 use evo_fit::{BuiltIn, Covariance, Family, Gaussian};
 
 use super::{Emissions, Variable};
-use crate::output::Listing;
+use crate::output::{Listing, readable};
+
+const MOST_DESCRIBED_TYPES: usize = 5;
 
 /// A block of more columns has too many correlations to read. The model file holds them.
 const MOST_CORRELATED_COLUMNS: usize = 3;
@@ -47,6 +49,24 @@ pub fn parameter_table(noun: &str, lines: impl IntoIterator<Item = Parameter>) -
 }
 
 impl Emissions {
+    /// A sentence for each of a few types: its name, its typical first column, and `what` it does.
+    pub fn findings(&self, noun: &str, what: impl Fn(usize) -> String) -> Vec<String> {
+        let (first, types) = (&self.variables[0], self.types());
+        let typical = |index: usize| {
+            let cdf = |place: f64| self.family.cdf(index, 0, place);
+            let shares =
+                (0..first.symbols.len()).map(|place| cdf(place as f64) - cdf(place as f64 - 1.0));
+            match shares.zip(&first.symbols).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, symbol)) => format!("{} most often {symbol}", first.name),
+                None => format!("mean {} {}", first.name, readable(self.family.mean(index, 0))),
+            }
+        };
+        let described = (0..types).filter(|_| (2..=MOST_DESCRIBED_TYPES).contains(&types));
+        described
+            .map(|index| format!("{noun} {index} ({}) {}.", typical(index), what(index)))
+            .collect()
+    }
+
     pub fn parameters(&self) -> Result<Vec<Parameter>> {
         let blocks = self.family.built_in()?;
         let blocks = blocks.iter().zip(self.variables_by_block());

@@ -16,6 +16,9 @@ const HEADING: &str = "Choosing columns";
 /// Numbers under these names say when or in which run a row was taken, although they repeat.
 const LABELS: [&str; 7] = ["year", "seq", "sequence", "session", "trial", "replicate", "timestamp"];
 
+/// The rows that show whether a column is a clock.
+const CLOCK_ROWS: usize = 2000;
+
 #[derive(Default, clap::Args)]
 pub struct ColumnArgs {
     /// The columns to fit, each perhaps with its family: a,b,c:poisson [default: the numeric
@@ -166,7 +169,7 @@ fn measurements<'a>(
     let (mut numbers, mut texts, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for column in columns {
         match column.kind() {
-            Kind::Numbers if is_label(&column) => labels.push(column),
+            Kind::Numbers if is_label(&column, table) => labels.push(column),
             Kind::Numbers => numbers.push(column),
             Kind::Text if !column.is_identifier() => texts.push(column),
             _ => {}
@@ -187,9 +190,19 @@ fn measurements<'a>(
     Ok(numbers)
 }
 
-fn is_label(column: &Column) -> bool {
+fn is_label(column: &Column, table: &DataTable) -> bool {
     let is_named_so = LABELS.iter().any(|label| label.eq_ignore_ascii_case(column.name()));
-    is_named_so || column.is_identifier() || column.counts_rows()
+    is_named_so || column.is_identifier() || column.counts_rows() || is_clock(column, table)
+}
+
+/// Whether it mostly ticks by one amount, as times do despite gaps, jitter and restarts.
+fn is_clock(column: &Column, table: &DataTable) -> bool {
+    let value = |row| column.cell(row).parse().ok();
+    let values: Vec<f64> = (0..table.rows().min(CLOCK_ROWS)).map_while(value).collect();
+    let mut ticks: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    ticks.sort_by(f64::total_cmp);
+    let is_usual = |tick: &&f64| (*tick / ticks[ticks.len() / 2] - 1.0).abs() < 0.03;
+    ticks.len() >= 10 && 5 * ticks.iter().filter(is_usual).count() >= 4 * ticks.len()
 }
 
 /// Numbers by value, then text by alphabet, so that the order of the rows does not matter.

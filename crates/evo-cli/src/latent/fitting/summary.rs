@@ -113,7 +113,7 @@ impl FitSummary {
         if chosen.spikes.is_empty() && self.compared.iter().any(is_next) {
             warnings.push(format!(
                 "one more {noun} only makes a spike, a sign of tied values or far outliers; \
-                 try --family student-t, or --prior 1"
+                 try --family student-t"
             ));
         }
         if self.compared.last().is_some_and(|largest| largest.size == chosen.size) {

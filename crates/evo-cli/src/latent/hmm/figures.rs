@@ -12,6 +12,7 @@ use crate::output::readable;
 use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
 
 const MOST_COLUMNS: usize = 4;
+const MOST_JOINED_POINTS: usize = 20_000;
 const MOST_BOUNDARIES: usize = 50;
 
 /// A forecast shows at least this many past steps, or this many for each step ahead.
@@ -49,7 +50,8 @@ fn coloured(
     let boundaries = boundaries.map(|&end| Mark::Vertical(x[end - 1].midpoint(x[end])));
     let panel = |(column, variable): (usize, &Variable)| {
         let points: Vec<Point> = x.iter().zip(data.column(column)).map(|(&x, &y)| [x, y]).collect();
-        let line = variable.is_number().then(|| Mark::Line(points.clone()));
+        let is_joined = variable.is_number() && points.len() <= MOST_JOINED_POINTS;
+        let line = is_joined.then(|| Mark::Line(points.clone()));
         let context = boundaries.clone().chain(line).map(|mark| mark.coloured(Colour::Muted));
         let typed = Mark::TypedPoints { points, types: states.to_vec() };
         Panel::new(axis.clone(), value_axis(variable)).layers(context).layer(typed)
@@ -91,7 +93,7 @@ pub fn residuals(model: &Model, series: &Series) -> Result<Figure> {
 }
 
 /// The end of the first sequence, and what follows it.
-pub fn forecast(outlook: &Outlook) -> Figure {
+pub fn forecast(outlook: &Outlook) -> Result<Figure> {
     let (model, ahead) = (outlook.model, &outlook.sequences[0]);
     let end = outlook.series.map_or(0, |series| series.data.ends()[0]);
     let past =
@@ -130,6 +132,10 @@ pub fn forecast(outlook: &Outlook) -> Figure {
     if outlook.sequences.len() > 1 {
         caption += &format!(" This is the sequence `{}`.", outlook.name(0));
     }
-    panels.push(probabilities(&axis, future, ahead.iter().map(|step| &step.states[..])));
-    Figure::new("The forecast", panels).caption(caption).types(state_names(model.states()))
+    let filtered = outlook.series.map(|series| model.apply(series, Hmm::filtered)).transpose()?;
+    let known = filtered.iter().flat_map(|filtered| past.clone().map(|step| &filtered[step]));
+    let rows = known.chain(ahead.iter().map(|step| &step.states[..]));
+    let states = probabilities(&axis, past.clone().map(time).chain(future).collect(), rows);
+    panels.push(states.layers((end > 0).then(|| Mark::Vertical(time(end - 1)))));
+    Ok(Figure::new("The forecast", panels).caption(caption).types(state_names(model.states())))
 }

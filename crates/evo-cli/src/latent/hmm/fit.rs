@@ -1,7 +1,7 @@
 //! `evo fit hmm`.
 
 use anyhow::{Context, Result, bail};
-use evo_fit::{Fit, Product, Selection};
+use evo_fit::{Product, Selection};
 use evo_hmm::{Hmm, Initial};
 
 use super::{Model, NOUN, Series, figures, state_names};
@@ -10,7 +10,7 @@ use crate::latent::timeline::{Arrangement, Step, Timeline};
 use crate::latent::{
     ColumnArgs, FitArgs, FitSummary, Parameter, Sizes, Variables, describe_columns, parameter_table,
 };
-use crate::output::{Listing, Output, count};
+use crate::output::{Listing, Output, count, percent};
 use crate::session::Session;
 
 /// Find regimes in a series: fit a hidden Markov model, which is selection with mutation
@@ -74,8 +74,8 @@ pub fn fit(args: &FitHmmArgs, session: &Session) -> Result<()> {
     let summary = FitSummary::new(NOUN, &selection, &[]);
     let output = Output::new(format!("Hidden Markov model with {}", count(model.states(), NOUN)))
         .say(series.timeline.describe())
-        .say(describe_columns(&model.variables))
-        .table(parameters(&model, selection.best())?)
+        .say(describe_columns(&model.variables));
+    let output = describe_states(output, &model, &selection.best().sizes)?
         .table(transitions(&model.hmm))
         .figure(|| figures::regimes(&model, &series));
     let output = summary.describe(output, session).figure(|| figures::residuals(&model, &series));
@@ -120,19 +120,30 @@ fn climb<'a>(
     Ok((start.variables, series, Selection::new(vec![fit])?))
 }
 
-fn parameters(model: &Model, fit: &Fit<Hmm<Product>>) -> Result<Listing<'static>> {
-    let steps: f64 = fit.sizes.iter().sum();
+/// Adds each state's share, stay and parameters, in words and as a table.
+fn describe_states<'a>(output: Output<'a>, model: &Model, sizes: &[f64]) -> Result<Output<'a>> {
+    let steps: f64 = sizes.iter().sum();
+    let shares: Vec<f64> = sizes.iter().map(|size| size / steps).collect();
     // Beyond this, the chance of leaving is what EM has left of a zero.
     let longest_stay = 1e3 * steps;
-    let stays = model.hmm.mean_stays().into_iter();
-    let stays = stays.map(|stay| if stay > longest_stay { f64::INFINITY } else { stay });
+    let mut stays = model.hmm.mean_stays();
+    stays.iter_mut().filter(|stay| **stay > longest_stay).for_each(|stay| *stay = f64::INFINITY);
+    let emissions = model.emissions();
+    let findings = emissions.findings("State", |state| {
+        let stay = match stays[state] {
+            f64::INFINITY => "is never left".into(),
+            stay => format!("lasts {stay:.1} steps on average"),
+        };
+        format!("holds {} of the steps, and {stay}", percent(shares[state]))
+    });
     let initial = if model.hmm.is_stationary() { "initial (stationary)" } else { "initial" };
     let own = [
-        Parameter::share("share of steps", fit.sizes.iter().map(|size| size / steps)),
+        Parameter::share("share of steps", shares),
         Parameter::new("mean stay in steps", stays),
         Parameter::share(initial, model.hmm.initial().to_vec()),
     ];
-    Ok(parameter_table(NOUN, own.into_iter().chain(model.emissions().parameters()?)))
+    let lines = own.into_iter().chain(emissions.parameters()?);
+    Ok(output.say_all(findings).table(parameter_table(NOUN, lines)))
 }
 
 fn transitions(hmm: &Hmm<Product>) -> Listing<'_> {

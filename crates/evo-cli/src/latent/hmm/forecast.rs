@@ -63,7 +63,7 @@ pub fn forecast(model: &Model, args: &ForecastArgs, session: &Session) -> Result
         .say_all(intervals)
         .table(outlook.listing(horizon))
         .json_with(|| Ok(outlook.json()))
-        .figure(|| Ok(figures::forecast(&outlook)));
+        .figure(|| figures::forecast(&outlook));
     session.emit(output)
 }
 

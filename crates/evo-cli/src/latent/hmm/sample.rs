@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result, ensure};
-use evo_fit::Sample;
+use evo_fit::{Error, Sample};
 
 use super::{Model, NOUN, figures};
 use crate::cli::Usage;
@@ -20,21 +20,14 @@ const LAST_DATE: &str = "9999-01-01";
 pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<()> {
     let model = Model::open(model)?;
     let (rows, sequences) = (args.rows, args.latent.sequences.map_or(1, NonZeroUsize::get));
-    ensure!(sequences <= rows.max(1), Usage("--sequences is more than --rows".into()));
-    // A row's sequence, and its step in it.
-    let place = move |row: usize| {
-        let sequence = row * sequences / rows;
-        (sequence, row - (sequence * rows).div_ceil(sequences))
-    };
-    let (hmm, mut row, mut state) = (&model.hmm, 0, 0);
-    let sample = Sample::draw(hmm.family(), rows, session.seed, |rng| {
-        state =
-            if place(row).1 == 0 { hmm.initial() } else { &hmm.transitions()[state] }.sample(rng);
-        row += 1;
-        state
-    });
-    let sample = sample.context("--rows")?;
+    Error::check_size("rows", rows, Sample::MAX_CELLS).context("--rows")?;
+    ensure!(sequences <= rows, Usage("--sequences is more than --rows".into()));
+    let first_row = move |sequence: usize| (sequence * rows).div_ceil(sequences);
+    let lengths: Vec<usize> = (0..sequences).map(|i| first_row(i + 1) - first_row(i)).collect();
+    let sample = model.hmm.sample_sequences(&lengths, session.seed).context("--rows")?;
 
+    // A row's sequence, and its step in it.
+    let place = move |row: usize| (row * sequences / rows, row - first_row(row * sequences / rows));
     let mut labels = Vec::new();
     if let Some(name) =
         model.arrangement.sequence_column().or((sequences > 1).then_some("sequence"))

@@ -40,7 +40,8 @@ pub fn components(
         let panels = seen.take(MOST_SINGLE_COLUMNS).map(|column| scene.distribution(column));
         (panels.collect(), "The data in grey, each component times its weight, and their sum.")
     };
-    let (columns, types) = (panels.len().clamp(1, 2), 0..mixture.weights().len());
+    let (columns, types) =
+        (if panels.len() == 4 { 2 } else { panels.len().clamp(1, 3) }, 0..mixture.weights().len());
     let figure = Figure::new("The components", panels).caption(caption).columns(columns);
     Ok(figure.types(types.map(|index| format!("{NOUN} {index}"))))
 }

@@ -11,7 +11,7 @@ use crate::latent::{
     ColumnArgs, Emissions, FitArgs, FitSummary, Parameter, Sizes, Variables, describe_columns,
     parameter_table, residuals,
 };
-use crate::output::{Output, count, readable};
+use crate::output::{Output, count, percent, readable};
 use crate::session::Session;
 
 /// Find clusters: fit a mixture, which is a community of competing species
@@ -73,6 +73,9 @@ pub fn fit(args: &FitMixtureArgs, session: &Session) -> Result<()> {
     let output = Output::new(format!("Mixture of {}", count(mixture.weights().len(), NOUN)))
         .say(format!("{}{weighted}.", count(table.rows(), "row")))
         .say(describe_columns(&variables))
+        .say_all(file.emissions.findings("Component", |index| {
+            format!("holds {} of the data", percent(mixture.weights()[index]))
+        }))
         .table(parameter_table(NOUN, [shares].into_iter().chain(file.emissions.parameters()?)))
         .figure(|| figures::components(&variables, mixture, &data));
     let output = summary

@@ -43,10 +43,3 @@ pub fn weekday_number(time: f64) -> Option<f64> {
 pub fn weekday_at(number: f64) -> f64 {
     7.0 * number.div_euclid(5.0) + number.rem_euclid(5.0) - DAYS_SINCE_MONDAY
 }
-
-/// The first day of the month that a number such as 202401 spells.
-pub fn spelled_month(number: f64) -> Option<f64> {
-    let digits =
-        (number.fract() == 0.0 && (16e4..22e4).contains(&number)).then_some(number as i32)?;
-    Date::new((digits / 100) as i16, (digits % 100) as i8, 1).ok().map(time_of)
-}

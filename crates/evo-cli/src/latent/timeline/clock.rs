@@ -1,8 +1,5 @@
 //! The time of each step, for axes and forecasts.
 
-use anyhow::Result;
-
-use super::calendar::spelled_month;
 use super::{Order, Step, Timeline};
 use crate::input::{Column, Kind, TimeScale, Times};
 
@@ -15,16 +12,6 @@ pub struct Clock {
     pub step: Option<Step>,
 }
 
-/// Numbers such as 202312 and 202401 are months, or each new year would look like a long gap.
-pub(super) fn read_times(column: Column) -> Result<Times> {
-    let times = column.times()?;
-    let spelled = || times.values.iter().map(|&number| spelled_month(number)).collect();
-    Ok(match (times.scale == TimeScale::Number).then(spelled).flatten() {
-        Some(values) => Times { values, scale: TimeScale::Date },
-        None => times,
-    })
-}
-
 impl<'a> Timeline<'a> {
     /// The column of times or else one that counts the steps, such as years.
     pub fn label_column(&self) -> Option<Column<'a>> {
@@ -34,10 +21,18 @@ impl<'a> Timeline<'a> {
         self.keys.time().or_else(|| self.table.columns().find(is_counter))
     }
 
+    /// The name of a column that counts down although the rows were left in the file's order.
+    pub(super) fn backward_counter(&self) -> Option<&'a str> {
+        let column = self.label_column().filter(|_| self.keys.time().is_none())?;
+        let value = |step| column.cell(self.row_of(step)?).parse::<f64>().ok();
+        let steps = self.sequences().next()?;
+        (value(steps.end - 1)? < value(0)? && value(1)? < value(0)?).then(|| column.name())
+    }
+
     /// The labels' times, if they rise in every sequence.
     pub fn clock(&self) -> Option<Clock> {
         let column = self.label_column()?;
-        let Times { values, scale } = read_times(column).ok()?;
+        let Times { values, scale } = column.times().ok()?;
         let given = if let Order::Times(_, step) = self.keys.order { step } else { None };
         let mut times: Vec<f64> = Vec::with_capacity(self.steps());
         for step in 0..self.steps() {

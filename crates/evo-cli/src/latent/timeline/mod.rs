@@ -99,6 +99,9 @@ impl Timeline<'_> {
             }
             Order::File | Order::FileOnRequest => "each a step, in the order of the file".into(),
         });
+        if let Some(name) = self.backward_counter() {
+            parts.push(format!("in which `{name}` runs backwards (--time sorts by it)"));
+        }
         if let missed @ 1.. = self.steps() - self.table.rows() {
             parts.push(format!("with {}", count(missed, "missed step")));
         }

@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::clock::read_times;
 use super::{Keys, MAX_MISSED_CELLS, MISSED, Order, Step, Timeline};
 use crate::input::{Column, DataTable, Names, Times};
 
@@ -16,7 +15,7 @@ impl<'a> Timeline<'a> {
         let mut sorted = Sorted { rows: (0..rows).collect(), codes };
         let missed = match keys.time() {
             Some(column) => {
-                let times = read_times(column).map_err(|error| explain_dates(error, &keys))?;
+                let times = column.times().map_err(|error| explain_dates(error, &keys))?;
                 sorted.sort(|a, b| times.values[a].total_cmp(&times.values[b]));
                 let series = Series { sorted: &sorted, column, times };
                 series.check_repeats(table, &keys)?;

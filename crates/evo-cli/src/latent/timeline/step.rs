@@ -55,7 +55,9 @@ impl Step {
             let months = gaps.map(|[from, to]| month_number(to) - month_number(from));
             unit(months).map(|months| Self::Months(months.round() as u32))
         } else {
-            unit(lengths).map(|days| Self::Seconds(rounded(days * SECONDS_IN_A_DAY, 7)))
+            // A logger that is a second or two off still means a whole number of them.
+            let seconds = unit(lengths)? * SECONDS_IN_A_DAY;
+            Ok(Self::Seconds(if seconds >= 30.0 { seconds.round() } else { rounded(seconds, 7) }))
         }
     }
 
@@ -75,6 +77,7 @@ impl Step {
     pub fn after(self, time: f64, steps: usize) -> f64 {
         let steps = steps as f64;
         match self {
+            Self::Number(length) if length.fract() == 0.0 => time + steps * length,
             Self::Number(length) => rounded(time + steps * length, 15),
             Self::Seconds(length) => time + steps * length / SECONDS_IN_A_DAY,
             Self::Weekday => weekday_number(time)
