@@ -41,13 +41,6 @@ impl Data {
             Observations::from_column_major(values, read.columns())?.with_lengths(&lengths)?;
         Ok(Self { observations, emissions: emissions.clone() })
     }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        same_data(
-            (&self.emissions.variables, &self.observations),
-            (&other.emissions.variables, &other.observations),
-        )
-    }
 }
 
 /// Whether both hold the same generations of the same columns, whatever the order of columns and symbols.
