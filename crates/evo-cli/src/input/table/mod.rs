@@ -35,7 +35,7 @@ pub(super) const ROW_NAMES: &str = "row";
 pub struct DataTable {
     name: String,
     header: Vec<String>,
-    has_header: bool,
+
     /// The columns of each folded name.
     lookup: OnceLock<HashMap<String, Vec<usize>>>,
     pub(super) grid: Grid,
@@ -74,9 +74,10 @@ impl DataTable {
         let head = Head::read(&text, options).map_err(in_file)?;
         let (header, delimiter) =
             (Header::find(&head, options).map_err(in_file)?, head.splitter.delimiter);
+        let has_header = header.names.is_some();
         let mut table = Self {
             name: name.into(),
-            has_header: header.names.is_some(),
+
             header: column_names(header.names, header.width).map_err(in_file)?,
             lookup: OnceLock::new(),
             grid: Grid::new(text, delimiter, header.body, header.width).map_err(in_file)?,
@@ -89,7 +90,7 @@ impl DataTable {
         };
         ensure!(table.rows() > 0, "{name} has no rows of data");
         header.notes.iter().for_each(|note| table.note(note));
-        if !table.has_header {
+        if !has_header {
             let last = table.columns().rposition(|column| column.kind() != Kind::Empty);
             table.header.truncate(last.map_or(1, |last| last + 1));
         }
@@ -113,12 +114,7 @@ impl DataTable {
         self.kept.as_ref().map_or(row, |kept| kept[row] as usize)
     }
 
-    /// Whether the names come from the file. If not, they are x0, x1 and so on.
-    pub fn has_header(&self) -> bool {
-        self.has_header
-    }
-
-    /// The names of the columns.
+    /// The names of the columns, which are x0, x1 and so on if the file has none.
     pub fn header(&self) -> &[String] {
         &self.header
     }
