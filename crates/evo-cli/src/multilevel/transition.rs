@@ -106,7 +106,8 @@ impl Transition {
             (Some(search), false) => {
                 format!("The {search} search found these collectives: {groups}.")
             }
-            (None, _) => format!("Collectives: {groups}."),
+            (None, true) => return vec!["There are no collectives: every type is free.".into()],
+            (None, false) => format!("Collectives: {groups}."),
         };
         let end = self.grouped_share.len() - 1;
         let verdict = if self.favoured { "favoured" } else { "not favoured" };

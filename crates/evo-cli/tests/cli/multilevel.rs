@@ -120,6 +120,17 @@ fn a_transition_pays_in_a_varying_environment_and_not_in_a_steady_one() {
 }
 
 #[test]
+fn compare_gives_a_structure_its_posterior_probability() {
+    let evo = Evo::new();
+    let grouped = evo.example("transition-varying.toml").read("transition-varying.toml");
+    evo.write("grouped.toml", grouped.replace("share = 0.5", "share = 1"));
+    evo.write("free.toml", grouped.replace("share = 0.5", "share = 0"));
+    let best = &evo.json("compare free.toml grouped.toml")["ranking"][0];
+    assert_eq!(best["name"], "grouped");
+    close(&best["probability"], 1.0 / (1.0 + 0.75f64.powi(6)), 1e-12);
+}
+
+#[test]
 fn a_mistake_is_named_by_its_key_and_its_level() {
     let cases: [(&[&str], &[&str]); 9] = [
         (&["initial = [[3, 1], [1]]\n", FITNESS], &["`initial[1]`", "level `individual`"]),
