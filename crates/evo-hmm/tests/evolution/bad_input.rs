@@ -13,7 +13,7 @@ const NAN: f64 = f64::NAN;
 
 macro_rules! assert_errors {
     ($pattern:pat => $($result:expr),* $(,)?) => {
-        $(assert!(matches!($result, Err($pattern)), "{}", stringify!($result));)*
+        $(assert!($result.is_err_and(|error| matches!(error, $pattern)), "{}", stringify!($result));)*
     };
 }
 
