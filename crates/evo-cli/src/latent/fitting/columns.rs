@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use evo_fit::{BuiltIn, Categorical, Covariance};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::cli::Usage;
 use crate::input::{Column, DataTable, Kind, unknown};
 use crate::latent::emissions::{Emissions, FamilyName, Variable, Variables};

@@ -7,5 +7,4 @@ mod summary;
 
 pub use columns::{ColumnArgs, row_weights};
 pub use options::{FitArgs, Sizes};
-pub use subject::Subject;
 pub use summary::{FitSummary, describe_columns};
