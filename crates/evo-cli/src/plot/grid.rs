@@ -77,7 +77,7 @@ impl Grid<'_> {
         match (&scene.panel.frame, &scene.panel.axes()[1].scale) {
             (_, Scale::Categories(names)) => (22.0 * names.len() as f64).clamp(44.0, 720.0),
             (Frame::Ternary(_), _) => (0.87 * width + 24.0).min(430.0),
-            (Frame::Bare, _) if self.columns > 1 => (1.1 * width).clamp(200.0, 300.0),
+            (Frame::Bare, _) if self.columns > 1 => (0.6 * width).clamp(165.0, 220.0),
             _ if is_map => (0.82 * width).min(430.0),
             _ if self.columns > 1 => (0.62 * width).max(120.0),
             _ if self.scenes.len() > 1 => (0.5 * width).min(190.0),
@@ -102,10 +102,11 @@ impl Grid<'_> {
             labelled.map(|(_, side)| side.width()).fold(0.0, f64::max)
         };
         let margins: Vec<f64> = (0..self.columns).map(margin).collect();
-        let taken = margins.iter().sum::<f64>() + GUTTER * (self.columns - 1) as f64 + 6.0;
+        let gutter = if self.are_bare() { 2.0 * GUTTER } else { GUTTER };
+        let taken = margins.iter().sum::<f64>() + gutter * (self.columns - 1) as f64 + 6.0;
         let width = ((self.width - taken) / self.columns as f64).max(20.0);
         let place = |next: &mut f64, margin: f64| {
-            let left = std::mem::replace(next, *next + margin + width + GUTTER);
+            let left = std::mem::replace(next, *next + margin + width + gutter);
             Some(Column { left, margin, width })
         };
         margins.into_iter().scan(self.left, place).collect()

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::Tile;
 use super::palette::{OTHER, Palette};
-use super::pen::{Area, FAINT, INK, PAPER, Path, faded};
+use super::pen::{Area, INK, PAPER, faded};
 use super::text::{Anchor, Font, SMALL};
 
 const LABEL_HEIGHT: f64 = 16.0;
@@ -21,7 +21,7 @@ pub fn draw(tiles: &[Tile], area: Area, palette: &Palette, budget: usize) -> Mar
             @if let Some(tile) = tile.filter(|tile| !tile.parts.is_empty()) {
                 (label(&tile.label, Area { y: part.y - band, height: band, ..part }, INK))
             }
-            (mosaic.tile(tile, part, 0))
+            (mosaic.tile(tile, part, 0, ""))
         }
     }
 }
@@ -63,21 +63,24 @@ impl Mosaic<'_> {
         shares.into_iter().map(place).collect()
     }
 
-    /// The borders are drawn over the tiles, so that they take no area from small ones.
-    fn tile(&self, tile: Option<&Tile>, area: Area, depth: usize) -> Markup {
+    /// `within` names the units between the outermost and this one. Borders and labels are drawn
+    /// over the tiles, so that they take no area from small ones.
+    fn tile(&self, tile: Option<&Tile>, area: Area, depth: usize, within: &str) -> Markup {
         let outline = area.outline();
         let Some(tile) = tile else { return outline.fill(OTHER) };
-        let colour = if tile.parts.is_empty() { self.palette.of(tile.colour) } else { FAINT };
+        let colour = self.palette.of(tile.colour);
+        let name = format!("{within}{}", tile.label);
+        let within = if depth == 0 { String::new() } else { format!("{name}, ") };
         let border = (4.0 / (1 + 2 * depth) as f64).min(area.width.min(area.height) / 4.0);
         html! {
             @if tile.parts.is_empty() {
                 (faded(0.88, outline.fill(colour)))
-                (label(&tile.label, area, if is_dark(colour) { PAPER } else { INK }))
+                (label(&name, area, if is_dark(colour) { PAPER } else { INK }))
             }
             @for (part, area) in self.divide(&tile.parts, area, depth % 2 == 1) {
-                (self.tile(part, area, depth + 1))
+                (self.tile(part, area, depth + 1, &within))
             }
-            (Path::stroke(&outline, PAPER, border))
+            (outline.stroke(PAPER, border))
         }
     }
 }

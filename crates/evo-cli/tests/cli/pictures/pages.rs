@@ -11,7 +11,6 @@ const DESKTOP: u32 = 1200;
 #[ignore = "needs chromium"]
 fn reports_have_no_error_no_request_and_no_overflow() {
     let evo = Evo::new();
-    evo.example("nile.csv").example("penguins.csv").example("simulated-finches.csv");
     evo.write("hostile.toml", hostile_scenario());
     let mut commands: Vec<String> = [
         "demo",
@@ -20,6 +19,8 @@ fn reports_have_no_error_no_request_and_no_overflow() {
         "fit hmm nile.csv -o nile.json",
         "infer nile.json nile.csv",
         "forecast nile.json nile.csv --horizon 10",
+        "fit selection simulated-variants.csv",
+        "price simulated-finches.csv --fitness chicks --traits beak,wing --quadratic",
         "fit mixture penguins.csv --components 2..3",
     ]
     .map(String::from)

@@ -23,14 +23,20 @@ pub fn lettering<'a>(svg: &'a Document) -> Vec<&'a str> {
         .collect()
 }
 
-/// Saves every embedded scenario, and gives the files' names.
+/// Saves every example, as a scenario may read another, and gives the scenarios' names.
 pub fn scenarios(evo: &Evo) -> Vec<String> {
-    let list = evo.text("example");
-    let words = list.lines().map(|line| line.split_whitespace().take(2).collect::<Vec<_>>());
-    let names = words.filter(|words| words.get(1) == Some(&"scenario")).map(|words| words[0]);
-    let files: Vec<String> = names.map(|name| format!("{name}.toml")).collect();
-    files.iter().fold(evo, |evo, file| evo.example(file));
-    files
+    let mut scenarios = Vec::new();
+    for line in evo.text("example").lines() {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [name, "data", ..] => {
+                evo.write(&format!("{name}.csv"), evo.text(&format!("example {name}")));
+            }
+            [name, "scenario", ..] => scenarios.push(format!("{name}.toml")),
+            _ => {}
+        }
+    }
+    scenarios.iter().fold(evo, |evo, file| evo.example(file));
+    scenarios
 }
 
 pub fn hostile_scenario() -> String {
