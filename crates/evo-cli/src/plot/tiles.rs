@@ -88,7 +88,7 @@ impl Mosaic<'_> {
 fn label(text: &str, area: Area, colour: &'static str) -> Markup {
     let (font, room) = (Font { colour, ..SMALL }, area.width - 6.0);
     html! {
-        @if area.height >= LABEL_HEIGHT && room >= font.width(text).min(36.0) {
+        @if area.height >= LABEL_HEIGHT && room >= font.width(text).min(70.0) {
             (font.write(&font.fit(text, room), area.centre(), Anchor::Middle))
         }
     }
