@@ -12,7 +12,7 @@ const MONTHS: &str =
     "january february march april may june july august september october november december";
 const CLOCKS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
-/// A date, perhaps with a time of day, or the Monday of an ISO week, or the first of a month.
+/// A date, perhaps with a time of day, or the Monday of an ISO week, or the first of a month or a quarter.
 ///
 /// Without an order, a date such as 01/02/2024 is not read.
 pub fn parse(text: &str, order: Option<DateOrder>) -> Option<f64> {
@@ -22,7 +22,8 @@ pub fn parse(text: &str, order: Option<DateOrder>) -> Option<f64> {
             text[..colon].rfind([' ', 'T']).map(|gap| (&text[..gap], Some(&text[gap + 1..])))?
         }
     };
-    let midnight = week(day).or_else(|| calendar(day, order))?.at(0, 0, 0, 0);
+    let midnight =
+        week(day).or_else(|| quarter(day)).or_else(|| calendar(day, order))?.at(0, 0, 0, 0);
     let seconds =
         midnight.duration_since(EPOCH).as_secs_f64() + clock.map_or(Some(0.0), seconds)?;
     Some(seconds / SECONDS_IN_A_DAY)
@@ -38,6 +39,15 @@ pub fn week(text: &str) -> Option<Date> {
     let year = year.strip_suffix(['-', ' ']).unwrap_or(year);
     let day = if rest.contains('-') { "" } else { "-1" };
     Date::strptime("%G %V-%u", format!("{year} {rest}{day}")).ok().filter(|_| year.len() == 4)
+}
+
+/// 2024Q2 or 2024-Q2.
+fn quarter(text: &str) -> Option<Date> {
+    let (year, quarter) = text.split_once('Q')?;
+    let year =
+        Some(year.strip_suffix(['-', ' ']).unwrap_or(year)).filter(|year| year.len() == 4)?;
+    let quarter = digits(quarter).filter(|quarter: &i8| (1..=4).contains(quarter))?;
+    Date::new(digits(year)?, 3 * quarter - 2, 1).ok()
 }
 
 /// 20240131.

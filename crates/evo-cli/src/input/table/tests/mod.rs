@@ -177,6 +177,7 @@ fn dates_in_every_form() {
     }
     assert_eq!(dates(&["2020-W53", "2021W01"], "").unwrap(), ["2020-W53", "2021-W01"]);
     assert_eq!(dates(&["2024-01-02T13:45:10Z"], "").unwrap(), ["2024-01-02T13:45:10"]);
+    assert_eq!(dates(&["2000Q1", "2000-Q4"], "").unwrap(), ["2000-01-01", "2000-10-01"]);
     assert_eq!(TimeScale::Week.parse("1970-W02").unwrap(), 4.0);
 }
 
