@@ -1,7 +1,6 @@
 """Peers of `cargo xtask bench mutation`."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -73,7 +72,9 @@ def leading(matrix: Any) -> list[float]:
 
 def eigs_on_matrix(fitness: Array, rate: float) -> Timing:
     """The left eigenvector only, though evo also finds the right one."""
-    mutation = reduce(np.kron, [flip_matrix(rate)] * (len(fitness).bit_length() - 1))
+    mutation: Array = flip_matrix(rate)
+    while len(mutation) < len(fitness):
+        mutation = np.kron(mutation, flip_matrix(rate)).astype(float)
     matrix = mutation * fitness
     return timed(lambda: leading(matrix), lambda answer: answer)
 
