@@ -1,8 +1,9 @@
 """Peers for fitness from counts. Each takes groups x times x types, and answers with the first rates."""
 
 import numpy as np
-from harness import Array, Timing, timed
 from scipy import optimize, special, stats
+
+from harness import Array, Timing, timed
 
 SHOWN = 10
 
@@ -42,33 +43,37 @@ def statsmodels(counts: Array) -> Timing:
     return timed(lambda: MNLogit(cells % types, design).fit(disp=False), lambda fit: [0, *fit.params[1]])
 
 
-def dense_newton(counts: Array) -> Timing:
+def newton(counts: Array) -> tuple[Array, Array]:
     """Newton's method with the whole Hessian, and its inverse for the standard errors."""
     groups, times, types = counts.shape
     free, time, totals = types - 1, np.arange(times) - times / 2, counts.sum(axis=2, keepdims=True)
-    powers = time ** np.arange(3)[:, None]
+    powers, each = time ** np.arange(3)[:, None], np.arange(1, groups + 1)
+    logs = np.log(counts.sum(axis=1) + 0.5)
+    parameters = np.vstack([np.zeros(free), logs[:, 1:] - logs[:, :1]])
+    while True:
+        logits = parameters[1:, None] + time[:, None] * parameters[0]
+        shares = special.softmax(np.pad(logits, ((0, 0), (0, 0), (1, 0))), axis=2)[..., 1:]
+        errors = counts[..., 1:] - totals * shares
+        gradient = np.vstack([time @ errors.sum(axis=0), errors.sum(axis=1)]).ravel()
+        variances = (totals * shares)[..., None] * (np.eye(free) - shares[..., None, :])
+        levels, cross, slopes = np.tensordot(powers, variances, (1, 1))
+        hessian = np.zeros((groups + 1, free, groups + 1, free))
+        hessian[each, :, each] = levels
+        hessian[each, :, 0] = hessian[0, :, each] = cross
+        hessian[0, :, 0] = slopes.sum(axis=0)
+        matrix = hessian.reshape(parameters.size, -1)
+        step = np.linalg.solve(matrix, gradient)
+        parameters += step.reshape(parameters.shape)
+        if step @ gradient < 1e-9:
+            return parameters[0], np.linalg.inv(matrix).diagonal()
 
-    def fit() -> tuple[Array, Array]:
-        parameters = np.zeros((groups + 1, free))
-        while True:
-            logits = parameters[1:, None] + time[:, None] * parameters[0]
-            shares = special.softmax(np.pad(logits, ((0, 0), (0, 0), (1, 0))), axis=2)[..., 1:]
-            errors = counts[..., 1:] - totals * shares
-            gradient = np.vstack([time @ errors.sum(axis=0), errors.sum(axis=1)])
-            variances = (totals * shares)[..., None] * (np.eye(free) - shares[..., None, :])
-            levels, cross, slopes = np.tensordot(powers, variances, (1, 1))
-            hessian = np.zeros((groups + 1, free, groups + 1, free))
-            each = np.arange(1, groups + 1)
-            hessian[each, :, each] = levels
-            hessian[each, :, 0] = hessian[0, :, each] = cross
-            hessian[0, :, 0] = slopes.sum(axis=0)
-            matrix = hessian.reshape(parameters.size, -1)
-            step = np.linalg.solve(matrix, gradient.ravel())
-            parameters += step.reshape(parameters.shape)
-            if step @ gradient.ravel() < 1e-9:
-                return parameters[0], np.linalg.inv(matrix).diagonal()
 
-    return timed(fit, lambda result: [0, *result[0]])
+def dense_newton(counts: Array) -> Timing:
+    """The same eleven fits as evo's default: the whole, each half, and the pasts of eight backtests."""
+    times = counts.shape[1]
+    ends = [times, times // 2, *np.linspace(times // 3, times, 8, endpoint=False, dtype=int)]
+    parts = [counts[:, :end] for end in ends] + [counts[:, times // 2 :]]
+    return timed(lambda: [newton(part) for part in parts], lambda fits: [0, *fits[0][0]])
 
 
 def barcodes(counts: Array) -> Timing:
