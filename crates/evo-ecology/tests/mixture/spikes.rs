@@ -16,6 +16,12 @@ fn spikes_on_tied_values_do_not_win() {
 }
 
 #[test]
+fn twins_that_win_only_because_spikes_cannot_are_reported() {
+    assert_eq!(fit(&series(&[1.0, 1.0, 1.0, 5.0, 5.0, 5.0]), 2).twins.len(), 1);
+    assert_eq!(fit(&series(&PAIRS), 2).twins.len(), 0);
+}
+
+#[test]
 fn a_collapse_stops_the_run_and_a_prior_prevents_it() {
     let data = series(&[0.0, 0.0, 0.0, 5.0, 6.0, 8.0]);
     let fit = two([0.1, 6.0], 1.0).climb(&data, &FitOptions::default()).unwrap();

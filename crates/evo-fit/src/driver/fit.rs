@@ -58,6 +58,8 @@ pub struct Fit<M> {
     pub dead: Vec<usize>,
     /// The types that collapsed onto tied values, or onto a few rows that lie almost in a plane.
     pub spikes: Vec<usize>,
+    /// The types whose likelihood is that of another, so that no row can tell the two apart.
+    pub twins: Vec<usize>,
 }
 
 impl<M> Fit<M> {
@@ -92,7 +94,8 @@ impl<M: Model> Fit<M> {
         self.model.reorder(&order)?;
         let renumbered =
             |old: &[usize]| (0..order.len()).filter(|&new| old.contains(&order[new])).collect();
-        (self.dead, self.spikes) = (renumbered(&self.dead), renumbered(&self.spikes));
+        [self.dead, self.spikes, self.twins] =
+            [&self.dead, &self.spikes, &self.twins].map(|old| renumbered(old));
         self.sizes = order.iter().map(|&old| self.sizes[old]).collect();
         Ok(self)
     }

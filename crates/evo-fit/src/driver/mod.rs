@@ -1,5 +1,6 @@
 //! The one loop that fits every model. A model gives a single EM step, and the driver does the rest.
 
+mod course;
 mod excerpt;
 mod fit;
 mod jumps;
@@ -10,11 +11,12 @@ mod screening;
 mod search;
 mod update;
 
+use course::Course;
 use evo_core::{Observations, Result};
 pub use excerpt::Excerpt;
 pub use fit::{Fit, Selection, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
-use run::{Course, Run};
+use run::Run;
 pub use search::Search;
 pub use update::Update;
 

@@ -2,7 +2,8 @@
 
 use evo_core::{Result, parallel};
 
-use super::run::{Course, Run};
+use super::course::Course;
+use super::run::Run;
 use super::{Model, Stop};
 
 /// The runs that are climbed to the top.

@@ -1,10 +1,10 @@
 //! One climb, which can be paused: EM steps, their extrapolation, and the rule for stopping.
 
-use evo_core::{Error, Likelihood, Observations, Result};
+use evo_core::{Likelihood, Observations, Result};
 
+use super::course::Course;
 use super::jumps::Trail;
-use super::update::Prior;
-use super::{Fit, FitOptions, Model, Progress, Stop, Update};
+use super::{Fit, Model, Progress, Stop, Update};
 use crate::Family;
 
 /// A type with fewer rows than this is dead.
@@ -15,41 +15,6 @@ const STEPS_BEFORE_MIXING: usize = 12;
 
 /// The most steps of Anderson's mixing in a row.
 const MIXING_STEPS: usize = 8;
-
-/// What all the runs on one set of data share.
-pub struct Course<'a> {
-    pub data: &'a Observations,
-    pub options: &'a FitOptions,
-    pub observations: f64,
-    /// The gain in log likelihood that is too small to go on for.
-    pub threshold: f64,
-    pub screening: bool,
-    /// A run that cannot reach this log likelihood gives up.
-    pub rival: f64,
-    prior: Option<Prior>,
-}
-
-impl<'a> Course<'a> {
-    pub fn new(data: &'a Observations, options: &'a FitOptions) -> Result<Self> {
-        options.check()?;
-        let observations = data.sample_size();
-        if observations == 0.0 {
-            return Err(Error::empty("rows with a value"));
-        }
-        let usual = (observations * (data.rows() as f64 * 1e-13).max(1e-11)).min(1e-3);
-        let threshold = options.tolerance.map_or(usual, |tolerance| tolerance * observations);
-        let prior = (options.prior > 0.0).then(|| Prior::new(data, options.prior)).transpose()?;
-        Ok(Self {
-            data,
-            options,
-            observations,
-            threshold,
-            screening: false,
-            rival: f64::NEG_INFINITY,
-            prior,
-        })
-    }
-}
 
 /// A model with its likelihood, and the model that one EM step leads to.
 struct Point<M> {
@@ -167,6 +132,7 @@ impl<M: Model> Run<M> {
             .filter(|&(_, rows)| rows < DEAD_SIZE);
         Fit {
             dead: dead.map(|(index, _)| index).collect(),
+            twins: twins(self.model().family(), course.data).unwrap_or_default(),
             model: self.point.model,
             log_likelihood: self.point.log_likelihood,
             observations: course.observations,
@@ -310,4 +276,17 @@ impl<M: Model> Run<M> {
             () => None,
         }
     }
+}
+
+/// The types that give a few hundred rows, from all over the data, the same likelihoods as an earlier type does.
+fn twins(family: &impl Likelihood, data: &Observations) -> Result<Vec<usize>> {
+    let rows: Vec<_> =
+        (0..data.rows()).step_by(data.rows().div_ceil(256)).map(|row| row..row + 1).collect();
+    let logs = family.log_likelihoods(&data.excerpt(&rows)?)?;
+    let alike = |a: usize, b: usize| {
+        logs.column(a).iter().zip(&logs.column(b)).all(|(a, b)| a == b || (a - b).abs() < 0.01)
+    };
+    Ok((0..family.types())
+        .filter(|&later| (0..later).any(|earlier| alike(earlier, later)))
+        .collect())
 }

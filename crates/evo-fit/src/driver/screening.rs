@@ -3,8 +3,9 @@
 use evo_core::random::{self, Random};
 use evo_core::{Likelihood, Observations, Result};
 
+use super::course::Course;
 use super::race::{FINALISTS, SAME_MAXIMUM, line_up, race, rank};
-use super::run::{Course, Run};
+use super::run::Run;
 use super::{Fit, FitOptions, Model};
 use crate::Start;
 use crate::starts::{Pooled, Starts};

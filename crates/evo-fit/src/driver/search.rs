@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use evo_core::random::Random;
 use evo_core::{Error, Observations, Result};
 
+use super::course::Course;
 use super::fit::choose;
 use super::race::{FINALISTS, race};
-use super::run::{Course, Run};
+use super::run::Run;
 use super::screening::{Build, Screening};
 use super::{Fit, FitOptions, MAX_TYPES, Model, Selection, Stop};
 use crate::starts::Pooled;
