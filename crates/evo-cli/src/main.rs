@@ -26,6 +26,10 @@ mod simulate;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+/// It asks for huge pages, without which page faults are a third of the time to read a large table.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,

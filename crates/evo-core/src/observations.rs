@@ -2,7 +2,8 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use crate::{Error, Result};
+use crate::simd::LANES;
+use crate::{Error, Result, parallel};
 
 /// The environments that a population meets, one to a row, in one or many sequences.
 ///
@@ -31,19 +32,43 @@ pub struct ColumnSummary {
 }
 
 impl ColumnSummary {
+    const EMPTY: Self =
+        Self { min: f64::INFINITY, max: f64::NEG_INFINITY, whole: true, missing: 0 };
+
+    /// The summary of each column, made on all threads.
+    fn of_columns(values: &[f64], rows: usize) -> Vec<Self> {
+        const RUN: usize = 1 << 17;
+        let runs = values.chunks(rows).flat_map(|column| column.chunks(RUN));
+        let parts = if values.len() > RUN {
+            parallel::map(runs, Self::of)
+        } else {
+            runs.map(Self::of).collect()
+        };
+        parts
+            .chunks(rows.div_ceil(RUN))
+            .map(|parts| parts.iter().fold(Self::EMPTY, Self::merge))
+            .collect()
+    }
+
     fn of(values: &[f64]) -> Self {
-        let (mut min, mut max, mut missing) = (f64::INFINITY, f64::NEG_INFINITY, 0);
-        for &value in values {
-            min = if value < min { value } else { min };
-            max = if value > max { value } else { max };
-            missing += usize::from(value.is_nan());
+        let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+        for cell in values.chunks(LANES) {
+            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(cell) {
+                *low = if value < *low { value } else { *low };
+                *high = if value > *high { value } else { *high };
+            }
         }
         Self {
-            min,
-            max,
-            missing,
+            min: lows.into_iter().fold(f64::INFINITY, f64::min),
+            max: highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
             whole: values.iter().all(|&value| value.is_nan() || value as i64 as f64 == value),
+            missing: values.iter().filter(|value| value.is_nan()).count(),
         }
+    }
+
+    fn merge(self, other: &Self) -> Self {
+        let (min, max) = (self.min.min(other.min), self.max.max(other.max));
+        Self { min, max, whole: self.whole && other.whole, missing: self.missing + other.missing }
     }
 }
 
@@ -91,7 +116,7 @@ impl Observations {
         Error::check_size("columns", columns, usize::MAX)?;
         let rows = values.len().div_ceil(columns);
         Error::check_shape("the number of cells", rows * columns, values.len())?;
-        let summaries = values.chunks(rows).map(ColumnSummary::of).collect();
+        let summaries = ColumnSummary::of_columns(&values, rows);
         Ok(Self { values, summaries, ends: vec![rows], weights: None })
     }
 
