@@ -193,3 +193,11 @@ fn mixed_columns_recover_the_classes_that_made_them() {
         1e-6,
     );
 }
+
+#[test]
+fn weights_that_are_shares_cannot_choose_a_size() {
+    let data = series(&PAIRS).with_weights([1.0 / 6.0; 6]).unwrap();
+    let refusal = Mixture::select(&data, &full(&data), 1..=2, &FitOptions::default()).unwrap_err();
+    assert!(refusal.to_string().contains("add up to only 1.000"), "{refusal}");
+    assert_close(fit(&data, 2).log_likelihood, PAIRS_LIKELIHOOD / 6.0, 1e-6);
+}

@@ -4,7 +4,8 @@ use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use rand::RngExt;
 
-use crate::starts::Standardiser;
+use crate::starts::{Pooled, Standardiser};
+use crate::{Family, fold_blocks};
 
 /// The length of the pieces that a long sequence is cut into.
 const PIECE: usize = 256;
@@ -20,31 +21,58 @@ pub enum Excerpt {
 
 impl Excerpt {
     /// About `rows` rows.
-    pub(super) fn take(
+    pub(super) fn take<F: Family>(
         self,
         data: &Observations,
-        scales: &Standardiser,
+        pooled: &Pooled<F>,
         rows: usize,
         rng: &mut Random,
     ) -> Result<Observations> {
         match self {
-            Self::Rows => weighted_rows(data, scales, rows, rng),
-            Self::Pieces => {
-                let pieces: Vec<Range<usize>> = data
-                    .sequences()
-                    .flat_map(|rows| evo_core::parallel::chunks(rows, PIECE))
-                    .collect();
-                let count = (rows * pieces.len()).div_ceil(data.rows());
-                let stratum =
-                    |index: usize| index * pieces.len() / count..(index + 1) * pieces.len() / count;
-                data.excerpt(
-                    &(0..count)
-                        .map(|index| pieces[rng.random_range(stratum(index))].clone())
-                        .collect::<Vec<_>>(),
-                )
-            }
+            Self::Rows => weighted_rows(data, &pooled.scales, rows, rng),
+            Self::Pieces => pieces(data, &pooled.family, rows, rng),
         }
     }
+}
+
+/// Pieces from all over the data, and those that one type explains worst, so that a rare burst is not missed.
+fn pieces(
+    data: &Observations,
+    pooled: &impl Family,
+    rows: usize,
+    rng: &mut Random,
+) -> Result<Observations> {
+    let has_values = |rows: &Range<usize>| {
+        (0..data.columns())
+            .any(|column| data.column(column)[rows.clone()].iter().any(|value| !value.is_nan()))
+    };
+    let all = data.sequences().flat_map(|rows| evo_core::parallel::chunks(rows, PIECE));
+    let all: Vec<Range<usize>> = all.filter(has_values).collect();
+    let count = (rows * all.len())
+        .div_ceil(all.iter().map(Range::len).sum::<usize>().max(1))
+        .min(all.len());
+    let stratum = |index: usize| index * all.len() / count..(index + 1) * all.len() / count;
+    let mut chosen: Vec<usize> = (0..count).map(|index| rng.random_range(stratum(index))).collect();
+
+    // Each block's worst row, with that row's log likelihood and the block's mean.
+    let surprises = fold_blocks(pooled, &[0.0], data, Vec::new, |found, rows, _, _, table| {
+        let logs = &table.line(0)[..rows.len()];
+        let (worst, &lowest) =
+            rows.clone().zip(logs).min_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((rows.start, &0.0));
+        found.push((worst, [lowest, logs.iter().sum::<f64>() / logs.len() as f64]));
+        Ok(())
+    })?;
+    let mut surprises = surprises.concat();
+    for measure in 0..2 {
+        surprises.sort_by(|a, b| a.1[measure].total_cmp(&b.1[measure]));
+        let worst = surprises.iter().take(count.div_ceil(8).min(16));
+        chosen.extend(
+            worst.map(|(row, _)| all.partition_point(|piece| piece.end <= *row).min(all.len() - 1)),
+        );
+    }
+    chosen.sort_unstable();
+    chosen.dedup();
+    data.excerpt(&chosen.into_iter().map(|index| all[index].clone()).collect::<Vec<_>>())
 }
 
 /// Half of the chance of a row is its weight, and half its weight times its squared distance from the mean.

@@ -56,11 +56,11 @@ impl<M: Model> Screening<'_, M> {
         let (all, mut rows) =
             (self.data.rows(), (self.types * (200 + 20 * self.data.columns())).max(4096));
         if self.types == 1 || all <= 2 * rows {
-            return Ok(self.screen(self.data, None)?.0);
+            return self.on_all_rows();
         }
         let (mut field, rng) = (None, &mut random::stream(self.options.seed, u64::MAX));
         loop {
-            let excerpt = M::EXCERPT.take(self.data, &self.pooled.scales, rows, rng)?;
+            let excerpt = M::EXCERPT.take(self.data, self.pooled, rows, rng)?;
             let (next, is_in_doubt) = self.screen(&excerpt, field)?;
             let more = (8 * rows).min(all / 6);
             if !is_in_doubt || self.is_long_shot || more < 2 * rows {
@@ -68,6 +68,10 @@ impl<M: Model> Screening<'_, M> {
             }
             (field, rows) = (Some(next), more);
         }
+    }
+
+    pub fn on_all_rows(&self) -> Result<Field<M>> {
+        Ok(self.screen(self.data, None)?.0)
     }
 
     /// Also returns whether the second best maximum is within the noise of these rows.

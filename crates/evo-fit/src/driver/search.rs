@@ -9,7 +9,7 @@ use super::course::Course;
 use super::fit::choose;
 use super::race::{FINALISTS, race};
 use super::run::Run;
-use super::screening::{Build, Screening};
+use super::screening::{Build, Field, Screening};
 use super::{Fit, FitOptions, MAX_TYPES, Model, Selection, Stop};
 use crate::starts::Pooled;
 use crate::{Family, Start};
@@ -56,6 +56,9 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         let patience = if sizes.is_some() { MAX_TYPES } else { 3 };
         let sizes = sizes.unwrap_or(1..=(self.data.rows() / 2).clamp(1, 20));
         self.check_types(*sizes.end())?;
+        if sizes.start() < sizes.end() {
+            self.check_weights_are_counts()?;
+        }
         let mut fits = Vec::new();
         for types in sizes {
             fits.push(self.run_after(&fits, types, &build)?);
@@ -64,6 +67,20 @@ impl<'a, F: Family + Clone> Search<'a, F> {
             }
         }
         Selection::new(fits)
+    }
+
+    /// BIC takes the total weight for the sample size, so weights that are shares would leave it no penalty.
+    fn check_weights_are_counts(&self) -> Result<()> {
+        let weights = self.data.weights().unwrap_or_default();
+        let (total, rows) =
+            (weights.iter().sum::<f64>(), weights.iter().filter(|&&weight| weight > 0.0).count());
+        if 4.0 * total < rows as f64 {
+            return Err(Error::unsolvable(format!(
+                "the weights of {rows} rows add up to only {total:.3}, which BIC would take for the sample size; \
+                 scale them to add up to that size, or give one number of components"
+            )));
+        }
+        Ok(())
     }
 
     fn check_types(&self, types: usize) -> Result<()> {
@@ -86,7 +103,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         self.check_types(types)?;
         let Self { data, options, pooled } = self;
         let is_long_shot = choose(smaller) + 1 < smaller.len();
-        let field = Screening {
+        let screening = Screening {
             data,
             options,
             pooled,
@@ -94,8 +111,21 @@ impl<'a, F: Family + Clone> Search<'a, F> {
             types,
             smaller: smaller.last(),
             is_long_shot,
+        };
+        match screening.run().and_then(|field| self.conclude(field, smaller)) {
+            // A part of the data may lack some event altogether, and then no fit to it allows the rest.
+            Err(Error::Impossible { .. }) => self.conclude(screening.on_all_rows()?, smaller),
+            outcome => outcome,
         }
-        .run()?;
+    }
+
+    /// Climbs the best of the field on all the data.
+    fn conclude<M: Model<Family = F>>(
+        &self,
+        field: Field<M>,
+        smaller: &[Fit<M>],
+    ) -> Result<Fit<M>> {
+        let Self { data, options, pooled } = self;
         let (mut course, parameters) = (Course::new(data, options)?, field.parameters);
         let (mut runs, finalists) = if field.rows < data.rows() {
             let best = smaller

@@ -134,3 +134,25 @@ fn impossible_requests_name_their_cause() {
             .contains("rates, transitions")
     );
 }
+
+#[test]
+fn a_series_that_is_nearly_all_gap_is_screened_on_its_values() {
+    let burst = three_rates().sample(30, 5).unwrap().observations;
+    let data = series(&[burst.column(0), &[f64::NAN; 40_000], burst.column(0)].concat());
+    let options = FitOptions { restarts: Some(2), max_iterations: 9, ..FitOptions::default() };
+    assert_eq!(
+        Hmm::fit(&data, &Poisson::standard(), 2, Initial::Free, &options).unwrap().observations,
+        60.0
+    );
+}
+
+#[test]
+fn one_burst_in_a_long_quiet_series_is_found() {
+    let mut values = vec![0.0; 60_000];
+    values[41_234..41_270].fill(1.0);
+    let (data, options) = (series(&values), FitOptions::default());
+    let symbols =
+        Hmm::fit(&data, &Categorical::standard(2).unwrap(), 2, Initial::Free, &options).unwrap();
+    let counts = Hmm::fit(&data, &Poisson::standard(), 2, Initial::Free, &options).unwrap();
+    assert_close(&[symbols.sizes[1], counts.sizes[1]], &[36.0; 2], 0.1);
+}
