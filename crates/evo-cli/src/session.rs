@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::ArgMatches;
 use clap::parser::ValueSource;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -75,7 +75,9 @@ impl Session {
     /// Checks that every output can be written, before any work is done.
     pub fn start(args: CommonArgs, given: ArgMatches) -> Result<Self> {
         if let Some(threads) = args.threads {
-            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+            pool.build_global()
+                .map_err(|error| anyhow!("cannot start {threads} threads: {error}"))?;
         }
         let check = |path: Option<PathBuf>| path.map(Destination::new).transpose();
         if [&args.output, &args.plot, &args.report].into_iter().flatten().any(|path| path == "-") {
@@ -94,6 +96,13 @@ impl Session {
         };
         if session.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
             bail!(Usage("--plot draws SVG; give it a name that ends in .svg".into()));
+        }
+        let misleads = |end: &String| ["tsv", "gz", "zip", "xls", "xlsx"].contains(&&**end);
+        if let Some(end) = session.output.as_ref().and_then(Destination::extension).filter(misleads)
+        {
+            bail!(Usage(format!(
+                "-o writes plain CSV, JSON or text; a name that ends in .{end} would mislead"
+            )));
         }
         // In `evo compare --report a.toml b.toml`, the first scenario is not meant as the report.
         let is_page = |end: String| end.starts_with("htm");
@@ -121,6 +130,11 @@ impl Session {
             _ => Format::Csv,
         };
         self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Table)
+    }
+
+    /// Whether `--format` names this form.
+    pub fn asks_for(&self, format: Format) -> bool {
+        self.format == Some(format)
     }
 
     /// Fails if one of these options was given, as it would have no effect on a file of this kind.

@@ -8,7 +8,7 @@ use super::sheet::{CountsLayoutOptions, Sheet};
 use super::{figures, summary};
 use crate::cli::Usage;
 use crate::input::{DataArgs, TimeScale, unknown};
-use crate::session::Session;
+use crate::session::{Format, Session};
 
 /// Estimate each type's fitness from its counts over time
 ///
@@ -131,6 +131,11 @@ pub fn fit(args: &FitSelectionArgs, session: &Session) -> Result<()> {
     let mut output = summary::describe(&model, &counts, scale)?;
     if let Some(backtest) = &backtest {
         output = summary::with_backtest(output, backtest, scale);
+        if session.asks_for(Format::Csv) {
+            session.note(
+                "CSV has no room for the backtest; it is in the table, the JSON and the report",
+            );
+        }
     }
     let file = File {
         time_unit: time_unit(scale),

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::file::Columns;
-use super::sheet::{Along, Sheet};
+use super::sheet::{Along, Sheet, TOTAL};
 use crate::input::{Column, DataTable, Kind, Names, TimeScale, Times};
 use crate::output::count;
 use crate::session::Session;
@@ -12,6 +12,9 @@ const TIME: &[&str] = &["date", "time", "week", "day", "generation", "year"];
 const TYPE: &[&str] = &["variant", "type"];
 const COUNT: &[&str] = &["sequences", "count", "counts", "reads"];
 const GROUP: &[&str] = &["location", "group", "region", "replicate"];
+
+/// Columns that may hold counts, but by names too vague to be taken for them unasked.
+const LIKELY_COUNT: &[&str] = &["n", "cases", "number", "freq", "frequency", "abundance", "total"];
 
 /// Fewer rows than this may well hold counts that rise by one.
 const ROWS_OF_A_COUNTER: usize = 8;
@@ -66,15 +69,17 @@ impl Sheet {
                 (groups.as_ref().map(|groups| groups.codes[row]), times[row].to_bits(), codes[row])
             };
             let mut seen = std::collections::HashSet::new();
-            let repeats = !(0..table.rows()).all(|row| seen.insert(key(row)));
-            let numbers = unused.iter().find(|column| column.kind() == Kind::Numbers);
-            match (counts, numbers) {
-                (None, Some(numbers)) if !repeats => bail!(
-                    "{} has one row for each time and type, but no column of counts: try --count {}",
+            let repeats = (0..table.rows()).filter(|&row| !seen.insert(key(row))).count();
+            let mut numbers = unused.iter().filter(|column| column.kind() == Kind::Numbers);
+            let is_likely =
+                |column: &&Column| 2 * repeats < table.rows() || is_named(column, LIKELY_COUNT);
+            match (counts, numbers.find(is_likely)) {
+                (None, Some(numbers)) => bail!(
+                    "{} has no column of counts by a usual name: try --count {}, or remove that column if each row is one individual",
                     table.name(),
                     numbers.name()
                 ),
-                (Some(_), _) if repeats => session.note(format!(
+                (Some(_), _) if repeats > 0 => session.note(format!(
                     "rows with the same time and type were added up. If `{}` tells regions or replicates apart, \
                      give it as --group: a sum over groups can show a trend that none of them has",
                     unused[0].name()
@@ -124,7 +129,7 @@ impl Sheet {
             "{} has no column that names the types: give it with --type",
             table.name()
         );
-        let total = table.find(&["total"]);
+        let total = table.find(TOTAL);
         let mut columns =
             wanted.types.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
         if columns.is_empty() {
@@ -132,7 +137,9 @@ impl Sheet {
                 .columns()
                 .filter(|column| ![Some(time), group, total].contains(&Some(*column)))
             {
-                let is_counter = table.rows() >= ROWS_OF_A_COUNTER && column.counts_rows();
+                let is_counter = is_named(&column, TIME)
+                    || is_named(&column, &["month"])
+                    || (table.rows() >= ROWS_OF_A_COUNTER && column.counts_rows());
                 match column.kind() {
                     Kind::Text if !column.is_identifier() => bail!(
                         "{}: the column `{1}` holds text, such as `{2}`, and no counts. Give it as --type {1} or \
@@ -198,9 +205,7 @@ impl Sheet {
             .context("--times")?;
         let mut columns: Vec<Column> =
             table.columns().filter(|column| ![types, group].contains(&Some(*column))).collect();
-        let leads = |first: &Column| {
-            first.kind() == Kind::Text || (first.is_identifier() && columns.len() > times.len())
-        };
+        let leads = |first: &Column| first.kind() == Kind::Text || first.is_identifier();
         let leading = columns.first().is_some_and(leads).then(|| columns.remove(0));
         ensure!(
             columns.len() == times.len(),
@@ -269,6 +274,10 @@ fn add_other(total: Column, values: &mut Vec<f64>, labels: &mut Vec<String>) -> 
         values.extend(rest);
     }
     Ok(())
+}
+
+fn is_named(column: &Column, names: &[&str]) -> bool {
+    names.iter().any(|name| name.eq_ignore_ascii_case(column.name()))
 }
 
 fn name(column: &Column) -> String {

@@ -1,11 +1,16 @@
 //! The counts of a table, wherever they stand in it.
 
-use anyhow::{Result, ensure};
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
 use evo_selection::counts::{Counts, Record};
 
 use super::file::Columns;
 use crate::input::{Names, TimeScale};
 use crate::session::Session;
+
+/// The names of a count of all types together.
+pub const TOTAL: &[&str] = &["total", "sum"];
 
 #[derive(clap::Args)]
 pub struct CountsLayoutOptions {
@@ -94,6 +99,12 @@ impl Sheet {
         let records =
             records.filter(|record| record.count > 0.0 && (from..=to).contains(&record.time));
         let has_fractions = records.clone().any(|record| record.count.fract() != 0.0);
+        if let Some(total) = find_total(&types, records.clone()) {
+            bail!(
+                "`{total}` counts all the other types together, so it is no type. Remove it or, where each type has a \
+                 column, name that one `total`"
+            );
+        }
         let counts = Counts::from_records(types, groups, records)?;
         if has_fractions {
             let totals = || counts.series().iter().flat_map(|series| series.totals());
@@ -107,4 +118,24 @@ impl Sheet {
         }
         Ok(counts)
     }
+}
+
+/// A type that is named as a total and is large enough for one, or that equals the sum of several in every sample.
+fn find_total(names: &[String], records: impl Iterator<Item = Record> + Clone) -> Option<&String> {
+    let mut sums = vec![0.0; names.len()];
+    records.clone().for_each(|record| sums[record.type_index] += record.count);
+    let all: f64 = sums.iter().sum();
+    let largest = sums.iter().position(|&sum| sum > 0.0 && 2.0 * sum >= all)?;
+    let is_the_sum = || {
+        let mut excess = HashMap::new();
+        for Record { group, time, type_index, count } in records {
+            *excess.entry((group, time.to_bits())).or_insert(0.0) +=
+                if type_index == largest { count } else { -count };
+        }
+        excess.values().all(|&excess| excess == 0.0)
+    };
+    let is_named_so = TOTAL.iter().any(|name| name.eq_ignore_ascii_case(&names[largest]));
+    // Two types, or a few counts, may balance by chance.
+    let is_half = 2.0 * sums[largest] == all && names.len() > 2 && all > 50.0;
+    (is_named_so || (is_half && is_the_sum())).then_some(&names[largest])
 }

@@ -120,11 +120,13 @@ impl<'a> Output<'a> {
     /// Sets CSV whose rows are written as they are computed, in constant memory.
     pub fn csv_stream(
         mut self,
-        header: impl IntoIterator<Item = impl Into<String>>,
+        header: impl IntoIterator<Item = impl Into<String>> + 'a,
         write: impl FnOnce(&mut Records) -> Result<()> + 'a,
     ) -> Self {
-        let header: Vec<String> = header.into_iter().map(Into::into).collect();
-        self.csv = Some(Box::new(move |out| write(&mut Records::new(&header, out)?)));
+        self.csv = Some(Box::new(move |out| {
+            let header: Vec<String> = header.into_iter().map(Into::into).collect();
+            write(&mut Records::new(&header, out)?)
+        }));
         self
     }
 

@@ -103,8 +103,12 @@ pub fn time_name(population: &Population) -> &'static str {
     if let Dynamics::Continuous { .. } = population.dynamics { "time" } else { "generation" }
 }
 
-/// The columns that [`write`] fills.
-pub fn header(population: &Population) -> Vec<String> {
+/// The columns that [`write`] fills. With millions of types they are large, so they are made only when read.
+pub fn header(population: &Population) -> impl Iterator<Item = String> {
+    std::iter::once(population).flat_map(column_names)
+}
+
+fn column_names(population: &Population) -> Vec<String> {
     let mut header = vec![time_name(population).into()];
     header.extend(population.names.iter().cloned());
     header.push("log_mean_fitness".into());

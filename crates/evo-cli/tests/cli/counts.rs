@@ -121,3 +121,19 @@ fn saved_models_open_and_their_samples_fit() {
         assert!(evo.json(&format!("score {file} drawn.csv"))["log_likelihood"].is_f64());
     }
 }
+
+#[test]
+fn what_is_no_type_is_not_fitted_as_one() {
+    let evo = Evo::new();
+    let long = "time,type,count\n0,a,10\n0,b,90\n0,NAME,100\n1,a,20\n1,b,80\n1,NAME,100\n";
+    for name in ["Total", "everyone"] {
+        evo.write("c.csv", long.replace("NAME", name)).refuses("fit selection c.csv", &[name]);
+    }
+    evo.write("c.csv", "date,week,a,b,Sum\n2024-01-01,1,10,90,100\n2024-01-08,2,20,80,100\n");
+    assert_eq!(evo.json("fit selection c.csv")["types"].as_array().unwrap().len(), 2);
+    evo.write("c.csv", "id,first,last\n101,10,20\n102,90,80\n");
+    evo.refuses("fit selection c.csv --times 0,1,2", &["2 columns"]);
+    evo.write("c.csv", "time,type,sick\n0,a,4\n0,a,6\n0,b,90\n1,a,20\n1,b,80\n");
+    evo.refuses("fit selection c.csv", &["--count sick"]);
+    evo.refuses("fit selection c.csv --count sick -o model.json.gz", &[".gz"]);
+}

@@ -157,7 +157,8 @@ impl DataTable {
         anyhow!("{}, line {}: {problem}", self.name, self.line(row))
     }
 
-    pub(super) fn note(&self, message: impl Display) {
+    /// Tells the user something about this table, on standard error.
+    pub fn note(&self, message: impl Display) {
         self.notes.tell(format!("{}: {message}", self.name));
     }
 }

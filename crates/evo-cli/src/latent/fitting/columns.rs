@@ -65,7 +65,10 @@ impl ColumnArgs {
         }
         if self.columns.is_empty() {
             let free = table.columns().filter(|c| !reserved.contains(c) && !excluded.contains(c));
-            columns = measurements(free, table, session)?.into_iter().map(|c| (c, None)).collect();
+            columns = measurements(free, !reserved.is_empty(), table, session)?
+                .into_iter()
+                .map(|c| (c, None))
+                .collect();
         }
         columns.retain(|(column, _)| !excluded.contains(column));
         ensure!(!columns.is_empty(), Usage("--exclude leaves none of --columns".into()));
@@ -163,6 +166,7 @@ fn named<'a>(lists: &[String], table: &'a DataTable) -> Result<Vec<Named<'a>>> {
 /// The numeric columns that measure something or, in a table without any, the columns of text.
 fn measurements<'a>(
     columns: impl Iterator<Item = Column<'a>>,
+    has_reserved: bool,
     table: &DataTable,
     session: &Session,
 ) -> Result<Vec<Column<'a>>> {
@@ -178,6 +182,10 @@ fn measurements<'a>(
     if numbers.is_empty() {
         texts.retain(|column| column.symbols().labels.len() <= (table.rows() / 2).max(2));
         numbers = texts;
+    }
+    // In a table of frequencies, the values beside the weights do run 0, 1, 2.
+    if numbers.is_empty() && has_reserved && matches!(labels[..], [only] if !only.is_identifier()) {
+        return Ok(labels);
     }
     let labels: Vec<String> = labels.iter().map(|column| format!("`{}`", column.name())).collect();
     let labels = (!labels.is_empty())

@@ -66,6 +66,11 @@ impl Timeline<'_> {
 
     /// Turns observations in the order of the file into the steps of the sequences.
     pub fn arrange(&self, data: Observations) -> Result<Observations> {
+        if let Some(name) = self.backward_counter() {
+            self.table.note(format!(
+                "`{name}` runs backwards, and so do the steps; give --time {name} to sort by it"
+            ));
+        }
         let Some((rows, _)) = &self.places else { return Ok(data.with_lengths(&self.lengths)?) };
         let (missed, most) = (rows.len() - data.rows(), MAX_MISSED_CELLS / data.columns());
         ensure!(

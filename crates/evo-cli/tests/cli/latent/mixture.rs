@@ -3,7 +3,7 @@ use serde_json::json;
 use super::{
     PAIRS, PAIRS_LIKELIHOOD, firsts, likelihood, mixture, normal, notes, table, with, with_table,
 };
-use crate::support::close;
+use crate::support::{Evo, close};
 
 #[test]
 fn a_missing_cell_is_marginalised() {
@@ -105,4 +105,12 @@ fn every_step_of_a_mixture_has_the_same_forecast() {
         close(&steps[step]["columns"][0]["mean"], 7, 1e-12);
     }
     evo.refuses("score m.json x.csv --time x", &["--time", "mixture"]);
+}
+
+#[test]
+fn the_values_of_a_frequency_table_are_no_row_counter() {
+    let evo = Evo::new();
+    evo.write("x.csv", "deaths,days\n0,4\n1,3\n2,2\n3,1\n");
+    let model = evo.json("fit mixture x.csv --weights days --family poisson -k 1");
+    close(&model["emissions"][0]["rates"], [1.0], 1e-12);
 }

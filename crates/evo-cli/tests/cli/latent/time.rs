@@ -44,6 +44,8 @@ fn dates_order_the_steps_and_results_keep_the_order_of_the_file() {
 fn years_that_run_backwards_are_pointed_out() {
     let evo = series("2024 2023 2022 2021 2020");
     assert!(evo.text("score m.json x.csv").contains("`t` runs backwards"));
+    let notes = evo.run("score m.json x.csv --format json").stderr;
+    assert!(String::from_utf8_lossy(&notes).contains("--time t"));
     assert!(!evo.text("score m.json x.csv --time t").contains("backwards"));
 }
 
