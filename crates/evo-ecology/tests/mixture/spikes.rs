@@ -64,6 +64,7 @@ fn a_column_without_spread_of_its_own_is_named() {
         (gappy, "combination"),
         ([7.0; 6], "constant"),
         (sum, "combination"),
+        (other.map(|value| 1e-200 * value), "change its units"),
         ([f64::NAN; 6], "no values"),
     ] {
         let data = Observations::from_columns(&[PAIRS, other, last]).unwrap();

@@ -64,6 +64,14 @@ impl<F: Family + Clone> Pooled<F> {
 
     /// Names the column to blame when no sound fit was found, if the complete rows show one.
     pub fn check_rank(&self, data: &Observations) -> Result<()> {
+        for (column, summary) in data.summaries().iter().enumerate() {
+            if summary.max > summary.min && (summary.max - summary.min).powi(2) < f64::MIN_POSITIVE
+            {
+                let problem =
+                    "varies so little that its squares do not fit in a float; change its units";
+                return Err(Error::Column { column, problem: problem.into() });
+            }
+        }
         let is_complete =
             |row: usize| (0..data.columns()).all(|column| !data.column(column)[row].is_nan());
         let complete: Vec<f64> = (0..data.rows()).map(|row| f64::from(is_complete(row))).collect();
