@@ -72,6 +72,9 @@ pub struct SampleArgs {
     /// How many rows to draw
     #[arg(long, value_name = "N")]
     pub rows: usize,
+    /// Add the state, the component, or the collective and type behind each row (hmm, mixture, hierarchy)
+    #[arg(long)]
+    pub hidden: bool,
     #[command(flatten)]
     pub latent: latent::LatentSampleOptions,
     #[command(flatten)]
@@ -137,7 +140,7 @@ fn open(path: &Path, session: &Session) -> Result<(Owner, Document)> {
     let others: &[&str] = match kind {
         "hmm" => &["group", "weights"],
         "mixture" => &["time", "sequence", "group"],
-        "selection" => &["sequence", "weights"],
+        "selection" => &["sequence", "weights", "hidden"],
         _ => &["time", "sequence", "weights"],
     };
     session.refuse(others, kind)?;

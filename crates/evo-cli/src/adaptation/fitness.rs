@@ -8,8 +8,9 @@ use evo_fit::Parameters;
 
 use super::scenario::{PeakSection, Scenario};
 use super::setting::{DEFAULT_RATE, Setting, observations};
-use crate::input::{Column, Kind};
+use crate::input::Column;
 use crate::latent::Emissions;
+use crate::population::rows_by_generation;
 
 pub enum Fitness {
     Peaks { peaks: Peaks, velocities: Vec<Option<Vec<f64>>> },
@@ -96,7 +97,7 @@ fn load_peaks(scenario: &Scenario, setting: &Setting) -> Result<(Fitness, Start)
     for (key, is_given) in [
         ("rate", scenario.rate.is_some()),
         ("fitness.data", section.data.is_some()),
-        ("fitness.table", section.table.is_some()),
+        ("fitness.rows", section.rows.is_some()),
         ("fitness.weights", section.weights.is_some()),
         ("fitness.generation", section.generation.is_some()),
         ("fitness.freeze", !section.freeze.is_empty()),
@@ -148,7 +149,9 @@ impl Niche {
             scenario.rate.is_some() && scenario.variation.is_some(),
             "`variation` gives G already",
         )?;
-        let table = setting.table("fitness.", section.data.as_deref(), section.table.as_deref())?;
+        let others = [section.weights.as_deref(), section.generation.as_deref()];
+        let source = (section.data.as_deref(), section.rows.as_ref());
+        let table = setting.table("fitness.", source, emissions, &others)?;
         let data = observations(&table, emissions, section.weights.as_deref())?;
         let batches = section
             .generation
@@ -210,19 +213,12 @@ fn numbered(names: &[&str]) -> Vec<String> {
     names.iter().map(number).collect()
 }
 
-/// The rows that share each value of a column: in order of time, or for names in order of appearance.
 fn batches(data: &Observations, column: Column) -> Result<Vec<Option<Observations>>> {
-    let keys: Vec<f64> = match column.kind() {
-        Kind::Text => column.names()?.codes.into_iter().map(|code| code as f64).collect(),
-        _ => column.times()?.values,
-    };
-    let mut rows: Vec<usize> = (0..keys.len()).collect();
-    rows.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-    let batch = |rows: &[usize]| {
+    let batch = |rows: Vec<usize>| {
         let counted = rows.iter().filter(|&&row| data.weight(row) > 0.0);
         let runs: Vec<_> = counted.map(|&row| row..row + 1).collect();
         let batch = (!runs.is_empty()).then(|| data.excerpt(&runs)).transpose()?;
         Ok(batch.filter(|batch| batch.sample_size() > 0.0))
     };
-    rows.chunk_by(|&a, &b| keys[a] == keys[b]).map(batch).collect()
+    rows_by_generation(column)?.into_iter().map(batch).collect()
 }

@@ -6,6 +6,7 @@ use evo_adapt::{Overshoot, Variation};
 use serde::Deserialize;
 
 use crate::latent::Emissions;
+use crate::population::InlineRows;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +39,7 @@ pub struct FitnessSection {
     pub peaks: Vec<PeakSection>,
     pub emissions: Option<Emissions>,
     pub data: Option<PathBuf>,
-    pub table: Option<String>,
+    pub rows: Option<InlineRows>,
     pub weights: Option<String>,
     pub generation: Option<String>,
     #[serde(default)]

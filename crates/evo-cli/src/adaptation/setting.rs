@@ -8,6 +8,7 @@ use indicatif::ProgressBar;
 
 use crate::input::{DataTable, Document};
 use crate::latent::{Emissions, row_weights};
+use crate::population::{InlineRows, inline_table};
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
 
@@ -48,21 +49,26 @@ impl<'a> Setting<'a> {
         Ok(())
     }
 
-    /// The table that `data` names or `table` holds. `section` is the path of those keys, with its dot.
+    /// The table that `data` names or `rows` holds. `section` is the path of those keys, with its dot.
+    ///
+    /// `others` are the columns that follow those of the emissions in `rows`.
     pub fn table(
         &self,
         section: &str,
-        data: Option<&Path>,
-        table: Option<&str>,
+        (data, rows): (Option<&Path>, Option<&InlineRows>),
+        emissions: &Emissions,
+        others: &[Option<&str>],
     ) -> Result<DataTable> {
-        match (data.zip(self.session), table) {
+        match (data.zip(self.session), rows) {
             (Some((path, session)), None) => self.document.table(path, session),
-            (None, Some(text)) => DataTable::embedded(
-                &format!("{}, key `{section}table`", self.document.name()),
-                text,
-            ),
+            (None, Some(rows)) => {
+                let key = format!("{section}rows");
+                let name = format!("{}, key `{key}`", self.document.name());
+                inline_table(&name, rows, emissions, others)
+                    .map_err(|error| self.document.error(&key, error))
+            }
             _ => {
-                let problem = "give either `data`, the path of a table, or `table`, its text";
+                let problem = "give either `data`, the path of a table, or its `rows`";
                 Err(self.document.error(&format!("{section}data"), problem))
             }
         }

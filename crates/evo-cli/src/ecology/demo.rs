@@ -27,7 +27,7 @@ pub fn run() -> Result<Correspondence> {
         Listing::new(["species", "abundance", "weight from EM"], names.len(), move |index, row| {
             row.text(&names[index]).number(abundances[index]).number(weights[index]);
         });
-    let walk_through = Output::new("Competition is EM")
+    let walk_through = Output::new("Evolving niches settle where EM does")
         .say("Species share each resource in proportion to abundance × utilisation (Czégel et al., eq. 7): the E step.")
         .say("Each abundance becomes the species' mean share (eq. 8), which is one replicator step.")
         .say("Meanwhile traits climb the gradient of invasion fitness, and stop where the M step would.")

@@ -37,7 +37,11 @@ pub const AREA: Area = Area {
             text: FIGURE_5,
         },
     ],
-    demos: &[Demo { topic: "ecology", title: "Competition is EM", run: demo::run }],
+    demos: &[Demo {
+        topic: "ecology",
+        title: "Evolving niches settle where EM does",
+        run: demo::run,
+    }],
     scenarios: &[ScenarioKind { kind: "ecology", run: simulate }],
 };
 

@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::adaptation::setting::{DEFAULT_RATE, Setting, observations};
 use crate::latent::{Emissions, Variables};
+use crate::population::InlineRows;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +28,7 @@ struct Scenario {
     emissions: Emissions,
     mutants: Option<Emissions>,
     data: Option<PathBuf>,
-    table: Option<String>,
+    rows: Option<InlineRows>,
     weights: Option<String>,
 }
 
@@ -131,7 +132,9 @@ impl Run {
         // A kept species also holds the factors of its covariance.
         let progress = setting
             .start(generations, 10 * mixture.coordinates(&Frozen::default())?.values.len())?;
-        let table = setting.table("", scenario.data.as_deref(), scenario.table.as_deref())?;
+        let source = (scenario.data.as_deref(), scenario.rows.as_ref());
+        let table =
+            setting.table("", source, &scenario.emissions, &[scenario.weights.as_deref()])?;
         let resources = observations(&table, &scenario.emissions, scenario.weights.as_deref())?;
         scenario.check_mutants(&resources, setting)?;
         let variables = scenario.emissions.variables;

@@ -24,9 +24,6 @@ pub struct HierarchySampleOptions {
     /// Split the rows evenly into N groups [default: one for each 25 rows] (hierarchy)
     #[arg(long, value_name = "N")]
     groups: Option<NonZeroUsize>,
-    /// Add columns with the collective and the type behind each row (hierarchy)
-    #[arg(long)]
-    hidden_levels: bool,
 }
 
 fn read<'a>(
@@ -133,11 +130,11 @@ pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<
         name: model.group.clone(),
         of_row: Box::new(|row| group_of(row).to_string()),
     }];
-    if args.hierarchy.hidden_levels {
+    if args.hidden {
         let of_row = Box::new(|row| collectives[group_of(row)].to_string());
         labels.push(Label { name: format!("hidden_{COLLECTIVE}"), of_row });
     }
-    let hidden = args.hierarchy.hidden_levels.then(|| format!("hidden_{TYPE}"));
+    let hidden = args.hidden.then(|| format!("hidden_{TYPE}"));
     let output = rows::drawn(&sample, &model.variables, &labels, hidden.as_deref());
     session.emit(figures::against_data(output, &model, &sample.observations))
 }

@@ -37,7 +37,4 @@ pub struct LatentSampleOptions {
     /// Split the rows evenly into N independent sequences (hmm)
     #[arg(long, value_name = "N")]
     pub sequences: Option<NonZeroUsize>,
-    /// Add a column with the state or component behind each row (hmm, mixture)
-    #[arg(long)]
-    pub hidden: bool,
 }

@@ -1,11 +1,11 @@
 //! A table of data as a population's environment.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use evo_core::{Error, Likelihood, Observations};
 use evo_selection::Trajectory;
-use serde_json::Value;
 
-use crate::input::{Column, DataTable, Kind};
+use super::rows::rows_by_generation;
+use crate::input::{Column, DataTable};
 use crate::latent::{Emissions, Variables};
 
 /// Observations, with one sequence for each generation.
@@ -66,28 +66,6 @@ pub fn same_data(
         && (0..variables.len()).all(has_match)
 }
 
-/// Rows that stand in the scenario, with a cell for each column of the emissions, and then the generation.
-pub(super) fn inline_table<'a>(
-    rows: impl Iterator<Item = &'a Vec<Value>>,
-    emissions: &Emissions,
-    generation: Option<&str>,
-) -> Result<DataTable> {
-    let header: Vec<&str> = emissions.variables.names().chain(generation).collect();
-    let mut text = csv::Writer::from_writer(Vec::new());
-    text.write_record(&header)?;
-    for (index, row) in rows.enumerate() {
-        ensure!(
-            row.len() == header.len(),
-            "row {index} needs a cell for each of: {}",
-            header.join(", ")
-        );
-        text.write_record(
-            row.iter().map(|cell| cell.as_str().map_or_else(|| cell.to_string(), String::from)),
-        )?;
-    }
-    DataTable::embedded("the rows", &String::from_utf8(text.into_inner()?)?)
-}
-
 /// The table's rows in the order of the generations, with `None` for a missed one, and the size of each generation.
 type Layout = (Vec<Option<usize>>, Vec<usize>);
 
@@ -104,14 +82,8 @@ fn one_by_one(table: &DataTable) -> Result<Layout> {
     Ok((rows, lengths))
 }
 
-/// Numbers and dates are put in order, and names are taken as they first appear.
 fn grouped(column: Column) -> Result<Layout> {
-    let keys: Vec<f64> = match column.kind() {
-        Kind::Text => column.names()?.codes.into_iter().map(|code| code as f64).collect(),
-        _ => column.times()?.values,
-    };
-    let mut rows: Vec<usize> = (0..keys.len()).collect();
-    rows.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-    let lengths = rows.chunk_by(|&a, &b| keys[a] == keys[b]).map(<[usize]>::len).collect();
-    Ok((rows.into_iter().map(Some).collect(), lengths))
+    let generations = rows_by_generation(column)?;
+    let lengths = generations.iter().map(Vec::len).collect();
+    Ok((generations.into_iter().flatten().map(Some).collect(), lengths))
 }

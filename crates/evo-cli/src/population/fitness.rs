@@ -8,7 +8,8 @@ use evo_core::{Error, Result as CoreResult};
 use evo_hmm::Genome;
 use serde::Deserialize;
 
-use super::environment::{Data, inline_table};
+use super::environment::Data;
+use super::rows::{InlineRows, inline_table};
 use crate::input::Document;
 use crate::latent::Emissions;
 use crate::mutation::{LandscapeSection, MutationSection};
@@ -22,7 +23,7 @@ pub struct FitnessSection<Row = Vec<f64>> {
     series: Option<Vec<Row>>,
     payoff: Option<Vec<Vec<f64>>>,
     data: Option<PathBuf>,
-    rows: Option<Vec<Vec<serde_json::Value>>>,
+    rows: Option<InlineRows>,
     emissions: Option<Emissions>,
     generation: Option<String>,
     landscape: Option<LandscapeSection>,
@@ -142,9 +143,10 @@ impl FitnessSection {
                 let table = match &self.data {
                     Some(path) => document.table(path, session),
                     None => inline_table(
-                        self.rows.iter().flatten(),
+                        "the rows",
+                        self.rows.as_deref().unwrap_or_default(),
                         emissions,
-                        self.generation.as_deref(),
+                        &[self.generation.as_deref()],
                     ),
                 };
                 let table = table.map_err(|error| document.error(key, error))?;

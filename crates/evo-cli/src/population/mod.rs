@@ -8,12 +8,14 @@ mod fitness;
 mod game;
 mod record;
 mod results;
+mod rows;
 mod run;
 mod scenario;
 
 pub use environment::{Data, same_data};
 pub use fitness::{Environment, FitnessSection, Form};
 pub use record::Record;
+pub use rows::{InlineRows, inline_table, rows_by_generation};
 pub use scenario::{Dynamics, Population};
 
 use anyhow::Result;

@@ -73,7 +73,7 @@ fn each_generation_meets_its_own_rows_in_order_of_time() {
 fn mistakes_name_their_key() {
     let evo = Evo::new();
     let peak = "[[fitness.peaks]]\noptimum = [1, 2]\ncovariance = 1";
-    let tied = format!("[fitness]\ntable = \"x\\n1\\n1\"\n{NICHE}");
+    let tied = format!("[fitness]\nrows = [[1], [1]]\n{NICHE}");
     let prior = format!("{tied}\nprior = {{ mean = [0], covariance = 1 }}");
     for (keys, fitness, words) in [
         ("", peak, &["`variation`", "missing"][..]),

@@ -50,7 +50,7 @@ fn extinction_and_collapse_are_reported() {
     );
 
     let niches = r#"[{ family = "gaussian", columns = ["x"], covariance = "diag", means = [[0], [9]], covariances = [[1], [1]] }]"#;
-    evo.write("s.toml", format!("kind = 'ecology'\ngenerations = 500\ntable = \"x\\n-1\\n0\\n1\\n9\"\nemissions = {niches}"));
+    evo.write("s.toml", format!("kind = 'ecology'\ngenerations = 500\nrows = [[-1], [0], [1], [9]]\nemissions = {niches}"));
     close(&evo.json("simulate s.toml")["end"]["collapsed"], [1], 0.0);
 }
 
@@ -61,7 +61,7 @@ fn mistakes_name_their_key() {
         ("rate = 0.2", "rate = -1", &["`rate`"]),
         ("\"gradient\"", "\"optimum\"", &["`rate`", "remove"]),
         ("[\"covariances\"]", "[\"width\"]", &["`freeze`", "covariances"]),
-        ("\\n1,1", "\\none,1", &["`table`", "line 4", "`one`"]),
+        ("[1, 1], [2", "['one', 1], [2", &["`rows`", "line 4", "`one`"]),
         ("weights =", "data = 'x.csv'\nweights =", &["`data`", "either"]),
     ] {
         edited(old, new).refuses("simulate s.toml", words);

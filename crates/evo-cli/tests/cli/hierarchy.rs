@@ -8,7 +8,7 @@ const FIT: &str =
 fn pupils(rows: usize) -> Evo {
     let evo = Evo::new();
     evo.example("schools.json")
-        .text(&format!("sample schools.json --rows {rows} --hidden-levels -o pupils.csv"));
+        .text(&format!("sample schools.json --rows {rows} --hidden -o pupils.csv"));
     evo
 }
 

@@ -47,7 +47,7 @@ pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<
             }
         }
     }
-    let output = drawn(&sample, &model.variables, &labels, args.latent.hidden.then_some(NOUN));
+    let output = drawn(&sample, &model.variables, &labels, args.hidden.then_some(NOUN));
     session.emit(output.figure(|| Ok(figures::drawn(&model, &sample))))
 }
 

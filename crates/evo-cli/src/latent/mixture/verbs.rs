@@ -101,6 +101,6 @@ pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<
     let (file, mixture) = MixtureFile::open(model)?;
     let variables = &file.emissions.variables;
     let sample = mixture.sample(args.rows, session.seed).context("--rows")?;
-    let output = rows::drawn(&sample, variables, &[], args.latent.hidden.then_some(NOUN));
+    let output = rows::drawn(&sample, variables, &[], args.hidden.then_some(NOUN));
     session.emit(output.figure(|| figures::components(variables, &mixture, &sample.observations)))
 }
