@@ -11,7 +11,7 @@ use evo_selection::{
 };
 use rand::RngExt;
 
-use super::{Equivalence, random_simplex, random_stochastic};
+use super::{Equivalence, random_simplex, random_stochastic, rows};
 use crate::oracle::dynamics as oracle;
 
 const TYPES: usize = 3;
@@ -49,10 +49,6 @@ impl World {
     fn hmm(&self, transitions: StochasticMatrix) -> Result<Hmm<Categorical>> {
         Ok(Hmm::new(self.initial.clone(), transitions, self.family.clone())?)
     }
-}
-
-fn rows(matrix: &StochasticMatrix) -> Vec<Vec<f64>> {
-    matrix.rows().iter().map(|row| row.to_vec()).collect()
 }
 
 fn bayes() -> Result<Equivalence> {

@@ -78,6 +78,10 @@ fn random_stochastic(rows: usize, columns: usize, rng: &mut Random) -> Result<St
     )?)
 }
 
+fn rows(matrix: &StochasticMatrix) -> Vec<Vec<f64>> {
+    matrix.rows().iter().map(|row| row.to_vec()).collect()
+}
+
 pub fn check(area: Option<&str>) -> Result<()> {
     let chosen: Vec<&Area> =
         AREAS.iter().filter(|(name, _)| area.is_none_or(|area| area == *name)).collect();

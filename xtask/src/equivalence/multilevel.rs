@@ -2,14 +2,14 @@ use anyhow::Result;
 use evo_adapt::Price;
 use evo_core::fitness::{Constant, Series};
 use evo_core::random::{Random, stream};
-use evo_core::{Likelihood, Simplex, StochasticMatrix};
+use evo_core::{Likelihood, Simplex};
 use evo_ecology::Mixture;
 use evo_fit::{FitOptions, Gaussian};
 use evo_mls::{Factored, FitnessFactors, Graph, Hierarchy, Levels, Nesting, Population};
 use evo_selection::Replicator;
 use rand::RngExt;
 
-use super::{Equivalence, random_simplex, random_stochastic};
+use super::{Equivalence, random_simplex, random_stochastic, rows};
 use crate::oracle::multilevel as oracle;
 
 /// The last is held in several tiles.
@@ -22,10 +22,6 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
 
 fn positive(count: usize, rng: &mut Random) -> Vec<f64> {
     (0..count).map(|_| rng.random_range(0.1..2.0)).collect()
-}
-
-fn rows(matrix: &StochasticMatrix) -> Vec<Vec<f64>> {
-    matrix.rows().iter().map(|row| row.to_vec()).collect()
 }
 
 fn end_to_end(marginals: Vec<Simplex>) -> Vec<f64> {

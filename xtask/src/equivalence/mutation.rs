@@ -10,7 +10,7 @@ use evo_hmm::{
 };
 use rand::RngExt;
 
-use super::{Equivalence, random_simplex, random_stochastic};
+use super::{Equivalence, random_simplex, random_stochastic, rows};
 use crate::oracle::mutation::{self as oracle, Matrix, normalised};
 
 type Check = fn(&mut Equivalence, &mut Random) -> Result<()>;
@@ -39,10 +39,6 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
         Ok(equivalence)
     };
     checks.into_iter().map(run).collect()
-}
-
-fn rows(matrix: &StochasticMatrix) -> Matrix {
-    matrix.rows().iter().map(|row| row.to_vec()).collect()
 }
 
 fn random_fitness(generations: usize, types: usize, rng: &mut Random) -> Matrix {

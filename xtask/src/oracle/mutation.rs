@@ -1,5 +1,7 @@
 //! Mutation matrices written out entry by entry, and inference by listing every path.
 
+use super::hmm::Paths;
+
 pub type Matrix = Vec<Vec<f64>>;
 
 pub fn matrix(size: usize, entry: impl Fn(usize, usize) -> f64) -> Matrix {
@@ -49,18 +51,11 @@ pub fn classes(sites: usize, rates: [f64; 2]) -> Matrix {
 
 /// The total weight of the paths that are in each state at each time. `fitness` has a row for each time.
 pub fn path_weights(first: &[f64], mutation: &Matrix, fitness: &[Vec<f64>]) -> Matrix {
-    let (types, length) = (first.len(), fitness.len());
-    let mut weights = vec![vec![0.0; types]; length];
-    for number in 0..types.pow(length as u32) {
-        let path: Vec<usize> =
-            (0..length).map(|time| number / types.pow(time as u32) % types).collect();
-        let inherited: f64 = path.windows(2).map(|pair| mutation[pair[0]][pair[1]]).product();
-        let selected: f64 = path.iter().zip(fitness).map(|(&state, row)| row[state]).product();
-        for (row, &state) in weights.iter_mut().zip(&path) {
-            row[state] += first[path[0]] * inherited * selected;
-        }
-    }
-    weights
+    let paths = Paths::new(first, mutation, fitness);
+    let at = |time: usize| {
+        (0..first.len()).map(|state| paths.weight(|path| path[time] == state)).collect()
+    };
+    (0..fitness.len()).map(at).collect()
 }
 
 /// Birkhoff's coefficient, from every cross ratio.
