@@ -1,7 +1,7 @@
 //! A family from outside the workspace: exponential waiting times. It then works in every model.
 
 use evo_adapt::{ClimbOptions, Environment};
-use evo_ecology::{Community, Dynamics, Mixture};
+use evo_ecology::{Community, Dynamics, Mixture, TraitChange};
 use evo_fit::random::Random;
 use evo_fit::{
     Block, Collapse, Family, FitOptions, Frozen, Likelihood, Observations, Parameters, Result,
@@ -101,7 +101,12 @@ fn main() -> Result<()> {
     let chain = Hmm::fit(&data, &guess, 2, Initial::Free, &options)?.model;
     let hierarchy = Hierarchy::fit(&data, &guess, 2, 2, &options)?.model;
     let mut community = Community::new(Mixture::new([0.5, 0.5], guess)?, &data)?;
+    let mut climbers = community.clone();
     community.evolve(&Dynamics::default(), 500)?;
+    let traits = TraitChange::Gradient { rate: 0.5 };
+    climbers.evolve(&Dynamics { traits, ..Default::default() }, 500)?;
+    let mut pairs = climbers.species().waits.iter().zip(&community.species().waits);
+    assert!(pairs.all(|(by_gradient, by_em)| (by_gradient / by_em - 1.0).abs() < 1e-5));
     for fitted in [mixture.family(), chain.family(), hierarchy.family(), community.species()] {
         println!("mean waits {:.2?}", fitted.waits);
         assert!(

@@ -1,4 +1,4 @@
-use evo_core::{Error, Result};
+use evo_core::{Error, Result, numeric};
 
 /// The log fitness of every combination of traits. Any closure from `&[f64]` to log fitness is one.
 ///
@@ -34,28 +34,7 @@ pub fn finite_differences(
     traits: &[f64],
     widths: &[f64],
 ) -> Result<Vec<f64>> {
-    Error::check_shape("the number of widths", traits.len(), widths.len())?;
-    Error::check_non_negative("the width of trait", widths)?;
-    let mut moved = traits.to_vec();
-    let slope = |index: usize| {
-        if widths[index] == 0.0 {
-            return Ok(0.0);
-        }
-        let step = (1e-5 * widths[index]).max(1e-12 * traits[index].abs());
-        let mut probe = |step: f64| {
-            moved[index] = traits[index] + step;
-            let point = (moved[index], landscape.log_fitness(&moved)?);
-            moved[index] = traits[index];
-            Ok(if point.1.is_finite() {
-                point
-            } else {
-                (moved[index], landscape.log_fitness(traits)?)
-            })
-        };
-        let (below, above) = (probe(-step)?, probe(step)?);
-        Ok((above.1 - below.1) / (above.0 - below.0))
-    };
-    (0..traits.len()).map(slope).collect()
+    numeric::finite_differences(|traits| landscape.log_fitness(traits), traits, widths)
 }
 
 /// The landscape's own gradient, `known`, or else [`finite_differences`].

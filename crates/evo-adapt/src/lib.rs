@@ -15,11 +15,8 @@ pub use adaptation::{Adaptation, Climb, ClimbOptions, ClimbStop, Overshoot, Step
 pub use cloud::{Cloud, Response};
 pub use cma::{Cma, CmaOptions, CmaStop, Maximum, SearchOptions, maximise};
 pub use environment::Environment;
-pub use evo_core::{Error, Observations, Result, Simplex, nalgebra, random};
 pub use evo_fit as fit;
-pub use evo_fit::{
-    Categorical, Covariance, Family, Frozen, Gamma, Gaussian, Poisson, Product, StudentT,
-};
+pub use evo_fit::prelude::*;
 pub use gradients::{Estimate, GradientOptions, Gradients};
 pub use individuals::{Individuals, Measurements};
 pub use landscape::{Landscape, finite_differences};

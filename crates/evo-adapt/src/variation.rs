@@ -1,4 +1,4 @@
-use evo_core::{Error, Result};
+use evo_core::{Error, Result, numeric};
 use nalgebra::{DMatrix, DVector};
 
 /// G: the heritable variances and covariances of the traits.
@@ -47,19 +47,9 @@ impl Variation {
     /// The same as [`Self::full`], from a matrix.
     pub fn from_matrix(covariance: DMatrix<f64>) -> Result<Self> {
         const ROUNDING: f64 = 1e-9;
-        let traits = covariance.nrows();
-        Error::check_size("traits", traits, Self::MAX_TRAITS)?;
-        Error::check_shape("the length of each row", traits, covariance.ncols())?;
-        Error::check_finite("covariance", covariance.as_slice())?;
-        Error::check_non_negative("the variance of trait", covariance.diagonal().as_slice())?;
-        // Correlations are free of the traits' units, and so is every test on them.
+        Error::check_size("traits", covariance.nrows(), Self::MAX_TRAITS)?;
+        let correlations = numeric::correlations("the covariance matrix", &covariance)?;
         let widths = covariance.diagonal().map(f64::sqrt);
-        let correlations = covariance.map_with_location(|i, j, value| {
-            if value == 0.0 { 0.0 } else { (value / widths[i] / widths[j]).clamp(-2.0, 2.0) }
-        });
-        if (&correlations - correlations.transpose()).amax() > ROUNDING {
-            return Err(Error::unsolvable("the covariance matrix is not symmetric"));
-        }
         let eigen = correlations.symmetric_eigen();
         if eigen.eigenvalues.min() < -ROUNDING {
             return Err(Error::unsolvable(

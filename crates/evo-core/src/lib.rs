@@ -8,6 +8,7 @@ mod likelihood;
 mod log_simplex;
 mod moments;
 mod mutation;
+pub mod numeric;
 mod observations;
 pub mod parallel;
 mod products;
@@ -31,3 +32,11 @@ pub use observations::{ColumnSummary, Observations};
 pub use simplex::Simplex;
 pub use stochastic::StochasticMatrix;
 pub use table::Table;
+
+/// What the user of any model needs. Every model crate re-exports it.
+pub mod prelude {
+    pub use crate::{
+        Abundances, Error, Fitness, Likelihood, LogLikelihoodTable, LogSimplex, Mutation,
+        Observations, Order, Result, Simplex, StochasticMatrix, fitness, nalgebra, random,
+    };
+}

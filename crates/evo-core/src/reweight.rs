@@ -10,7 +10,15 @@ impl LogSimplex {
     /// Applies one round of selection and returns the log mean fitness. An error leaves the population as it was.
     ///
     /// Read as inference, this is Bayes' rule, and the result is the log evidence of the observation.
-    #[doc(alias("select", "selection", "bayes", "update", "mean fitness", "evidence"))]
+    #[doc(alias(
+        "select",
+        "selection",
+        "bayes",
+        "update",
+        "mean fitness",
+        "evidence",
+        "one-step evidence"
+    ))]
     pub fn reweight(&mut self, log_fitness: &[f64]) -> Result<f64> {
         Error::check_shape("the number of fitness values", self.len(), log_fitness.len())?;
         self.normalise(log_fitness, &log_total(self, Some(log_fitness)))

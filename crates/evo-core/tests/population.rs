@@ -79,7 +79,10 @@ fn only_rounding_is_repaired() {
     for bad in [&[0.9, 0.2][..], &[0.33; 3], &[0.5001, 0.4995], &[1.5, -0.5], &[f64::NAN], &[]] {
         assert!(Simplex::new(bad).is_err(), "{bad:?}");
     }
-    // B3: the transposed matrix.
+}
+
+#[test]
+fn b3_a_transposed_matrix_is_refused_and_not_repaired() {
     assert!(
         StochasticMatrix::new(&[[0.9, 0.2], [0.1, 0.8]]).unwrap_err().to_string().contains("row 0")
     );

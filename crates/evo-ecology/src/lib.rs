@@ -5,8 +5,5 @@ mod mixture;
 
 pub use community::*;
 pub use evo_fit as fit;
-pub use evo_fit::{
-    Categorical, Covariance, Distributions, Error, Family, Fit, FitOptions, Frozen, Gamma,
-    Gaussian, Observations, Poisson, Product, Result, Sample, Selection, Simplex, Stop, StudentT,
-};
+pub use evo_fit::prelude::*;
 pub use mixture::{Expectation, Mixture};

@@ -17,10 +17,8 @@ pub use driver::{
     Excerpt, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
     Selection, Stop, Update, climb,
 };
-pub use evo_core::{
-    Block, Error, Likelihood, LogLikelihoodTable, Observations, Result, Simplex, StochasticMatrix,
-    Table, nalgebra, random,
-};
+pub use evo_core::prelude::*;
+pub use evo_core::{Block, Table};
 pub use families::{BuiltIn, Categorical, Covariance, Gamma, Gaussian, Poisson, Product, StudentT};
 pub use family::{Collapse, Family, Support};
 pub use marginal::Marginal;
@@ -28,3 +26,13 @@ pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
 pub use sample::Sample;
 pub use starts::Start;
 pub use statistics::Statistics;
+
+/// What the user of any fitted model needs. Every model crate that has families re-exports it.
+pub mod prelude {
+    pub use evo_core::prelude::*;
+
+    pub use crate::{
+        Categorical, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Gamma, Gaussian,
+        Parameters, Poisson, Product, Sample, Selection, Stop, StudentT,
+    };
+}

@@ -12,13 +12,8 @@ mod posterior;
 mod stationary_step;
 mod viterbi;
 
-pub use evo_core::StochasticMatrix;
 pub use evo_fit as fit;
-pub use evo_fit::{
-    Categorical, Covariance, Distributions, Error, Family, Fit, FitOptions, Frozen, Gamma,
-    Gaussian, Likelihood, LogLikelihoodTable, Observations, Poisson, Product, Result, Sample,
-    Selection, Simplex, Stop, StudentT,
-};
+pub use evo_fit::prelude::*;
 pub use evolution::*;
 pub use forecast::{ColumnForecast, Forecast};
 pub use model::{Hmm, Initial};

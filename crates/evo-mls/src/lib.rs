@@ -10,15 +10,8 @@ mod price;
 mod simulation;
 mod transition;
 
-pub use evo_core::{
-    Error, Fitness, LogSimplex, Mutation, Observations, Order, Result, Simplex, StochasticMatrix,
-    fitness,
-};
 pub use evo_fit as fit;
-pub use evo_fit::{
-    Categorical, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Gamma, Gaussian,
-    Poisson, Product, Selection, Stop, StudentT,
-};
+pub use evo_fit::prelude::*;
 pub use factored::{Factored, Graph};
 pub use fitness_factors::FitnessFactors;
 pub use hierarchy::{GroupedSample, Hierarchy, Posterior};

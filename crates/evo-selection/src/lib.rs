@@ -10,11 +10,8 @@ mod model;
 mod replicator;
 mod trajectory;
 
-pub use evo_core::fitness::{self, Constant, Fitness, Payoff, Series};
-pub use evo_core::{
-    Error, Likelihood, LogLikelihoodTable, LogSimplex, Mutation, Observations, Order, Result,
-    Simplex, StochasticMatrix, nalgebra,
-};
+pub use evo_core::fitness::{Constant, Payoff, Series};
+pub use evo_core::prelude::*;
 pub use finite::{
     Census, Drift, Ensemble, FinitePopulation, Fixation, Process, Replicate, Replicates, Start,
     Stationary,

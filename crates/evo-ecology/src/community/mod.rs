@@ -103,6 +103,7 @@ impl<'a, F: Family + Clone> Community<'a, F> {
     }
 
     /// Each species' share of each resource. Read as inference, these are the responsibilities.
+    #[doc(alias("resource share", "responsibility"))]
     pub fn shares(&self) -> Result<Distributions> {
         self.mixture().shares(self.resources)
     }

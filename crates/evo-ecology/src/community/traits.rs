@@ -1,8 +1,11 @@
 //! Traits that climb the gradient of invasion fitness.
 
+use std::ops::Range;
+
+use evo_core::numeric::finite_differences;
 use evo_core::simd::dot;
-use evo_core::{Error, LogSimplex, Observations, Result};
-use evo_fit::{Collapse, Coordinates, Family, Frozen};
+use evo_core::{Block, Error, LogSimplex, Observations, Result, Table};
+use evo_fit::{Collapse, Coordinates, Family, Frozen, fold_blocks};
 
 use super::{Community, State};
 
@@ -13,26 +16,27 @@ impl<F: Family + Clone> Community<'_, F> {
     /// The gradient of log invasion fitness at the residents' own traits, in the coordinates that are not frozen.
     ///
     /// A trait that all species share gets the mean of their gradients, weighted by intake. A species that gets next to
-    /// nothing has a gradient of 0.
+    /// nothing has a gradient of 0. Finite differences stand in for a family without [`Family::gradient`].
     ///
     /// Read as inference, this is the gradient of the M step's objective, so it is 0 exactly where EM stands still.
     pub fn selection_gradient(&self, frozen: &Frozen) -> Result<Vec<f64>> {
-        self.state.selection_gradient(frozen)
+        self.state.selection_gradient(frozen, self.resources)
     }
 }
 
 impl<F: Family + Clone> State<F> {
-    fn selection_gradient(&self, frozen: &Frozen) -> Result<Vec<f64>> {
+    fn selection_gradient(&self, frozen: &Frozen, resources: &Observations) -> Result<Vec<f64>> {
         let (intakes, supply) = (self.intakes(), self.supply());
         let per_intake = |index: usize| {
             if intakes[index] > NEGLIGIBLE_INTAKE * supply { intakes[index].recip() } else { 0.0 }
         };
-        let own = self.weighted_gradient(per_intake)?;
+        let own = self.weighted_gradient(resources, per_intake)?;
         // A trait is shared if it matters both to the commonest species and to the rest.
         let commonest = self.mixture.weights().mode();
         let of_commonest =
-            self.weighted_gradient(|index| f64::from(index == commonest) / supply)?;
-        let of_rest = self.weighted_gradient(|index| f64::from(index != commonest) / supply)?;
+            self.weighted_gradient(resources, |index| f64::from(index == commonest) / supply)?;
+        let of_rest =
+            self.weighted_gradient(resources, |index| f64::from(index != commonest) / supply)?;
         let names = self.mixture.family().coordinates(&Frozen::default())?.names;
         Error::check_shape("the length of the family's gradient", names.len(), own.len())?;
         let slope = |index: usize| match (of_commonest[index], of_rest[index]) {
@@ -43,17 +47,45 @@ impl<F: Family + Clone> State<F> {
     }
 
     /// The gradient of the log likelihood, with each species' part multiplied by its `weight`.
-    fn weighted_gradient(&self, weight: impl Fn(usize) -> f64) -> Result<Vec<f64>> {
+    fn weighted_gradient(
+        &self,
+        resources: &Observations,
+        weight: impl Fn(usize) -> f64 + Sync,
+    ) -> Result<Vec<f64>> {
         let family = self.mixture.family();
         let mut sums = self.expectation.statistics.values().to_vec();
         for (index, own) in sums.chunks_mut(family.statistics_len().max(1)).enumerate() {
             own.iter_mut().for_each(|sum| *sum *= weight(index));
         }
-        family.gradient(&sums).ok_or_else(|| {
-            Error::unsolvable(
-                "this family has no gradient; let its traits jump to their optimum instead",
-            )
-        })
+        family.gradient(&sums).map_or_else(|| self.numerical_gradient(resources, weight), Ok)
+    }
+
+    /// The same for a family without a formula, by finite differences with every share held fixed.
+    fn numerical_gradient(
+        &self,
+        resources: &Observations,
+        weight: impl Fn(usize) -> f64 + Sync,
+    ) -> Result<Vec<f64>> {
+        let (family, free) = (self.mixture.family(), Frozen::default());
+        let (start, shares) = (family.coordinates(&free)?, self.mixture.shares(resources)?);
+        let offsets = vec![0.0; family.types()];
+        let add =
+            |total: &mut f64, rows: Range<usize>, _: &Block, amounts: &[f64], logs: &mut Table| {
+                for index in 0..offsets.len() {
+                    for ((row, amount), log) in rows.clone().zip(amounts).zip(logs.line(index)) {
+                        let taken = weight(index) * amount * shares[row][index];
+                        *total += if taken > 0.0 { taken * log } else { 0.0 };
+                    }
+                }
+                Ok(())
+            };
+        let objective = |traits: &[f64]| match family.with_coordinates(traits, &free) {
+            Ok(moved) => Ok(fold_blocks(&moved, &offsets, resources, || 0.0, add)?.iter().sum()),
+            Err(_) => Ok(f64::NEG_INFINITY),
+        };
+        let width = |&scale: &f64| if scale.is_finite() { scale } else { 0.0 };
+        let widths: Vec<f64> = start.scales.iter().map(width).collect();
+        finite_differences(objective, &start.values, &widths)
     }
 
     /// The state after a gradient step that goes with these abundances, and whether the step had to be shortened.
@@ -66,7 +98,8 @@ impl<F: Family + Clone> State<F> {
     ) -> Result<(Self, bool)> {
         const HALVINGS: i32 = 60;
         Error::check_positive("the rate", &[rate])?;
-        let (family, gradient) = (self.mixture.family(), self.selection_gradient(frozen)?);
+        let (family, gradient) =
+            (self.mixture.family(), self.selection_gradient(frozen, resources)?);
         let start = family.coordinates(frozen)?;
         // A probability of 0 has an infinite scale, and stays where it is.
         let response = |(&scale, slope): (&f64, &f64)| {
@@ -92,7 +125,7 @@ impl<F: Family + Clone> State<F> {
             // Near the top the gain is lost in rounding, but the slope still shows an overshoot.
             let overshot = gain <= self.rounding()
                 && slope > self.rounding().powi(2)
-                && dot(&response, &next.selection_gradient(frozen)?) <= -slope;
+                && dot(&response, &next.selection_gradient(frozen, resources)?) <= -slope;
             if gain >= -self.rounding() && !overshot {
                 return Ok((next, halvings > 0));
             }
@@ -106,7 +139,7 @@ impl<F: Family + Clone> State<F> {
         frozen: &Frozen,
         resources: &Observations,
     ) -> Result<Vec<usize>> {
-        const WITHIN_THE_NICHE: std::ops::Range<f64> = 0.2..0.8;
+        const WITHIN_THE_NICHE: Range<f64> = 0.2..0.8;
         let (family, mut optimum) = (self.mixture.family(), self.mixture.family().clone());
         let mut collapses = optimum.maximize(self.expectation.statistics.values(), frozen)?;
         if collapses.is_empty()

@@ -15,7 +15,6 @@ mod run;
 
 pub use ancestry::Ancestry;
 pub use duals::{Dual, MutatorReplicator, ReplicatorMutator};
-pub use evo_core::{Abundances, Fitness, LogSimplex, Mutation, Order, fitness, random};
 pub use forgetting::{Contraction, Forgetting, Guarantee};
 pub use gaussian::{
     GaussianDual, GaussianFitness, GaussianMutation, GaussianPopulation, GaussianTrajectory,

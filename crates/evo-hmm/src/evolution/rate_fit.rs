@@ -1,6 +1,8 @@
 //! The mutation rate with the highest evidence.
 
-use evo_core::{Error, LogLikelihoodTable, Mutation, Observations, Order, Result, parallel};
+use evo_core::{
+    Error, LogLikelihoodTable, Mutation, Observations, Order, Result, numeric, parallel,
+};
 
 use super::mechanism::dense;
 use super::{Evolution, RateRange};
@@ -159,21 +161,13 @@ fn climb(
     Ok(())
 }
 
-/// Where the evidence passes `level`, by false position with the Illinois rule.
+/// Where the evidence passes `level`.
 fn crossing(
     outside: Point,
     inside: Point,
     level: f64,
     measure: &impl Fn(f64) -> Result<Point>,
 ) -> Result<f64> {
-    let [mut old, mut new] = [outside, inside].map(|(x, y)| (x, y - level));
-    while (new.0 - old.0).abs() > PRECISION && new.1.abs() > 1e-6 {
-        let share = new.1 / (new.1 - old.1);
-        let (x, y) = measure(
-            new.0 + (old.0 - new.0) * if share > 0.0 && share < 1.0 { share } else { 0.5 },
-        )?;
-        old = if (y < level) == (new.1 < 0.0) { (old.0, old.1 / 2.0) } else { new };
-        new = (x, y - level);
-    }
-    Ok(new.0)
+    let ends = [outside, inside].map(|(x, y)| (x, y - level));
+    numeric::root(|x| Ok(measure(x)?.1 - level), ends, PRECISION, 1e-6)
 }

@@ -120,7 +120,7 @@ fn an_impossible_group_names_the_row_that_rules_out_its_last_collective() {
 }
 
 #[test]
-#[allow(clippy::reversed_empty_ranges)]
+#[allow(clippy::reversed_empty_ranges, reason = "an empty range is the bad input")]
 fn bad_hierarchies_and_sizes_are_errors() {
     let (model, options) = (schools(), FitOptions::default());
     let (family, data) = (model.family(), model.sample(&[5, 5], 0).unwrap().observations);

@@ -16,10 +16,12 @@ pub const MAX_BANDS: usize = 50_000_000;
 
 /// A frequency with its interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the names say it all")]
 pub struct Band {
+    /// The estimate.
     pub frequency: f64,
+    /// The lower end of the interval.
     pub lower: f64,
+    /// The upper end of the interval.
     pub upper: f64,
 }
 

@@ -1,6 +1,6 @@
 //! Searches along one number.
 
-use evo_core::{Error, Result};
+use evo_core::{Result, numeric};
 
 /// Walks from `start` in doubling steps, at most to `limit`, and finds where `function` first changes sign.
 ///
@@ -24,21 +24,7 @@ pub(super) fn crossing(
         };
         (near, far, stride) = (far, (next, function(next)?), 2.0 * stride);
     }
-    // False position, in the Illinois form, which keeps either end from sticking.
-    for _ in 0..100 {
-        if far.1.is_nan() || near.1.is_nan() {
-            break;
-        }
-        if far.1.abs() < tolerance || (far.0 - near.0).abs() < tolerance * step {
-            return Ok(Some(far.0));
-        }
-        let share = if (far.1 - near.1).is_finite() { far.1 / (far.1 - near.1) } else { 0.5 };
-        let point = far.0 + share * (near.0 - far.0);
-        let next = (point, function(point)?);
-        near = if (next.1 > 0.0) == (far.1 > 0.0) { (near.0, near.1 / 2.0) } else { far };
-        far = next;
-    }
-    Err(Error::unsolvable("the search along the likelihood did not settle"))
+    numeric::root(function, [near, far], tolerance * step, tolerance).map(Some)
 }
 
 /// The peak that lies uphill of `start`, or the end of `range` if the function rises all the way.

@@ -124,21 +124,8 @@ fn checked_matrix(what: &str, rows: &[impl AsRef<[f64]>]) -> Result<DMatrix<f64>
 fn checked_covariance(what: &str, rows: &[impl AsRef<[f64]>]) -> Result<DMatrix<f64>> {
     const ROUNDING: f64 = 1e-10;
     let matrix = checked_matrix(what, rows)?;
-    Error::check_shape(
-        &format!("the number of columns of {what}"),
-        matrix.nrows(),
-        matrix.ncols(),
-    )?;
-    Error::check_non_negative(&format!("in {what}, variance"), matrix.diagonal().as_slice())?;
-    let scales = matrix.diagonal().map(f64::sqrt);
-    let correlations = matrix.map_with_location(|row, column, entry| match entry {
-        _ if row == column => 1.0 + ROUNDING,
-        0.0 => 0.0,
-        _ => entry / scales[row] / scales[column],
-    });
-    if (&correlations - correlations.transpose()).iter().any(|gap| gap.abs() > ROUNDING) {
-        return Err(Error::unsolvable(format!("{what} is not symmetric")));
-    }
+    let mut correlations = evo_core::numeric::correlations(what, &matrix)?;
+    correlations.fill_diagonal(1.0 + ROUNDING);
     match correlations.cholesky() {
         Some(_) => Ok(&matrix / 2.0 + matrix.transpose() / 2.0),
         None => {
