@@ -1,6 +1,6 @@
 //! A family from outside the workspace: exponential waiting times. It then works in every model.
 
-use evo_adapt::{ClimbOptions, Environment};
+use evo_adapt::{ClimbOptions, LikelihoodLandscape};
 use evo_ecology::{Community, Dynamics, Mixture, TraitChange};
 use evo_fit::random::Random;
 use evo_fit::{
@@ -118,7 +118,8 @@ fn main() -> Result<()> {
         );
     }
 
-    let environment = Environment::new(Exponential { waits: vec![1.0] }, &data, Frozen::default())?;
+    let environment =
+        LikelihoodLandscape::new(Exponential { waits: vec![1.0] }, &data, Frozen::default())?;
     let (adapted, _) = environment.climb(environment.variation(0.5)?, &ClimbOptions::default())?;
     let mean = data.column(0).iter().sum::<f64>() / data.rows() as f64;
     println!("one type adapts to a wait of {:.2}, the mean", adapted.waits[0]);

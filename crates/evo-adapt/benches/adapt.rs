@@ -3,7 +3,7 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use evo_adapt::random::stream;
-use evo_adapt::{GradientOptions, Individuals, Measurements, SearchOptions, Variation, maximise};
+use evo_adapt::{GradientOptions, Individuals, MaximizeOptions, Measurements, Variation, maximize};
 use rand::RngExt;
 
 fn gradients(criterion: &mut Criterion) {
@@ -20,10 +20,10 @@ fn gradients(criterion: &mut Criterion) {
 
 fn cma(criterion: &mut Criterion) {
     let sphere = |traits: &[f64]| -traits.iter().map(|value| value * value).sum::<f64>();
-    let options = SearchOptions { target: Some(-1e-8), ..Default::default() };
+    let options = MaximizeOptions { target: Some(-1e-8), ..Default::default() };
     let variation = Variation::scalar(0.25).unwrap();
     criterion.bench_function("CMA-ES, sphere in 20 traits", |timer| {
-        timer.iter(|| maximise(&sphere, &[1.0; 20], &variation, &options));
+        timer.iter(|| maximize(&sphere, &[1.0; 20], &variation, &options));
     });
 }
 

@@ -32,7 +32,7 @@ pub struct Adaptation {
 
 /// What happened in one generation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct Generation {
     /// The selection gradient that the parents met.
     pub gradient: Vec<f64>,
     /// The log fitness of the new mean traits, in the same environment.
@@ -118,11 +118,16 @@ impl Adaptation {
     }
 
     /// Runs one generation. Each may have its own landscape.
-    pub fn step(&mut self, landscape: &(impl Landscape + ?Sized)) -> Result<Step> {
+    pub fn step(&mut self, landscape: &(impl Landscape + ?Sized)) -> Result<Generation> {
         let from = self.here(landscape)?;
         let Move { to, fraction, backtracked, .. } = self.advance(&from, landscape)?;
         self.traits = to.traits;
-        Ok(Step { gradient: from.gradient, log_fitness: to.log_fitness, fraction, backtracked })
+        Ok(Generation {
+            gradient: from.gradient,
+            log_fitness: to.log_fitness,
+            fraction,
+            backtracked,
+        })
     }
 
     /// Runs generations on one landscape until the population reaches a peak.

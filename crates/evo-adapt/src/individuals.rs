@@ -85,8 +85,8 @@ impl Individuals {
     }
 
     /// Divides each trait, in parents and in offspring, by the parents' sample standard deviation.
-    #[doc(alias = "standardize")]
-    pub fn standardised(mut self) -> Result<Self> {
+    #[doc(alias = "standardised")]
+    pub fn standardized(mut self) -> Result<Self> {
         self.check_variation()?;
         let Measurements { traits, offspring, .. } = &mut self.columns;
         let columns = traits.iter_mut().chain(offspring).zip(self.deviations.iter().cycle());

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use crate::landscape::check_traits;
 use crate::{Landscape, Variation};
 
-/// Stabilising selection: fitness falls away from an optimum as a Gaussian does.
+/// Stabilizing selection: fitness falls away from an optimum as a Gaussian does.
 ///
 /// Read as inference, this is a normal likelihood or prior, up to a constant.
 #[derive(Clone, Debug, PartialEq)]

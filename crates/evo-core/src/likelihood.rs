@@ -6,7 +6,7 @@ use crate::{Block, BlockBuffer, Error, Observations, Result, Table};
 /// How well each type does in each environment.
 ///
 /// Read as inference, this is the likelihood of each hypothesis, or the emission density of each state.
-#[doc(alias("emission", "utilisation", "component density"))]
+#[doc(alias("emission", "utilization", "utilisation", "component density"))]
 pub trait Likelihood: Sync {
     /// The number of types.
     fn types(&self) -> usize;

@@ -9,7 +9,7 @@ use crate::{Error, Mutation, Result, Simplex, simd};
 pub struct LogSimplex(pub(crate) Vec<f64>);
 
 impl LogSimplex {
-    /// Normalises the logs of weights.
+    /// Normalizes the logs of weights.
     pub fn from_log_weights(log_weights: &[f64]) -> Result<Self> {
         Error::check_size("types", log_weights.len(), usize::MAX)?;
         let mut population = Self(vec![0.0; log_weights.len()]);

@@ -21,7 +21,7 @@ impl LogSimplex {
     ))]
     pub fn reweight(&mut self, log_fitness: &[f64]) -> Result<f64> {
         Error::check_shape("the number of fitness values", self.len(), log_fitness.len())?;
-        self.normalise(log_fitness, &log_total(self, Some(log_fitness)))
+        self.normalize(log_fitness, &log_total(self, Some(log_fitness)))
     }
 
     /// [`Self::reweight`], which also writes the new abundances to `shares`, and so saves a second `exp`.
@@ -31,10 +31,10 @@ impl LogSimplex {
         Error::check_shape("the number of fitness values", self.len(), log_fitness.len())?;
         Error::check_shape("the number of shares", self.len(), shares.len())?;
         let total = dispatch!(Level::new(), simd => write_shares(simd, self, log_fitness, shares));
-        self.normalise(log_fitness, &total)
+        self.normalize(log_fitness, &total)
     }
 
-    fn normalise(&mut self, log_fitness: &[f64], total: &LogTotal) -> Result<f64> {
+    fn normalize(&mut self, log_fitness: &[f64], total: &LogTotal) -> Result<f64> {
         if !total.sum().is_finite() {
             Error::check_each("the log fitness of type", log_fitness, "finite or -inf", |value| {
                 value < f64::INFINITY

@@ -115,11 +115,11 @@ fn tabulate<S: Simd, A: Summing>(
     for (position, step) in steps.clone().enumerate() {
         let (before, scale) = (
             step.checked_sub(1).unwrap_or(window.steps - 1),
-            window.smoothing_normaliser(simd, step),
+            window.smoothing_normalizer(simd, step),
         );
         let mut counted = successors.choose(step, splat(simd, 1.0), 0.0);
         lanes_in(window.restarts(Direction::Forward, step)).for_each(|lane| counted[lane] = 0.0);
-        let (weight, normaliser) =
+        let (weight, normalizer) =
             (own.choose(step, splat(simd, 1.0), 0.0), window.normaliser(simd, before));
         let (predicted, fitness) = (window.message(Direction::Forward, step), window.fitness(step));
         let (earlier, earlier_fitness) =
@@ -139,7 +139,7 @@ fn tabulate<S: Simd, A: Summing>(
             A::store(A::only_where(counted, ratio), to, position);
             let selected =
                 A::times(A::load(simd, earlier, state), A::load(simd, earlier_fitness, state));
-            A::store(A::times(selected, normaliser), from, position);
+            A::store(A::times(selected, normalizer), from, position);
         }
     }
     if steps.start == 0 {

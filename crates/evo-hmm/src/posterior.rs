@@ -100,7 +100,7 @@ fn write_rows<S: Simd, A: Summing>(simd: S, window: &Window<A>, view: View, valu
     let mut cells: Vec<Cell> = vec![[0.0; LANES]; states];
     for step in 0..window.steps {
         let scale = if view == View::Smoothed {
-            window.smoothing_normaliser(simd, step)
+            window.smoothing_normalizer(simd, step)
         } else {
             window.normaliser(simd, step)
         };
@@ -133,7 +133,7 @@ fn write_rows<S: Simd, A: Summing>(simd: S, window: &Window<A>, view: View, valu
 impl<A: Summing> Window<'_, A> {
     /// What turns prediction × fitness × reproductive value into the smoothed distribution.
     #[inline(always)]
-    pub fn smoothing_normaliser<S: Simd>(&self, simd: S, step: usize) -> A::Number<S> {
+    pub fn smoothing_normalizer<S: Simd>(&self, simd: S, step: usize) -> A::Number<S> {
         let factors = [
             self.message(Direction::Forward, step),
             self.fitness(step),

@@ -1,6 +1,6 @@
 //! The M step of the transitions when the first state is drawn from their long-run distribution δ.
 //!
-//! It maximises Σ nᵢⱼ ln Kᵢⱼ + Σ fᵢ ln δᵢ(K), which has no closed form. Normalising the counts n alone, as is often
+//! It maximizes Σ nᵢⱼ ln Kᵢⱼ + Σ fᵢ ln δᵢ(K), which has no closed form. Normalizing the counts n alone, as is often
 //! done, stops short of the maximum.
 
 use evo_core::{Result, Simplex, StochasticMatrix};

@@ -3,11 +3,12 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use evo_mls::fitness::Constant;
-use evo_mls::{Gaussian, Hierarchy, Levels, Population, StochasticMatrix};
+use evo_mls::{Gaussian, Hierarchy, JointPopulation, Levels, StochasticMatrix};
 
 fn generation(criterion: &mut Criterion) {
     let values: Vec<f64> = (0..1_000_000).map(|cell| f64::from(1 + cell % 7)).collect();
-    let mut population = Population::new(Levels::numbered(&[100; 3]).unwrap(), &values).unwrap();
+    let mut population =
+        JointPopulation::new(Levels::numbered(&[100; 3]).unwrap(), &values).unwrap();
     let fitness = Constant::new(values).unwrap();
     criterion.bench_function("a generation of a million cells", |bencher| {
         bencher

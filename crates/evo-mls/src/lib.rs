@@ -16,9 +16,9 @@ pub use factored::{Factored, Graph};
 pub use fitness_factors::FitnessFactors;
 pub use hierarchy::{GroupedSample, Hierarchy, Posterior};
 pub use levels::{Level, Levels, MAX_CELLS, MAX_LEVELS};
-pub use population::Population;
+pub use population::JointPopulation;
 pub use price::Nesting;
-pub use simulation::{Change, Simulation, State};
+pub use simulation::{MeanChange, Simulation, State};
 pub use transition::{
-    Contest, Grouping, MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES, Search, Structure,
+    BestGrouping, Contest, Grouping, MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES, Structure,
 };

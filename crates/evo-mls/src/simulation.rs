@@ -4,19 +4,19 @@ use std::borrow::Cow;
 
 use evo_core::{Error, Mutation, Order, Result, Simplex};
 
-use crate::{Factored, FitnessFactors, Levels, Population};
+use crate::{Factored, FitnessFactors, JointPopulation, Levels};
 
 /// A hierarchical population, in either of its forms.
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
     /// The joint table.
-    Table(Population),
+    Table(JointPopulation),
     /// One composition for each level.
     Factored(Factored),
 }
 
-impl From<Population> for State {
-    fn from(population: Population) -> Self {
+impl From<JointPopulation> for State {
+    fn from(population: JointPopulation) -> Self {
         Self::Table(population)
     }
 }
@@ -45,7 +45,7 @@ impl State {
     }
 
     /// The joint table, which a factored population has to build.
-    pub fn table(&self) -> Result<Cow<'_, Population>> {
+    pub fn table(&self) -> Result<Cow<'_, JointPopulation>> {
         match self {
             Self::Table(table) => Ok(Cow::Borrowed(table)),
             Self::Factored(factored) => factored.to_population().map(Cow::Owned),
@@ -56,7 +56,7 @@ impl State {
     fn apply<T>(
         &mut self,
         on_factors: impl FnOnce(&mut Factored) -> Result<T>,
-        on_table: impl FnOnce(&mut Population) -> Result<T>,
+        on_table: impl FnOnce(&mut JointPopulation) -> Result<T>,
     ) -> Result<T> {
         match self {
             Self::Table(table) => on_table(table),
@@ -89,14 +89,14 @@ pub struct Simulation {
 
 /// What one generation did to the mean of a trait.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
+pub struct MeanChange {
     /// The selection between the units of each level, within those outside it.
     pub selection: Vec<f64>,
     /// The part that mutation made.
     pub transmission: f64,
 }
 
-impl Change {
+impl MeanChange {
     /// The whole change of the mean.
     pub fn total(&self) -> f64 {
         self.selection.iter().sum::<f64>() + self.transmission
@@ -104,7 +104,7 @@ impl Change {
 }
 
 impl Simulation {
-    /// Starts a [`Population`] or a [`Factored`] one under selection alone.
+    /// Starts a [`JointPopulation`] or a [`Factored`] one under selection alone.
     pub fn new(initial: impl Into<State>, fitness: FitnessFactors) -> Result<Self> {
         let (state, mutations, order) = (initial.into(), Vec::new(), Order::default());
         fitness.check_levels(state.levels())?;
@@ -150,7 +150,7 @@ impl Simulation {
     /// Runs one generation, and shows `watch` the table and the log fitness of each cell as selection meets them.
     pub fn step_watching(
         &mut self,
-        watch: impl FnOnce(&Population, &[f64]) -> Result<()>,
+        watch: impl FnOnce(&JointPopulation, &[f64]) -> Result<()>,
     ) -> Result<f64> {
         self.advance(|run| {
             let table = run.state.table()?;
@@ -162,11 +162,11 @@ impl Simulation {
     pub fn step_with_price(
         &mut self,
         values: &[f64],
-        watch: impl FnOnce(&Population, &[f64]) -> Result<()>,
-    ) -> Result<(f64, Change)> {
+        watch: impl FnOnce(&JointPopulation, &[f64]) -> Result<()>,
+    ) -> Result<(f64, MeanChange)> {
         let mean = |run: &Self| run.state.table()?.mean(values);
         let before = if self.mutations.is_empty() { None } else { Some(mean(self)?) };
-        let mut change = Change { selection: Vec::new(), transmission: 0.0 };
+        let mut change = MeanChange { selection: Vec::new(), transmission: 0.0 };
         let log_mean_fitness = self.step_watching(|table, log_fitness| {
             change.selection = table.price(log_fitness, values)?;
             watch(table, log_fitness)

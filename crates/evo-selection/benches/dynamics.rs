@@ -2,8 +2,8 @@
 
 use criterion::Criterion;
 use evo_selection::{
-    Constant, Drift, FinitePopulation, Flow, Model, Order, Payoff, Process, Replicates, Replicator,
-    Result, Simplex, Span, StochasticMatrix,
+    Constant, Drift, FinitePopulation, Flow, FlowOptions, Forces, Order, Payoff, Process,
+    Replicates, Replicator, Result, Simplex, StochasticMatrix,
 };
 
 fn main() -> Result<()> {
@@ -17,10 +17,11 @@ fn main() -> Result<()> {
     let mut replicator = Replicator::new(&constant, &start)?;
     criterion.bench_function("one generation", |timer| timer.iter(|| replicator.step()));
 
-    let (flow, span) = (Flow::game(&game), Span { duration: 1000.0, ..Span::default() });
+    let (flow, span) =
+        (Flow::game(&game), FlowOptions { duration: 1000.0, ..FlowOptions::default() });
     criterion.bench_function("continuous", |timer| timer.iter(|| flow.run(&start, &span)));
 
-    let model = Model::new(&game).with_mutation(&mutation, Order::SelectFirst);
+    let model = Forces::new(&game).with_mutation(&mutation, Order::SelectFirst);
     for process in [Process::WrightFisher, Process::Moran, Process::Imitation] {
         let population = FinitePopulation::new(model, 3, Drift { process, ..Drift::default() })?;
         let run = || population.simulate(&start, &Replicates::default())?.finish();

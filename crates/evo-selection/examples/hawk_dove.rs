@@ -1,7 +1,8 @@
 //! Hawks and doves: where an infinite population settles, and how a small one wanders.
 
 use evo_selection::{
-    Drift, Equilibria, FinitePopulation, Flow, Payoff, Process, Replicates, Result, Simplex, Span,
+    Drift, Equilibria, FinitePopulation, Flow, FlowOptions, Payoff, Process, Replicates, Result,
+    Simplex,
 };
 
 fn main() -> Result<()> {
@@ -11,7 +12,8 @@ fn main() -> Result<()> {
     for point in Equilibria::of(&game)?.rest_points {
         println!("{:.3} hawks is at rest, and {}", point.frequencies[0], point.stability.name());
     }
-    let run = Flow::game(&game).run(&few_hawks, &Span { duration: 20.0, ..Span::default() })?;
+    let run = Flow::game(&game)
+        .run(&few_hawks, &FlowOptions { duration: 20.0, ..FlowOptions::default() })?;
     println!("an infinite population reaches {:.3}", run.last()[0]);
 
     let drift = Drift { size: 20, process: Process::Imitation, ..Drift::default() };

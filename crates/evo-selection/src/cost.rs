@@ -1,4 +1,4 @@
-//! What selection optimises, and when it optimises nothing.
+//! What selection optimizes, and when it optimizes nothing.
 //!
 //! | Quantity | Falls or rises steadily when |
 //! |---|---|
@@ -66,7 +66,7 @@ pub fn kl_change_bound(
 
 /// A function whose gradient on the simplex is a game's payoff, so that continuous selection climbs it.
 ///
-/// Read as inference, this is the objective that the population maximises.
+/// Read as inference, this is the objective that the population maximizes.
 #[doc(alias("cost function", "Lyapunov", "objective"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Potential(Payoff);

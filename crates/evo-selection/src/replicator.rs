@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use evo_core::simd::{LANES, exp_in_place};
 use evo_core::{LogSimplex, Result, Simplex};
 
-use crate::{Model, Trajectory};
+use crate::{Forces, Trajectory};
 
 /// The discrete replicator: each type's share is multiplied by its fitness, generation after generation.
 ///
@@ -13,7 +13,7 @@ use crate::{Model, Trajectory};
 #[doc(alias("Bayes", "sequential updating", "selection"))]
 #[derive(Clone)]
 pub struct Replicator<'a> {
-    model: Model<'a>,
+    model: Forces<'a>,
     population: LogSimplex,
     generation: usize,
     log_evidence: f64,
@@ -34,8 +34,8 @@ pub struct Generation {
 }
 
 impl<'a> Replicator<'a> {
-    /// Starts a population under a [`Model`], or under a fitness alone.
-    pub fn new(model: impl Into<Model<'a>>, initial: &Simplex) -> Result<Self> {
+    /// Starts a population under a [`Forces`], or under a fitness alone.
+    pub fn new(model: impl Into<Forces<'a>>, initial: &Simplex) -> Result<Self> {
         let model = model.into();
         model.check_types(initial.len())?;
         Ok(Self {

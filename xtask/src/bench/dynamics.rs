@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use evo_core::random::stream;
 use evo_selection::{
-    Constant, Drift, FinitePopulation, Flow, Model, Order, Payoff, Process, Replicates, Replicator,
-    Simplex, Span, StochasticMatrix,
+    Constant, Drift, FinitePopulation, Flow, FlowOptions, Forces, Order, Payoff, Process,
+    Replicates, Replicator, Simplex, StochasticMatrix,
 };
 use rand::RngExt;
 use serde_json::json;
@@ -77,7 +77,7 @@ fn continuous(bench: &mut Bench, payoff: &Payoff, duration: f64) -> Result<()> {
         (0..types).map(|index| 2.0 + (index % 3) as f64).collect::<Vec<_>>(),
     )?;
     let run = |tolerance| {
-        Flow::game(payoff).run(&initial, &Span { duration, intervals: 1000, tolerance })
+        Flow::game(payoff).run(&initial, &FlowOptions { duration, intervals: 1000, tolerance })
     };
     let flat = |run: evo_selection::Trajectory| run.frequencies().flatten().copied().collect();
     let reference: Vec<f64> = flat(run(1e-14)?);
@@ -118,7 +118,7 @@ fn imitation(bench: &mut Bench, types: usize) -> Result<()> {
         return Ok(());
     }
     let (payoff, mutation) = (coexistence(types)?, uniform_mutation(types)?);
-    let model = Model::new(&payoff).with_mutation(&mutation, Order::SelectFirst);
+    let model = Forces::new(&payoff).with_mutation(&mutation, Order::SelectFirst);
     let population = FinitePopulation::new(model, types, imitating(SIZE))?;
     let options = Replicates { count: 1, generations: 1_000_000 / SIZE, ..Replicates::default() };
     let mut counts = vec![10.0; types];
@@ -137,7 +137,7 @@ fn stationary(bench: &mut Bench, types: usize, size: usize) -> Result<()> {
         return Ok(());
     }
     let (payoff, mutation) = (Payoff::new(&random_rows(types, types))?, uniform_mutation(types)?);
-    let model = Model::new(&payoff).with_mutation(&mutation, Order::SelectFirst);
+    let model = Forces::new(&payoff).with_mutation(&mutation, Order::SelectFirst);
     let population = FinitePopulation::new(model, types, imitating(size))?;
     let ours = Timing::of(|| Ok(population.stationary()?.mean()?), Vec::from)?;
     let arguments = json!({ "payoff": payoff.rows(), "size": size, "rate": MUTATION_RATE });
@@ -173,7 +173,7 @@ fn wright_fisher(bench: &mut Bench, types: usize, count: usize, bands: bool) -> 
         random_rows(1, types)[0].iter().map(|value| 1.0 + 0.03 * value).collect();
     let fitness = Constant::new(values.clone())?;
     let mutation = (types <= 100).then(|| uniform_mutation(types)).transpose()?;
-    let alone = Model::new(&fitness);
+    let alone = Forces::new(&fitness);
     let model =
         mutation.as_ref().map_or(alone, |matrix| alone.with_mutation(matrix, Order::SelectFirst));
     let population = FinitePopulation::new(model, types, Drift { size, ..Drift::default() })?;

@@ -7,7 +7,9 @@ use evo_core::random::{Random, stream};
 use evo_core::{Observations, Simplex, StochasticMatrix};
 use evo_ecology::Mixture;
 use evo_fit::{Covariance, Frozen, Gaussian, Model, Update};
-use evo_mls::{Factored, FitnessFactors, Graph, Hierarchy, Levels, Nesting, Population, Structure};
+use evo_mls::{
+    Factored, FitnessFactors, Graph, Hierarchy, JointPopulation, Levels, Nesting, Structure,
+};
 use rand::RngExt;
 use serde_json::json;
 
@@ -64,7 +66,8 @@ fn generation(bench: &mut Bench, shape: &[usize]) -> Result<()> {
         "weights": bench.array("weights", shape, &weights)?,
         "fitness": bench.array("fitness", shape, &fitness)?,
     });
-    let (mut population, fitness) = (Population::new(levels, &weights)?, Constant::new(fitness)?);
+    let (mut population, fitness) =
+        (JointPopulation::new(levels, &weights)?, Constant::new(fitness)?);
     let mut step = || Ok((population.select(&fitness, 0)?, population.abundances()?));
     let (log_mean_fitness, abundances) = step()?;
     let ours = Timing::of(step, |_| [vec![log_mean_fitness], flat(&abundances)].concat())?;
@@ -89,7 +92,7 @@ fn mutation(bench: &mut Bench, shape: &[usize], level: usize) -> Result<()> {
         "matrix": bench.array("matrix", &[types, types], &flat(matrix.rows()))?,
         "level": level,
     });
-    let mut population = Population::new(levels, &weights)?;
+    let mut population = JointPopulation::new(levels, &weights)?;
     let mut step = || {
         population.mutate(level, &matrix)?;
         Ok(population.abundances()?)

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use evo_adapt::{
-    ClimbOptions, Cloud, Environment, GradientOptions, Individuals, Landscape, Measurements, Peak,
-    Peaks, Price, Variation,
+    ClimbOptions, Cloud, GradientOptions, Individuals, Landscape, LikelihoodLandscape,
+    Measurements, Peak, Peaks, Price, Variation,
 };
 use evo_core::fitness::Constant;
 use evo_core::random::{Random, stream};
@@ -118,7 +118,7 @@ fn maximum_likelihood() -> Result<Equivalence> {
         community.evolve(&Dynamics::default(), 10)?;
         equivalence.agree(&parameters(community.species()), &closed_form);
 
-        let environment = Environment::new(start, &data, Frozen::default())?;
+        let environment = LikelihoodLandscape::new(start, &data, Frozen::default())?;
         let (g, options) = (environment.variation(0.1)?, ClimbOptions::default());
         equivalence.agree(&parameters(&environment.climb(g.clone(), &options)?.0), &closed_form);
         let prior = Peak::new(&[0.0; 9], &Variation::scalar(1.0)?)?;
@@ -167,7 +167,7 @@ fn gradients() -> Result<Equivalence> {
         }
         let data = Observations::from_rows(&rows)?.with_weights(random_simplex(40, rng)?)?;
         for frozen in [Frozen::default(), Frozen::new(["means"])] {
-            let environment = Environment::new(family.clone(), &data, frozen)?;
+            let environment = LikelihoodLandscape::new(family.clone(), &data, frozen)?;
             let start = environment.start().values.clone();
             check(&environment, &start, rng)?;
             let prior = Peak::new(&start, &Variation::scalar(2.0)?)?;

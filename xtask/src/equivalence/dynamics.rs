@@ -7,7 +7,7 @@ use evo_ecology::{Community, Mixture};
 use evo_fit::Categorical;
 use evo_hmm::Hmm;
 use evo_selection::{
-    Constant, Drift, FinitePopulation, Model, Payoff, Process, Replicates, Replicator, Series,
+    Constant, Drift, FinitePopulation, Forces, Payoff, Process, Replicates, Replicator, Series,
 };
 use rand::RngExt;
 
@@ -158,7 +158,7 @@ fn particle_filter() -> Result<Equivalence> {
         let (world, mutation) =
             (World::new(STEPS, &mut rng)?, random_stochastic(TYPES, TYPES, &mut rng)?);
         let fitness = Series::from_likelihood(&world.family, &world.data)?;
-        let model = Model::new(&fitness).with_mutation(&mutation, Order::SelectFirst);
+        let model = Forces::new(&fitness).with_mutation(&mutation, Order::SelectFirst);
         let population =
             FinitePopulation::new(model, TYPES, Drift { size: 3, ..Drift::default() })?;
         let options = Replicates {

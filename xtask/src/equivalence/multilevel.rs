@@ -5,7 +5,7 @@ use evo_core::random::{Random, stream};
 use evo_core::{Likelihood, Simplex};
 use evo_ecology::Mixture;
 use evo_fit::{FitOptions, Gaussian};
-use evo_mls::{Factored, FitnessFactors, Graph, Hierarchy, Levels, Nesting, Population};
+use evo_mls::{Factored, FitnessFactors, Graph, Hierarchy, JointPopulation, Levels, Nesting};
 use evo_selection::Replicator;
 use rand::RngExt;
 
@@ -37,7 +37,7 @@ fn selection(rng: &mut Random) -> Result<Equivalence> {
         let prior = random_simplex(levels.cells()?, rng)?;
         let likelihoods: Vec<_> = (0..6).map(|_| positive(prior.len(), rng)).collect();
         let (mut population, fitness) =
-            (Population::new(levels, &prior)?, Series::new(&likelihoods)?);
+            (JointPopulation::new(levels, &prior)?, Series::new(&likelihoods)?);
         let steps = (0..6).map(|generation| population.select(&fitness, generation));
         let log_evidence = steps.sum::<Result<f64, _>>()?;
         let flat = Replicator::new(&fitness, &prior)?.run(6)?;
@@ -62,7 +62,7 @@ fn price(rng: &mut Random) -> Result<Equivalence> {
         let cells = oracle::cells(sizes);
         let weights = random_simplex(cells.len(), rng)?;
         let (fitness, values) = (positive(cells.len(), rng), positive(cells.len(), rng));
-        let population = Population::new(Levels::numbered(sizes)?, &weights)?;
+        let population = JointPopulation::new(Levels::numbered(sizes)?, &weights)?;
         let terms = population.price(Constant::new(&*fitness)?.logs(), &values)?;
         let column = |level: usize| Vec::from_iter(cells.iter().map(|cell| cell[level]));
         let nesting = Nesting::new(&Vec::from_iter((0..sizes.len() - 1).map(column)))?;

@@ -11,7 +11,7 @@ use evo_hmm::{
 use rand::RngExt;
 
 use super::{Equivalence, random_simplex, random_stochastic, rows};
-use crate::oracle::mutation::{self as oracle, Matrix, normalised};
+use crate::oracle::mutation::{self as oracle, Matrix, normalized};
 
 type Check = fn(&mut Equivalence, &mut Random) -> Result<()>;
 
@@ -105,13 +105,13 @@ fn duals(check: &mut Equivalence, rng: &mut Random) -> Result<()> {
         filter.step(&series)?;
         let one_more = [&fitness[..seen], &[vec![1.0; 3]]].concat();
         let weights = oracle::path_weights(&first, &rows(&mutation), &one_more);
-        check.agree(&filter.frequencies(), &normalised(&weights[seen - 1]));
-        check.agree(&predictor.frequencies(), &normalised(&weights[seen]));
+        check.agree(&filter.frequencies(), &normalized(&weights[seen - 1]));
+        check.agree(&predictor.frequencies(), &normalized(&weights[seen]));
         check.agree(
             &[filter.log_evidence(), predictor.log_evidence()],
             &[weights[0].iter().sum::<f64>().ln(); 2],
         );
-        check.differ(&predictor.frequencies(), &normalised(&weights[seen - 1]));
+        check.differ(&predictor.frequencies(), &normalized(&weights[seen - 1]));
     }
     Ok(())
 }
@@ -131,8 +131,8 @@ fn ancestry(check: &mut Equivalence, rng: &mut Random) -> Result<()> {
     };
     let (found, matrix) = (run.ancestry()?, oracle::genotypes(&[[0.1, 0.3], [0.25, 0.05]]));
     for (time, weights) in oracle::path_weights(initial, &matrix, &fitness).iter().enumerate() {
-        check.agree(&found.smoothed[time], &normalised(weights));
-        check.differ(&found.filtered[time], &normalised(weights));
+        check.agree(&found.smoothed[time], &normalized(weights));
+        check.differ(&found.filtered[time], &normalized(weights));
     }
     Ok(())
 }
@@ -171,9 +171,9 @@ fn nested(check: &mut Equivalence, rng: &mut Random) -> Result<()> {
         oracle::path_weights(&first, &pairs, &of_pairs).swap_remove(3)
     };
     let (right, wrong) = (last_weights(|_, new| new), last_weights(|old, _| old));
-    check.agree(&grid.joint().to_simplex(), &normalised(&right));
+    check.agree(&grid.joint().to_simplex(), &normalized(&right));
     check.agree(&[log_evidence], &[right.iter().sum::<f64>().ln()]);
-    check.differ(&grid.joint().to_simplex(), &normalised(&wrong));
+    check.differ(&grid.joint().to_simplex(), &normalized(&wrong));
     Ok(())
 }
 
@@ -182,7 +182,7 @@ fn gaussian(check: &mut Equivalence, rng: &mut Random) -> Result<()> {
         [(); 6].map(|()| rng.random_range(0.4..1.0));
     let values: Vec<f64> = (-60..=60).map(|index| f64::from(index) / 5.0).collect();
     let around = |centre, variance| -> Vec<f64> {
-        normalised(
+        normalized(
             &values
                 .iter()
                 .map(|&value| oracle::normal_density(value, centre, variance))

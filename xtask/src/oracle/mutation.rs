@@ -24,7 +24,7 @@ pub fn times(vector: &[f64], rows: &Matrix) -> Vec<f64> {
         .collect()
 }
 
-pub fn normalised(weights: &[f64]) -> Vec<f64> {
+pub fn normalized(weights: &[f64]) -> Vec<f64> {
     let total: f64 = weights.iter().sum();
     weights.iter().map(|weight| weight / total).collect()
 }

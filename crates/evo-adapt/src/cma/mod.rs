@@ -9,5 +9,5 @@ mod search;
 mod strategy;
 
 pub use progress::CmaStop;
-pub use search::{Maximum, SearchOptions, maximise};
+pub use search::{MaximizeOptions, Maximum, maximize};
 pub use strategy::{Cma, CmaOptions};

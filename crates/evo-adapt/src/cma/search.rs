@@ -7,9 +7,9 @@ use evo_core::{Error, Result, parallel};
 use super::{Cma, CmaOptions, CmaStop};
 use crate::{Cloud, Landscape, Variation};
 
-/// The settings of [`maximise`].
+/// The settings of [`maximize`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SearchOptions {
+pub struct MaximizeOptions {
     /// The settings of the first run.
     pub first_run: CmaOptions,
     /// How many more runs follow, each with twice the mutants of the one before.
@@ -21,7 +21,7 @@ pub struct SearchOptions {
     pub max_evaluations: usize,
 }
 
-impl Default for SearchOptions {
+impl Default for MaximizeOptions {
     fn default() -> Self {
         Self {
             first_run: CmaOptions::default(),
@@ -32,7 +32,7 @@ impl Default for SearchOptions {
     }
 }
 
-/// The fittest mutant that [`maximise`] met.
+/// The fittest mutant that [`maximize`] met.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Maximum {
     /// Its traits.
@@ -48,12 +48,12 @@ pub struct Maximum {
 }
 
 /// Finds the highest point of a landscape by CMA-ES, which needs no gradient. Costly fitness is evaluated in parallel.
-#[doc(alias("maximize", "minimize", "optimize", "fmin"))]
-pub fn maximise(
+#[doc(alias("maximise", "minimize", "optimize", "fmin"))]
+pub fn maximize(
     landscape: &(impl Landscape + ?Sized),
     start: &[f64],
     variation: &Variation,
-    options: &SearchOptions,
+    options: &MaximizeOptions,
 ) -> Result<Maximum> {
     Error::check_finite("the target", options.target.as_slice())?;
     Error::check_size("evaluations allowed", options.max_evaluations, usize::MAX)?;
@@ -107,7 +107,7 @@ impl Cma {
     fn run(
         &mut self,
         landscape: &(impl Landscape + ?Sized),
-        options: &SearchOptions,
+        options: &MaximizeOptions,
         evaluations: &mut usize,
     ) -> Result<CmaStop> {
         loop {

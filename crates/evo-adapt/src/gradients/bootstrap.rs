@@ -7,7 +7,7 @@ use rand_distr::Binomial;
 use statrs::statistics::{Data, OrderStatistics};
 
 use super::design::Design;
-use super::{Estimate, GradientOptions, ONE_SIDED};
+use super::{GradientEstimate, GradientOptions, ONE_SIDED};
 use crate::Individuals;
 
 pub(super) fn check(resamples: usize, terms: usize) -> Result<()> {
@@ -24,7 +24,7 @@ pub(super) fn set_intervals(
     design: &Design,
     resamples: usize,
     seed: u64,
-    estimates: &mut [Estimate],
+    estimates: &mut [GradientEstimate],
 ) -> Result<usize> {
     let draws = parallel::map(0..resamples as u64, |index| {
         let fits = design.fit(&resample(design.individuals, &mut stream(seed, index))).ok()?;

@@ -35,7 +35,7 @@ impl GradientOptions {
 
 /// One gradient, with its uncertainty where there are more individuals than terms in the regression.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
+pub struct GradientEstimate {
     /// The gradient.
     pub value: f64,
     /// Its least-squares standard error.
@@ -50,9 +50,9 @@ pub struct Estimate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradients {
     /// β for each trait, always from the regression without quadratic terms.
-    pub linear: Vec<Estimate>,
+    pub linear: Vec<GradientEstimate>,
     /// γ for each pair of traits `[i, j]` with i ≤ j. Where i = j it is twice the coefficient of the square.
-    pub quadratic: Vec<([usize; 2], Estimate)>,
+    pub quadratic: Vec<([usize; 2], GradientEstimate)>,
     /// The resamples that were left out, because their traits were collinear or their mean fitness was 0.
     pub failed_resamples: usize,
 }
@@ -71,7 +71,7 @@ impl Individuals {
             let reach = (freedom >= 1.0).then(|| critical_value(freedom)).transpose()?;
             estimates.extend(fit.slopes.iter().map(|slope| {
                 let error = slope.spread / freedom.sqrt();
-                Estimate {
+                GradientEstimate {
                     value: slope.value,
                     standard_error: reach.map(|_| error),
                     interval: reach.map(|t| [slope.value - t * error, slope.value + t * error]),

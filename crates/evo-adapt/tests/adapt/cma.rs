@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 
 use evo_adapt::{
-    Cma, CmaOptions, CmaStop, Landscape, Maximum, Peak, SearchOptions, Variation, maximise,
+    Cma, CmaOptions, CmaStop, Landscape, MaximizeOptions, Maximum, Peak, Variation, maximize,
 };
 
 use crate::assert_close;
@@ -14,9 +14,9 @@ fn search(
     landscape: impl Landscape,
     start: &[f64],
     variance: f64,
-    options: SearchOptions,
+    options: MaximizeOptions,
 ) -> Maximum {
-    maximise(&landscape, start, &Variation::scalar(variance).unwrap(), &options).unwrap()
+    maximize(&landscape, start, &Variation::scalar(variance).unwrap(), &options).unwrap()
 }
 
 fn evolve(landscape: impl Fn(&[f64]) -> f64, generations: usize) -> Cma {
@@ -40,7 +40,7 @@ fn rosenbrock_is_solved_in_the_usual_number_of_evaluations() {
         rosenbrock,
         &[0.0; 10],
         0.25,
-        SearchOptions { target: Some(-1e-8), ..Default::default() },
+        MaximizeOptions { target: Some(-1e-8), ..Default::default() },
     );
     assert!(top.stop == CmaStop::Target && top.evaluations < 7000, "{top:?}");
     assert_close(&top.traits, &[1.0; 10], 1e-3);
@@ -67,8 +67,8 @@ fn restarts_find_the_highest_of_many_peaks() {
     let rastrigin =
         |z: &[f64]| z.iter().map(|z| 10.0 * ((TAU * z).cos() - 1.0) - z * z).sum::<f64>();
     let once =
-        search(rastrigin, &[3.0; 4], 4.0, SearchOptions { restarts: 0, ..Default::default() });
-    let top = search(rastrigin, &[3.0; 4], 4.0, SearchOptions::default());
+        search(rastrigin, &[3.0; 4], 4.0, MaximizeOptions { restarts: 0, ..Default::default() });
+    let top = search(rastrigin, &[3.0; 4], 4.0, MaximizeOptions::default());
     assert!(once.log_fitness < -0.5 && top.log_fitness > -1e-9, "{once:?} {top:?}");
     assert_eq!((top.stop, top.runs), (CmaStop::Converged, 6));
 }
@@ -77,7 +77,7 @@ fn restarts_find_the_highest_of_many_peaks() {
 fn a_cloud_far_wider_than_the_viable_region_retreats_into_it() {
     let island = |z: &[f64]| (1e-8 + sphere(z)).ln();
     assert_close(
-        &search(island, &[5e-5; 3], 100.0, SearchOptions::default()).traits,
+        &search(island, &[5e-5; 3], 100.0, MaximizeOptions::default()).traits,
         &[0.0; 3],
         1e-9,
     );
@@ -85,7 +85,7 @@ fn a_cloud_far_wider_than_the_viable_region_retreats_into_it() {
 
 #[test]
 fn units_do_not_matter() {
-    let options = SearchOptions { restarts: 0, ..Default::default() };
+    let options = MaximizeOptions { restarts: 0, ..Default::default() };
     let unit = 2f64.powi(-100);
     let tiny = search(|z: &[f64]| sphere(z), &[unit; 3], unit * unit, options);
     assert_eq!(tiny.evaluations, search(sphere, &[1.0; 3], 1.0, options).evaluations);
@@ -94,13 +94,13 @@ fn units_do_not_matter() {
 #[test]
 fn the_reason_for_stopping_is_reported() {
     let limited =
-        search(sphere, &[1.0], 1.0, SearchOptions { max_evaluations: 50, ..Default::default() });
+        search(sphere, &[1.0], 1.0, MaximizeOptions { max_evaluations: 50, ..Default::default() });
     assert!(limited.stop == CmaStop::EvaluationLimit && limited.evaluations <= 50);
     assert_eq!(
         search(|z: &[f64]| z[0], &[0.0; 2], 1.0, Default::default()).stop,
         CmaStop::Diverged
     );
-    let nowhere = maximise(
+    let nowhere = maximize(
         &|_: &[f64]| f64::NAN,
         &[0.0],
         &Variation::scalar(1.0).unwrap(),
@@ -119,7 +119,7 @@ fn running_on_past_any_stop_stays_finite() {
 
 #[test]
 fn costly_fitness_on_threads_gives_the_same_result() {
-    let options = SearchOptions { max_evaluations: 100, ..Default::default() };
+    let options = MaximizeOptions { max_evaluations: 100, ..Default::default() };
     let slow = |z: &[f64]| {
         std::thread::sleep(std::time::Duration::from_micros(100));
         sphere(z)

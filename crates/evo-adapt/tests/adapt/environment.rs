@@ -1,7 +1,7 @@
 use evo_adapt::nalgebra::Matrix2;
 use evo_adapt::{
-    Adaptation, ClimbOptions, ClimbStop, Covariance, Environment, Family, Frozen, Gaussian,
-    Landscape, Observations, Peak, Poisson, Variation,
+    Adaptation, ClimbOptions, ClimbStop, Covariance, Family, Frozen, Gaussian, Landscape,
+    LikelihoodLandscape, Observations, Peak, Poisson, Variation,
 };
 
 use crate::assert_close;
@@ -11,7 +11,7 @@ fn k4() -> (Gaussian, Observations) {
     (family, Observations::from_rows(&[[1.0, 0.0], [0.0, 1.0], [2.0, 2.0]]).unwrap())
 }
 
-fn top<F: Family + Clone>(environment: &Environment<F>, rate: f64) -> F {
+fn top<F: Family + Clone>(environment: &LikelihoodLandscape<F>, rate: f64) -> F {
     let (family, climb) =
         environment.climb(environment.variation(rate).unwrap(), &ClimbOptions::default()).unwrap();
     assert_eq!(climb.stop, ClimbStop::Converged);
@@ -21,7 +21,7 @@ fn top<F: Family + Clone>(environment: &Environment<F>, rate: f64) -> F {
 #[test]
 fn k4_the_gradients_of_location_size_and_orientation() {
     let (family, data) = k4();
-    let environment = Environment::new(family, &data, Frozen::default()).unwrap();
+    let environment = LikelihoodLandscape::new(family, &data, Frozen::default()).unwrap();
     let gradient = environment.gradient(&environment.start().values).unwrap().unwrap();
     let root = Matrix2::new(2.0, 1.0, 1.0, 2.0).cholesky().unwrap().l();
     let by_root: Matrix2<f64> = 2.0 * Matrix2::new(-1.0, 1.0, 1.0, -1.0) / 6.0 * root;
@@ -36,7 +36,7 @@ fn k4_the_gradients_of_location_size_and_orientation() {
 #[test]
 fn k4_one_gaussian_reaches_the_samples_mean_and_covariance_at_any_rate() {
     let (family, data) = k4();
-    let environment = Environment::new(family, &data, Frozen::default()).unwrap();
+    let environment = LikelihoodLandscape::new(family, &data, Frozen::default()).unwrap();
     for rate in [0.05, 1e6] {
         let adapted = top(&environment, rate);
         assert_close(&adapted.means()[0], &[1.0, 1.0], 1e-8);
@@ -50,7 +50,8 @@ fn k5_a_prior_in_the_fitness_gives_the_map_estimate() {
     for (rows, map) in [(1, 1.0), (3, 1.5)] {
         let data = Observations::from_series(vec![2.0; rows]).unwrap();
         let family = Gaussian::univariate(&[0.0], &[1.0]).unwrap();
-        let environment = Environment::new(family, &data, Frozen::new(["covariances"])).unwrap();
+        let environment =
+            LikelihoodLandscape::new(family, &data, Frozen::new(["covariances"])).unwrap();
         assert_close(&top(&environment, 0.3).means()[0], &[2.0], 1e-9);
         assert_close(&top(&environment.with_prior(&prior), 0.3).means()[0], &[map], 1e-9);
     }
@@ -63,7 +64,7 @@ fn weighted_counts_with_gaps_reach_their_mean() {
         .with_weights([2.0, 5.0, 1.0])
         .unwrap();
     let environment =
-        Environment::new(Poisson::new([1.0]).unwrap(), &data, Frozen::default()).unwrap();
+        LikelihoodLandscape::new(Poisson::new([1.0]).unwrap(), &data, Frozen::default()).unwrap();
     assert_close(&[top(&environment, 0.2).mean(0, 0)], &[200.0], 1e-6);
 }
 
@@ -74,7 +75,7 @@ fn a_new_row_in_each_generation_gives_an_exponential_average() {
         let data = Observations::from_series([value]).unwrap();
         let family = Gaussian::univariate(&[0.0], &[1.0]).unwrap();
         population
-            .step(&Environment::new(family, &data, Frozen::new(["covariances"])).unwrap())
+            .step(&LikelihoodLandscape::new(family, &data, Frozen::new(["covariances"])).unwrap())
             .unwrap();
     }
     assert_close(population.traits(), &[5.0], 1e-14);
@@ -84,11 +85,15 @@ fn a_new_row_in_each_generation_gives_an_exponential_average() {
 fn rows_on_a_line_and_mismatched_input_are_errors() {
     let (family, data) = k4();
     let line = Observations::from_rows(&[[0.0, 0.0], [1.0, 2.0], [2.0, 4.0]]).unwrap();
-    let environment = Environment::new(family.clone(), &line, Frozen::default()).unwrap();
+    let environment = LikelihoodLandscape::new(family.clone(), &line, Frozen::default()).unwrap();
     let error =
         environment.climb(Variation::scalar(0.1).unwrap(), &ClimbOptions::default()).unwrap_err();
     assert!(error.to_string().contains("no maximum"), "{error}");
     assert!(environment.log_fitness(&[]).is_err() && environment.gradient(&[f64::NAN; 5]).is_err());
-    assert!(Environment::new(family, &data, Frozen::new(["means", "covariances"])).is_err());
-    assert!(Environment::new(Poisson::new([1.0]).unwrap(), &data, Frozen::default()).is_err());
+    assert!(
+        LikelihoodLandscape::new(family, &data, Frozen::new(["means", "covariances"])).is_err()
+    );
+    assert!(
+        LikelihoodLandscape::new(Poisson::new([1.0]).unwrap(), &data, Frozen::default()).is_err()
+    );
 }

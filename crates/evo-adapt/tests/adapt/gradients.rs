@@ -1,5 +1,5 @@
 use evo_adapt::random::stream;
-use evo_adapt::{Estimate, GradientOptions, Gradients, Individuals, Measurements};
+use evo_adapt::{GradientEstimate, GradientOptions, Gradients, Individuals, Measurements};
 use rand::RngExt;
 
 use crate::{assert_close, individuals, measurements};
@@ -10,7 +10,7 @@ fn gradients(table: Measurements, options: &GradientOptions) -> Gradients {
     Individuals::new(table).unwrap().gradients(options).unwrap()
 }
 
-fn numbers(estimate: &Estimate) -> Vec<f64> {
+fn numbers(estimate: &GradientEstimate) -> Vec<f64> {
     let [low, high] = estimate.interval.unwrap();
     vec![estimate.value, estimate.standard_error.unwrap(), low, high]
 }
@@ -74,14 +74,14 @@ fn equal_fractional_weights_change_nothing() {
 }
 
 #[test]
-fn standardised_gradients_ignore_units_and_origin() {
+fn standardized_gradients_ignore_units_and_origin() {
     let mut other = noisy(20_000);
     other.traits[0].iter_mut().for_each(|value| *value = 1e-30 * (*value + 1e5));
     let [a, b] = [noisy(20_000), other].map(|table| {
         all_numbers(
             &Individuals::new(table)
                 .unwrap()
-                .standardised()
+                .standardized()
                 .unwrap()
                 .gradients(&QUADRATIC)
                 .unwrap(),

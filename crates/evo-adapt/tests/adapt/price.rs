@@ -39,12 +39,12 @@ fn the_childless_stay_in_though_their_offspring_are_missing() {
 }
 
 #[test]
-fn standardising_divides_parents_and_offspring_by_the_sample_deviation() {
+fn standardizing_divides_parents_and_offspring_by_the_sample_deviation() {
     let table = Measurements {
         offspring: vec![vec![1.0, 3.0, 5.0], vec![0.0, 10.0, 20.0]],
         ..measurements(&[0.0, 1.0, 2.0], &[&[0.0, 2.0, 4.0], &[0.0, 10.0, 20.0]])
     };
-    let prices = Individuals::new(table).unwrap().standardised().unwrap().price().unwrap();
+    let prices = Individuals::new(table).unwrap().standardized().unwrap().price().unwrap();
     let terms: Vec<f64> = prices.iter().flat_map(|p| [p.selection, p.transmission]).collect();
     assert_close(&terms, &[2.0 / 3.0, 0.5, 2.0 / 3.0, 0.0], 1e-15);
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_adapt::{
-    Environment, Error, Frozen, Landscape, Observations, Peak, Peaks, Product, Variation,
+    Error, Frozen, Landscape, LikelihoodLandscape, Observations, Peak, Peaks, Product, Variation,
 };
 use evo_fit::Parameters;
 
@@ -191,9 +191,9 @@ impl Niche {
     fn environment<'a>(
         &'a self,
         data: &'a Observations,
-    ) -> evo_core::Result<Environment<'a, Product>> {
+    ) -> evo_core::Result<LikelihoodLandscape<'a, Product>> {
         let environment =
-            Environment::new(self.emissions.family.clone(), data, self.frozen.clone())?;
+            LikelihoodLandscape::new(self.emissions.family.clone(), data, self.frozen.clone())?;
         Ok(self.prior.iter().fold(environment, |environment, prior| environment.with_prior(prior)))
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use evo_selection::counts::{Counts, Forecast, Model, Series};
+use evo_selection::counts::{Counts, Forecast, GroupCounts, Model};
 
 use super::file::time_unit;
 use super::forecast::band_label;
@@ -190,7 +190,7 @@ fn bands(forecast: &Forecast, times: &[f64], shown: &[usize]) -> Vec<Layer> {
     layers
 }
 
-fn dots(series: &Series, counts: &[f64]) -> Vec<Point> {
+fn dots(series: &GroupCounts, counts: &[f64]) -> Vec<Point> {
     let cells: Vec<_> = series.times().iter().zip(series.totals()).zip(counts).collect();
     let dot = |cells: &[((&f64, &f64), &f64)]| {
         let total: f64 = cells.iter().map(|((_, total), _)| *total).sum();

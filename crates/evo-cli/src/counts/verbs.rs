@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use evo_core::random::stream;
-use evo_selection::counts::{Counts, Fitted, Record, Series};
+use evo_selection::counts::{Counts, Fitted, GroupCounts, Record};
 use serde_json::{Value, json};
 
 use super::figures;
@@ -25,7 +25,7 @@ pub fn score(document: &Document, args: &ScoreArgs, session: &Session) -> Result
     let (saved, table) = (Saved::open(document)?, args.data.read(session)?);
     let (_, counts) = saved.read(&table, &args.layout, session)?;
     let fitted = saved.model.infer(&counts).with_context(|| table.name().to_owned())?;
-    let group = |(series, fitted): (&Series, &Fitted)| {
+    let group = |(series, fitted): (&GroupCounts, &Fitted)| {
         (counts.groups()[series.group()].as_str(), fitted.log_likelihood)
     };
     let groups: Vec<(&str, f64)> = counts.series().iter().zip(&fitted).map(group).collect();
@@ -48,7 +48,7 @@ pub fn infer(document: &Document, args: &InferArgs, session: &Session) -> Result
     let (saved, table) = (Saved::open(document)?, args.data.read(session)?);
     let (sheet, counts) = saved.read(&table, &args.layout, session)?;
     let fitted = saved.model.infer(&counts).with_context(|| table.name().to_owned())?;
-    let group = |(series, fitted): (&Series, &Fitted)| {
+    let group = |(series, fitted): (&GroupCounts, &Fitted)| {
         let dates = series.times().len();
         let row =
             |at| fitted.frequencies.iter().skip(at).step_by(dates).copied().collect::<Value>();
@@ -74,7 +74,7 @@ fn beside_the_input<'a>(
     fitted: &'a [Fitted],
 ) -> Listing<'a> {
     let frequency = |Record { group, time, type_index, .. }| {
-        let index = counts.series().binary_search_by_key(&group, Series::group).ok()?;
+        let index = counts.series().binary_search_by_key(&group, GroupCounts::group).ok()?;
         Some(fitted[index].frequencies[counts.series()[index].position(type_index, time)?])
     };
     Listing::new(table.header().iter().chain(&sheet.labels), table.rows(), move |index, row| {
@@ -91,7 +91,7 @@ pub fn sample(document: &Document, args: &SampleArgs, session: &Session) -> Resu
     let mut records: Vec<Record> = counts
         .series()
         .iter()
-        .flat_map(Series::records)
+        .flat_map(GroupCounts::records)
         .filter(|record| record.count > 0.0)
         .collect();
     records.sort_by(|a, b| a.group.cmp(&b.group).then(a.time.total_cmp(&b.time)));

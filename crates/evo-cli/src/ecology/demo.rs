@@ -28,7 +28,7 @@ pub fn run() -> Result<Correspondence> {
             row.text(&names[index]).number(abundances[index]).number(weights[index]);
         });
     let walk_through = Output::new("Evolving niches settle where EM does")
-        .say("Species share each resource in proportion to abundance × utilisation (Czégel et al., eq. 7): the E step.")
+        .say("Species share each resource in proportion to abundance × utilization (Czégel et al., eq. 7): the E step.")
         .say("Each abundance becomes the species' mean share (eq. 8), which is one replicator step.")
         .say("Meanwhile traits climb the gradient of invasion fitness, and stop where the M step would.")
         .say("At equilibrium every survivor has fitness 1 (eq. 9).")

@@ -32,12 +32,12 @@ pub fn niches(run: &Run) -> Result<Figure> {
 }
 
 pub fn course(run: &Run) -> Figure {
-    let climb = run.records.iter().map(|record| [record.generation as f64, record.log_utilisation]);
-    let climb = Panel::new(generation_axis(), Axis::linear("log utilisation"))
+    let climb = run.records.iter().map(|record| [record.generation as f64, record.log_utilization]);
+    let climb = Panel::new(generation_axis(), Axis::linear("log utilization"))
         .layer(Mark::Line(climb.collect()));
     Figure::new("Abundances, and the use of resources", [abundances(run), climb])
         .types(&run.names)
-        .caption("Log utilisation is the mean log likelihood of the mixture. It never falls.")
+        .caption("Log utilization is the mean log likelihood of the mixture. It never falls.")
 }
 
 fn abundances(run: &Run) -> Panel {

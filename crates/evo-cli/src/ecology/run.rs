@@ -53,7 +53,7 @@ pub struct Run {
 pub struct Record {
     pub generation: usize,
     pub mixture: Mixture<Product>,
-    pub log_utilisation: f64,
+    pub log_utilization: f64,
 }
 
 #[derive(Default, serde::Serialize)]
@@ -181,7 +181,7 @@ impl Record {
         Self {
             generation,
             mixture: community.mixture().clone(),
-            log_utilisation: community.log_utilisation(),
+            log_utilization: community.log_utilization(),
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn warnings(run: &Run) -> Vec<String> {
     let (end, mut warnings) = (&run.end, Vec::new());
     if !end.collapsed.is_empty() {
         warnings.push(format!(
-            "the run ends in generation {}, as the niche of {} is shrinking onto tied resources, where utilisation has no \
+            "the run ends in generation {}, as the niche of {} is shrinking onto tied resources, where utilization has no \
              maximum; freeze the width, or start elsewhere",
             run.last().generation,
             named(&end.collapsed)
@@ -44,10 +44,10 @@ pub fn warnings(run: &Run) -> Vec<String> {
 pub fn output(run: Arc<Run>) -> Result<Output<'static>> {
     let mut output = Output::new("Competition for resources")
         .say(format!(
-            "In {} the log utilisation of the resources went from {} to {}.",
+            "In {} the log utilization of the resources went from {} to {}.",
             count(run.last().generation, "generation"),
-            readable(run.records[0].log_utilisation),
-            readable(run.last().log_utilisation)
+            readable(run.records[0].log_utilization),
+            readable(run.last().log_utilization)
         ))
         .table(abundances(run.clone()))
         .table(species(&run)?)
@@ -63,7 +63,7 @@ pub fn output(run: Arc<Run>) -> Result<Output<'static>> {
         .map(String::from)
         .into_iter()
         .chain(labels)
-        .chain(["log utilisation".into()]);
+        .chain(["log utilization".into()]);
     let [for_csv, for_niches, for_course] = [(); 3].map(|()| run.clone());
     let output = output.csv_stream(header, move |records| {
         for record in &for_csv.records {
@@ -76,7 +76,7 @@ pub fn output(run: Arc<Run>) -> Result<Output<'static>> {
                     parameters
                         .iter()
                         .fold(row, |row, line| row.number(line.values[index]))
-                        .number(record.log_utilisation);
+                        .number(record.log_utilization);
                 })?;
             }
         }
@@ -89,13 +89,13 @@ pub fn output(run: Arc<Run>) -> Result<Output<'static>> {
 }
 
 fn abundances(run: Arc<Run>) -> Listing<'static> {
-    let header = [&["generation".into()], &run.names[..], &["log utilisation".into()]].concat();
+    let header = [&["generation".into()], &run.names[..], &["log utilization".into()]].concat();
     Listing::new(header, run.records.len(), move |index, row| {
         let record = &run.records[index];
         let shares = record.mixture.weights().iter();
         shares
             .fold(row.integer(record.generation), |row, &share| row.percent(share))
-            .number(record.log_utilisation);
+            .number(record.log_utilization);
     })
 }
 
@@ -134,7 +134,7 @@ fn json(run: &Run) -> Result<Value> {
         "species": run.names,
         "generations": each(&|record| json!(record.generation)),
         "abundances": each(&|record| json!(record.mixture.weights())),
-        "log_utilisation": each(&|record| json!(record.log_utilisation)),
+        "log_utilization": each(&|record| json!(record.log_utilization)),
         "emissions": emissions.collect::<Result<Value, _>>()?,
         "end": run.end,
     }))

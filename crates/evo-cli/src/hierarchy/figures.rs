@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_ecology::Mixture;
-use evo_mls::{Hierarchy, Level, Levels, Observations, Population, Product};
+use evo_mls::{Hierarchy, JointPopulation, Level, Levels, Observations, Product};
 
 use super::{COLLECTIVE, Model, TYPE};
 use crate::latent::{components_figure, residuals};
@@ -17,7 +17,7 @@ pub fn collectives(hierarchy: &Hierarchy<Product>) -> Result<Figure> {
     };
     let levels =
         Vec::from_iter([COLLECTIVE, TYPE].into_iter().zip(prior.levels().iter()).map(named));
-    let population = Population::new(Levels::new(levels)?, &prior.joint()?)?;
+    let population = JointPopulation::new(Levels::new(levels)?, &prior.joint()?)?;
     let caption = "Each frame is a type of collective, as large as its share of the groups, and divided by its composition.";
     Ok(nested_figure("The collectives and their compositions", [(String::new(), &population)])?
         .caption(caption))

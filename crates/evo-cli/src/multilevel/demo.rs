@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_mls::fitness::Constant;
-use evo_mls::{Factored, FitnessFactors, Graph, Level, Levels, Population, StochasticMatrix};
+use evo_mls::{Factored, FitnessFactors, Graph, JointPopulation, Level, Levels, StochasticMatrix};
 
 use super::figures;
 use crate::area::Correspondence;
@@ -18,14 +18,14 @@ const FITNESS: [f64; 4] = [0.4, 0.5, 0.1, 0.2];
 pub fn run() -> Result<Correspondence> {
     let levels = Levels::new([Level::new("group", GROUPS), Level::new("individual", TYPES)])?;
     let fitness = FitnessFactors::new(&levels).times(&[0, 1], Constant::new(FITNESS)?)?;
-    let before = Population::new(levels.clone(), COMPOSITIONS.as_flattened())?;
+    let before = JointPopulation::new(levels.clone(), COMPOSITIONS.as_flattened())?;
     let mut after = before.clone();
     after.select(&fitness, 0)?;
     let tables = [StochasticMatrix::new(&[[0.5, 0.5]])?, StochasticMatrix::new(&COMPOSITIONS)?];
     let mut network = Factored::new(levels, Graph::chain(2)?, &tables)?;
     network.select(&fitness, 0)?;
 
-    let altruists = |population: &Population| -> Result<Vec<f64>> {
+    let altruists = |population: &JointPopulation| -> Result<Vec<f64>> {
         let within = population.compositions(1, &[0])?.into_iter().flatten().map(|unit| unit[0]);
         Ok(population.abundances()?.iter().map(|level| level[0]).chain(within).collect())
     };

@@ -1,7 +1,7 @@
 //! Pictures of nested populations and of their runs.
 
 use anyhow::Result;
-use evo_mls::{Level, Population};
+use evo_mls::{JointPopulation, Level};
 
 use super::nested::History;
 use super::record::Record;
@@ -21,7 +21,7 @@ pub fn all<'a>(scenario: &'a Scenario, record: &'a Record) -> Vec<Draw<'a>> {
         figures.push(Box::new(|| Ok(contest(transition))));
     }
     if let Some(make_up) = &record.make_up {
-        let titled = |(generation, table): &'a (usize, Population)| {
+        let titled = |(generation, table): &'a (usize, JointPopulation)| {
             (format!("generation {generation}"), table)
         };
         figures.push(Box::new(move || {
@@ -45,7 +45,7 @@ pub fn all<'a>(scenario: &'a Scenario, record: &'a Record) -> Vec<Draw<'a>> {
 /// A panel of tiles for each population. They all have the same levels.
 pub fn nested<'a>(
     title: &str,
-    populations: impl IntoIterator<Item = (String, &'a Population)>,
+    populations: impl IntoIterator<Item = (String, &'a JointPopulation)>,
 ) -> Result<Figure> {
     let (mut panels, mut types) = (Vec::new(), Vec::new());
     for (title, population) in populations {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use evo_mls::{Factored, Graph, Level, Levels, Population, State, StochasticMatrix};
+use evo_mls::{Factored, Graph, JointPopulation, Level, Levels, State, StochasticMatrix};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -94,7 +94,7 @@ impl File {
             }
             None => vec![1.0; cells],
         };
-        Ok(Population::new(levels, &weights)
+        Ok(JointPopulation::new(levels, &weights)
             .map_err(|error| document.error("initial", error))?
             .into())
     }

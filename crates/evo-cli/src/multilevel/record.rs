@@ -1,7 +1,7 @@
 //! A run of a scenario, and what is kept of it.
 
 use anyhow::{Context, Result, ensure};
-use evo_mls::{MAX_CELLS, Population, Simulation, State};
+use evo_mls::{JointPopulation, MAX_CELLS, Simulation, State};
 use serde::Serialize;
 
 use super::file::MAX_NESTING;
@@ -37,7 +37,7 @@ pub struct Record {
     pub price: Option<History>,
     /// The individuals within each outermost collective. Only figures have them.
     pub make_up: Option<History>,
-    pub snapshots: Vec<(usize, Population)>,
+    pub snapshots: Vec<(usize, JointPopulation)>,
     pub frozen: Vec<Answer>,
     /// The generation in which a factored population became a table.
     pub thawed: Option<usize>,
@@ -175,7 +175,7 @@ impl Record {
     fn watch(
         &mut self,
         questions: &[Question],
-        table: &Population,
+        table: &JointPopulation,
         log_fitness: &[f64],
         is_kept: bool,
     ) -> evo_mls::Result<()> {

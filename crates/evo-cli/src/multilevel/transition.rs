@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_mls::fitness::Series;
-use evo_mls::{Error, Grouping, MAX_CELLS, Population, State, Structure};
+use evo_mls::{Error, Grouping, JointPopulation, MAX_CELLS, State, Structure};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{Document, unknown};
@@ -38,7 +38,7 @@ impl TransitionSection {
         fitness: &Form,
         generations: usize,
         document: &Document,
-    ) -> Result<(Transition, Population)> {
+    ) -> Result<(Transition, JointPopulation)> {
         let keyed = |error: Error| document.error("transition", error);
         let types = &start.levels()[0];
         let values = generations.saturating_mul(types.types.len());

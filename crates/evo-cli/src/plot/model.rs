@@ -110,7 +110,7 @@ const ECOLOGY: Graph = Graph {
         ["x", "resource", "data point"],
         ["π", "abundances", "weights"],
         ["θ", "traits", "parameters"],
-        ["p(x | h)", "utilisation", "density"],
+        ["p(x | h)", "utilization", "density"],
         ["p(h | x)", "resource share", "responsibility"],
         ["step", "competition", "EM"],
     ],

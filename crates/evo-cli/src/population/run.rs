@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_core::{Error, Mutation};
-use evo_selection::{Census, FinitePopulation, Flow, Model, Replicates, Replicator, Span};
+use evo_selection::{Census, FinitePopulation, Flow, FlowOptions, Forces, Replicates, Replicator};
 
 use super::fitness::Form;
 use super::scenario::{DriftSection, Dynamics, Population};
@@ -72,9 +72,9 @@ impl Population<'_> {
         built.transpose().map_err(|error| self.document.error("mutation", error))
     }
 
-    pub(super) fn model<'a>(&'a self, mutation: Option<&'a dyn Mutation>) -> Model<'a> {
+    pub(super) fn model<'a>(&'a self, mutation: Option<&'a dyn Mutation>) -> Forces<'a> {
         let order = self.mutation.as_ref().map(|section| section.order).unwrap_or_default();
-        Model { fitness: self.environment.fitness(), mutation, order }
+        Forces { fitness: self.environment.fitness(), mutation, order }
     }
 
     pub(super) fn flow<'a>(&self, mutation: Option<&'a dyn Mutation>) -> Result<Flow<'a>> {
@@ -130,7 +130,7 @@ impl Population<'_> {
         Ok(())
     }
 
-    fn follow(&self, flow: &Flow, span: &Span, every: usize, visit: Visit) -> Result<()> {
+    fn follow(&self, flow: &Flow, span: &FlowOptions, every: usize, visit: Visit) -> Result<()> {
         let blame = |error: Error| match &error {
             Error::Value { what, .. } if what.contains("tolerance") => {
                 self.blame("tolerance")(error)

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use evo_core::{Error, Simplex};
-use evo_selection::{Drift, Process, Replicates, Span, Start};
+use evo_selection::{Drift, FlowOptions, Founders, Process, Replicates};
 use serde::Deserialize;
 
 use super::{Environment, FitnessSection};
@@ -47,7 +47,7 @@ pub struct DriftSection {
     replicates: Option<usize>,
     self_interaction: Option<bool>,
     #[serde(default)]
-    pub start: Start,
+    pub start: Founders,
     #[serde(default)]
     pub stationary: bool,
 }
@@ -78,7 +78,7 @@ pub struct Population<'a> {
 #[derive(Clone, Copy)]
 pub enum Dynamics {
     Discrete,
-    Continuous { span: Span, steady_mutation: Option<f64> },
+    Continuous { span: FlowOptions, steady_mutation: Option<f64> },
     Drift(DriftSection),
 }
 
@@ -172,10 +172,10 @@ impl File {
             return Ok(self.drift.map_or(Dynamics::Discrete, Dynamics::Drift));
         }
         let missing = || document.error("duration", "it is missing; give the time to run for");
-        let span = Span {
+        let span = FlowOptions {
             duration: self.duration.ok_or_else(missing)?,
-            intervals: self.intervals.unwrap_or(Span::default().intervals),
-            tolerance: self.tolerance.unwrap_or(Span::default().tolerance),
+            intervals: self.intervals.unwrap_or(FlowOptions::default().intervals),
+            tolerance: self.tolerance.unwrap_or(FlowOptions::default().tolerance),
         };
         Error::check_size("intervals", span.intervals, MAX_INTERVALS)
             .map_err(|error| document.error("intervals", error))?;

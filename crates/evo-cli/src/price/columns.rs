@@ -66,7 +66,7 @@ impl Sample {
             error => anyhow!(error).context(table.name().to_owned()),
         })?;
         if args.standardize {
-            individuals = individuals.standardised().with_context(|| table.name().to_owned())?;
+            individuals = individuals.standardized().with_context(|| table.name().to_owned())?;
         }
         note_rows(&individuals, session);
         let levels = (!levels.is_empty())

@@ -1,7 +1,7 @@
 //! What `evo price` found, in the shape of its JSON.
 
 use anyhow::Result;
-use evo_adapt::{Estimate, GradientOptions};
+use evo_adapt::{GradientEstimate, GradientOptions};
 use serde::Serialize;
 
 use super::columns::Sample;
@@ -64,8 +64,8 @@ pub struct Bootstrap {
     pub failed: usize,
 }
 
-impl From<Estimate> for Gradient {
-    fn from(Estimate { value, standard_error, interval }: Estimate) -> Self {
+impl From<GradientEstimate> for Gradient {
+    fn from(GradientEstimate { value, standard_error, interval }: GradientEstimate) -> Self {
         let standard_error = standard_error.unwrap_or(f64::NAN);
         Self { value, standard_error, interval: interval.unwrap_or([f64::NAN; 2]) }
     }
@@ -87,7 +87,7 @@ impl Results {
                 gradient: gradients.linear[index].into(),
             });
         }
-        let pair = |&(indices, estimate): &([usize; 2], Estimate)| Pair {
+        let pair = |&(indices, estimate): &([usize; 2], GradientEstimate)| Pair {
             traits: indices.map(|index| columns.names[index].clone()),
             gradient: estimate.into(),
         };

@@ -33,7 +33,7 @@ fn niches_separate_only_past_the_threshold() {
 fn figure_5_never_falls_and_ends_where_em_does() {
     let evo = Evo::new();
     let result = evo.example("figure-5.toml").json("simulate figure-5.toml --report page.html");
-    let climb: Vec<f64> = serde_json::from_value(result["log_utilisation"].clone()).unwrap();
+    let climb: Vec<f64> = serde_json::from_value(result["log_utilization"].clone()).unwrap();
     assert!(climb.windows(2).all(|pair| pair[1] >= pair[0] - 1e-12) && climb[600] > climb[0] + 1.0);
     let demos = evo.json("demo");
     let demo = demos.as_array().unwrap().iter().find(|demo| demo["topic"] == "ecology").unwrap();

@@ -88,7 +88,7 @@ impl<F: Family + Clone> State<F> {
         reweighted(&self.log_abundances, self.log_fitness(resources)?)
     }
 
-    /// Shu and Osher's third-order scheme. It only averages short replicator steps, so utilisation cannot fall.
+    /// Shu and Osher's third-order scheme. It only averages short replicator steps, so utilization cannot fall.
     pub(super) fn flowed(&self, duration: f64, resources: &Observations) -> Result<Self> {
         const STEPS_IN_UNIT_TIME: f64 = 16.0;
         let steps = (duration * STEPS_IN_UNIT_TIME).ceil();
@@ -153,7 +153,7 @@ impl<F: Family + Clone> State<F> {
             let log_factors = changes.iter().map(|change| (fraction * change).max(-0.99).ln_1p());
             let next =
                 self.with_abundances(reweighted(&self.log_abundances, log_factors)?, resources)?;
-            if next.log_utilisation() >= self.log_utilisation() - self.rounding() {
+            if next.log_utilization() >= self.log_utilization() - self.rounding() {
                 return Ok(Some(next));
             }
         }

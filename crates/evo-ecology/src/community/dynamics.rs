@@ -23,7 +23,7 @@ pub enum AbundanceChange {
 pub enum TraitChange {
     /// Not at all.
     Fixed,
-    /// By G × [`Community::selection_gradient`], halved for as long as that would lower the log utilisation.
+    /// By G × [`Community::selection_gradient`], halved for as long as that would lower the log utilization.
     Gradient {
         /// G, as a share of the square of each trait's own scale. For a niche's centre that is the niche's variance.
         rate: f64,
@@ -51,7 +51,7 @@ pub struct Generation {
     pub backtracked: bool,
     /// False if the abundances were to reach equilibrium, and did not.
     pub equilibrated: bool,
-    /// The species whose niches are shrinking onto tied resources, where utilisation has no maximum.
+    /// The species whose niches are shrinking onto tied resources, where utilization has no maximum.
     pub collapsed: Vec<usize>,
 }
 

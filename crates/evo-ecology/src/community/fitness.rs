@@ -22,7 +22,7 @@ impl<F: Family + Clone> Community<'_, F> {
         Ok(logs.into_iter().map(f64::exp).collect())
     }
 
-    /// The log of the highest fitness. No abundances of these species have a log utilisation higher by more than this.
+    /// The log of the highest fitness. No abundances of these species have a log utilization higher by more than this.
     pub fn certificate(&self) -> Result<f64> {
         Ok(self.state.log_fitness(self.resources)?.into_iter().fold(0.0, f64::max))
     }

@@ -69,13 +69,13 @@ impl<F: Family + Clone> State<F> {
         self.intakes().iter().sum()
     }
 
-    fn log_utilisation(&self) -> f64 {
+    fn log_utilization(&self) -> f64 {
         self.expectation.log_likelihood / self.supply()
     }
 
-    /// A change in the log utilisation that rounding alone can make.
+    /// A change in the log utilization that rounding alone can make.
     fn rounding(&self) -> f64 {
-        1e-13 * self.log_utilisation().abs().max(1.0)
+        1e-13 * self.log_utilization().abs().max(1.0)
     }
 }
 
@@ -84,7 +84,7 @@ impl<'a, F: Family + Clone> Community<'a, F> {
     pub fn new(species: Mixture<F>, resources: &'a Observations) -> Result<Self> {
         Error::check_size("species", species.weights().len(), MAX_TYPES)?;
         let state = State::new(species.weights().to_log(), species.family().clone(), resources)?;
-        Ok(Self { resources, history: vec![state.log_utilisation()], state })
+        Ok(Self { resources, history: vec![state.log_utilization()], state })
     }
 
     /// The community as a model.
@@ -112,11 +112,11 @@ impl<'a, F: Family + Clone> Community<'a, F> {
     ///
     /// Its negative is the global cost function. Read as inference, it is the log likelihood of a row, on average.
     #[doc(alias("cost function", "Lyapunov"))]
-    pub fn log_utilisation(&self) -> f64 {
-        self.state.log_utilisation()
+    pub fn log_utilization(&self) -> f64 {
+        self.state.log_utilization()
     }
 
-    /// [`Self::log_utilisation`] at the start, and after each generation or other change.
+    /// [`Self::log_utilization`] at the start, and after each generation or other change.
     pub fn history(&self) -> &[f64] {
         &self.history
     }
@@ -128,7 +128,7 @@ impl<'a, F: Family + Clone> Community<'a, F> {
     }
 
     fn advance_to(&mut self, state: State<F>) {
-        self.history.push(state.log_utilisation());
+        self.history.push(state.log_utilization());
         self.state = state;
     }
 }

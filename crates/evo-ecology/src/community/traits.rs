@@ -121,7 +121,7 @@ impl<F: Family + Clone> State<F> {
             else {
                 continue;
             };
-            let gain = next.log_utilisation() - self.log_utilisation();
+            let gain = next.log_utilization() - self.log_utilization();
             // Near the top the gain is lost in rounding, but the slope still shows an overshoot.
             let overshot = gain <= self.rounding()
                 && slope > self.rounding().powi(2)

@@ -108,15 +108,15 @@ proptest! {
         prop_assert!(best.equilibrate(&EquilibriumOptions::default()).unwrap().converged);
         let distance = |abundances: &Simplex| best.abundances().kl(abundances).unwrap();
         for generation in 1..=20 {
-            let (before, level) = (community.abundances().clone(), community.log_utilisation());
-            let gap = best.log_utilisation() - level - 1e-10;
+            let (before, level) = (community.abundances().clone(), community.log_utilization());
+            let gap = best.log_utilization() - level - 1e-10;
             assert_close(&[before.mean(&community.fitness().unwrap()).unwrap()], &[1.0], 1e-13);
             prop_assert!(gap <= community.certificate().unwrap());
             community.compete().unwrap();
             let after = community.abundances();
-            prop_assert!(community.log_utilisation() - level >= after.kl(&before).unwrap() - 1e-13);
+            prop_assert!(community.log_utilization() - level >= after.kl(&before).unwrap() - 1e-13);
             prop_assert!(distance(&before) - distance(after) >= gap);
-            let left = best.log_utilisation() - community.log_utilisation();
+            let left = best.log_utilization() - community.log_utilization();
             prop_assert!(left <= distance(&start) / f64::from(generation) + 1e-10);
         }
         community.flow(0.5).unwrap();

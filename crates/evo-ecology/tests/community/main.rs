@@ -23,17 +23,17 @@ fn numbered(count: usize) -> Observations {
     Observations::from_series((0..count).map(|index| index as f64).collect::<Vec<_>>()).unwrap()
 }
 
-/// Species that use resource j with `utilisation[species][j]` / 8, and keep the rest for a resource that is absent.
+/// Species that use resource j with `utilization[species][j]` / 8, and keep the rest for a resource that is absent.
 fn tabled<'a>(
     abundances: &[f64],
-    utilisation: &[&[f64]],
+    utilization: &[&[f64]],
     resources: &'a Observations,
 ) -> Community<'a, Categorical> {
     let row = |row: &&[f64]| {
         let used: Vec<f64> = row.iter().map(|value| value / 8.0).collect();
         [&used[..], &[1.0 - used.iter().sum::<f64>()]].concat()
     };
-    let species = Categorical::new(&utilisation.iter().map(row).collect::<Vec<_>>()).unwrap();
+    let species = Categorical::new(&utilization.iter().map(row).collect::<Vec<_>>()).unwrap();
     Community::new(Mixture::new(abundances, species).unwrap(), resources).unwrap()
 }
 

@@ -51,7 +51,7 @@ fn d3_all_dynamics_share_their_fixed_point() {
                 community.evolve(&Dynamics { abundances, ..centres_only(traits) }, 2000).unwrap();
             assert_eq!(stop, Stop::Converged, "{traits:?}, {abundances:?}");
             let end =
-                [centres(&community), vec![community.abundances()[0], community.log_utilisation()]];
+                [centres(&community), vec![community.abundances()[0], community.log_utilization()]];
             assert_close(
                 &end.concat(),
                 &[-1.432451775, 2.000417051, 0.4079436536, -1.827519102],
@@ -88,7 +88,7 @@ fn d5_a_collapse_onto_one_resource_is_reported() {
         for _ in 0..3000 {
             community.step(&dynamics).unwrap();
         }
-        assert!(community.log_utilisation().is_finite());
+        assert!(community.log_utilization().is_finite());
         assert_never_falls(&community);
     }
 }
@@ -132,7 +132,7 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(24))]
 
     #[test]
-    fn utilisation_never_falls_and_units_do_not_matter(
+    fn utilization_never_falls_and_units_do_not_matter(
         values in prop::collection::vec(-3.0..3.0f64, 20..40),
         start in prop::array::uniform3(-2.0..2.0f64),
         rate in 0.05..20.0f64,

@@ -108,7 +108,7 @@ fn the_iteration_limit_is_not_convergence() {
 }
 
 #[test]
-fn a_missing_cell_is_marginalised() {
+fn a_missing_cell_is_marginalized() {
     let fit = fit(
         &Observations::from_rows(&[
             [1.0, 2.0],

@@ -4,7 +4,7 @@ use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use rand::RngExt;
 
-use crate::starts::{Pooled, Standardiser};
+use crate::starts::{Pooled, Standardizer};
 use crate::{Family, fold_blocks};
 
 /// The length of the pieces that a long sequence is cut into.
@@ -78,7 +78,7 @@ fn pieces(
 /// Half of the chance of a row is its weight, and half its weight times its squared distance from the mean.
 fn weighted_rows(
     data: &Observations,
-    scales: &Standardiser,
+    scales: &Standardizer,
     rows: usize,
     rng: &mut Random,
 ) -> Result<Observations> {

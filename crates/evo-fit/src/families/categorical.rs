@@ -42,7 +42,7 @@ impl Categorical {
     /// Each row's place in a line of [`Self::logs`].
     fn places(&self, block: &Block) -> Vec<u32> {
         let missing = self.symbols() as f64;
-        // Adding 2⁵² leaves a small whole number in the low bits, which vectorises where a cast does not.
+        // Adding 2⁵² leaves a small whole number in the low bits, which vectorizes where a cast does not.
         let place = |&value: &f64| {
             (if value < missing { value } else { missing } + (1u64 << 52) as f64).to_bits() as u32
         };

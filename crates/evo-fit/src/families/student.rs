@@ -98,7 +98,7 @@ impl Likelihood for StudentT {
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
         let (halves, present) = self.distances(block);
-        let normalisers = self.core.log_normalisers(block);
+        let normalizers = self.core.log_normalisers(block);
         for (index, &degrees) in self.degrees.iter().enumerate() {
             let half = degrees / 2.0;
             let constants = by_cells_present(block, |n| {
@@ -107,9 +107,9 @@ impl Likelihood for StudentT {
             let mut logs: Vec<f64> =
                 halves.line(index).iter().map(|exponent| 1.0 - exponent * half.recip()).collect();
             ln_in_place(&mut logs);
-            let rows = logs.iter().zip(&present).zip(normalisers.line(index));
-            for (sum, ((log, &count), normaliser)) in table.line_mut(index).iter_mut().zip(rows) {
-                *sum += normaliser + constants[count] - (half + count as u32 as f64 / 2.0) * log;
+            let rows = logs.iter().zip(&present).zip(normalizers.line(index));
+            for (sum, ((log, &count), normalizer)) in table.line_mut(index).iter_mut().zip(rows) {
+                *sum += normalizer + constants[count] - (half + count as u32 as f64 / 2.0) * log;
             }
         }
     }

@@ -6,7 +6,7 @@ use evo_core::{Observations, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use rand::RngExt;
 
-use super::Standardiser;
+use super::Standardizer;
 use crate::{Family, Support};
 
 /// Symbols beyond this many share axes.
@@ -21,8 +21,8 @@ pub struct Features {
 }
 
 impl Features {
-    /// Measurements are standardised, and each symbol is an axis of its own.
-    pub fn new(family: &impl Family, scales: &Standardiser, data: &Observations) -> Self {
+    /// Measurements are standardized, and each symbol is an axis of its own.
+    pub fn new(family: &impl Family, scales: &Standardizer, data: &Observations) -> Self {
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for column in 0..data.columns() {
             let values = data.column(column);

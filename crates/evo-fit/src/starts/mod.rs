@@ -8,7 +8,7 @@ mod pooled;
 use evo_core::random::Random;
 use evo_core::{Observations, Result, Simplex};
 use features::Features;
-pub use pooled::{Pooled, Standardiser};
+pub use pooled::{Pooled, Standardizer};
 
 use crate::{Family, Frozen, Statistics};
 

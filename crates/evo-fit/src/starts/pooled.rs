@@ -6,12 +6,12 @@ use crate::{Family, Frozen, Statistics, Support};
 
 /// Each column's mean and standard deviation, by which no start depends on units or origin.
 #[derive(Debug)]
-pub struct Standardiser {
+pub struct Standardizer {
     means: Vec<f64>,
     deviations: Vec<f64>,
 }
 
-impl Standardiser {
+impl Standardizer {
     fn new(data: &Observations) -> Self {
         let moments = evo_core::parallel::map(0..data.columns(), |column| {
             let average = |term: &dyn Fn(f64) -> f64| {
@@ -40,13 +40,13 @@ impl Standardiser {
 #[derive(Debug)]
 pub struct Pooled<F> {
     pub family: F,
-    pub scales: Standardiser,
+    pub scales: Standardizer,
 }
 
 impl<F: Family + Clone> Pooled<F> {
     pub fn new(template: &F, data: &Observations) -> Result<Self> {
         template.check(data)?;
-        let scales = Standardiser::new(data);
+        let scales = Standardizer::new(data);
         for (column, summary) in data.summaries().iter().enumerate() {
             if scales.means[column].is_nan() {
                 return Err(Error::Column { column, problem: "has no values".into() });

@@ -32,11 +32,11 @@ impl Evolution<'_> {
         mechanism: impl Fn(f64) -> Result<M> + Sync,
     ) -> Result<RateFit> {
         let Some((table, rows)) = self.as_table()? else {
-            return RateFit::maximise(range, |rate| {
+            return RateFit::maximize(range, |rate| {
                 Evolution { mutation: &mechanism(rate)?, ..*self }.log_evidence()
             });
         };
-        RateFit::maximise(range, |rate| {
+        RateFit::maximize(range, |rate| {
             let (matrix, mut first) = (dense(&mechanism(rate)?)?, self.initial.to_log());
             if self.order == Order::MutateFirst {
                 first.mutate(&matrix)?;
@@ -73,7 +73,7 @@ type Point = (f64, f64);
 
 impl RateFit {
     /// Scans the whole range, and then climbs the highest peaks.
-    pub fn maximise(
+    pub fn maximize(
         range: RateRange,
         log_evidence: impl Fn(f64) -> Result<f64> + Sync,
     ) -> Result<Self> {

@@ -9,7 +9,7 @@ use crate::assert_close;
 
 type Rows = Vec<Vec<f64>>;
 
-fn normalise(logs: &mut [f64], sum: fn(f64, f64) -> f64) -> f64 {
+fn normalize(logs: &mut [f64], sum: fn(f64, f64) -> f64) -> f64 {
     let total = logs.iter().copied().fold(f64::NEG_INFINITY, sum);
     logs.iter_mut().for_each(|log| *log -= total);
     total
@@ -31,7 +31,7 @@ impl Plain<'_> {
             for row in rows {
                 let mut selected: Vec<f64> =
                     logs.iter().zip(&self.fitness[row]).map(|(a, b)| a + b).collect();
-                total += normalise(&mut selected, sum);
+                total += normalize(&mut selected, sum);
                 let into = |to: usize| {
                     selected
                         .iter()

@@ -56,7 +56,7 @@ fn empty_nan_and_mismatched_input_is_refused() {
         run(&two, &seeing(&[0]), &reference(), 1).forgetting(&three, 0.1),
         run(&two, &flat, &reference(), 1).fit_rate(range, |rate| Uniform::new(2, rate)),
         rank(&[], &two), rank(&[NAN, 0.0], &two), RateRange::new(0.0, 0.1), RateRange::new(0.1, NAN), range.grid(1),
-        RateFit::maximise(range, |_| Ok(NAN)), RateFit::maximise(range, |_| Ok(-f64::INFINITY)),
+        RateFit::maximize(range, |_| Ok(NAN)), RateFit::maximize(range, |_| Ok(-f64::INFINITY)),
         genome.additive(&[]), genome.additive(&[0.6]), genome.multiplicative(&[NAN]), genome.single_peak(NAN),
         genome.tabulated(&[(4, 1.0)], Some(1.0)), genome.tabulated(&[], None), genome.by_distance(&two),
         Grid::new(&two, Vec::<Uniform>::new(), &two, reference(), Order::SelectFirst),

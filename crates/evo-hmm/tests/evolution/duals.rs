@@ -31,7 +31,7 @@ fn b1_the_duals_predict_and_filter() {
 }
 
 #[test]
-fn b2_a_generation_is_normalised_by_its_own_fitness() {
+fn b2_a_generation_is_normalized_by_its_own_fitness() {
     let mut population = ReplicatorMutator::new(&shares(&[3.0, 1.0]), reference()).unwrap();
     let mean = population.step(&seeing(&[1])).unwrap().exp();
     close(&population.frequencies(), &[0.55, 0.45], 1e-15);

@@ -27,7 +27,7 @@ fn b4_evidence_is_a_product_and_not_a_sum() {
 fn a_fit_finds_the_higher_of_two_peaks_and_its_interval() {
     let peaks =
         |rate: f64| Ok((-(rate / 0.2).ln().powi(2)).max(3.0 - 8.0 * (rate / 1e-4).ln().powi(2)));
-    let fit = RateFit::maximise(RateRange::new(1e-6, 1.0).unwrap(), peaks).unwrap();
+    let fit = RateFit::maximize(RateRange::new(1e-6, 1.0).unwrap(), peaks).unwrap();
     let logs = [fit.interval[0].unwrap(), fit.rate, fit.interval[1].unwrap()]
         .map(|rate| (rate / 1e-4).ln());
     close(&logs, &[-0.49, 0.0, 0.49], 1e-4);

@@ -7,13 +7,13 @@ mod select;
 use evo_core::{Error, LogSimplex, Mutation, Result, Simplex, StochasticMatrix};
 
 use crate::factor::{Factor, same_log};
-use crate::{Levels, Population};
+use crate::{JointPopulation, Levels};
 pub use graph::Graph;
 
 /// A population that is the product of one composition for each level, given the level's parents.
 ///
 /// It never builds the joint table, so it may have many levels. Read as inference, this is a Bayesian network.
-#[doc(alias("Bayesian network", "frozen compositions", "factorisation"))]
+#[doc(alias("Bayesian network", "frozen compositions", "factorization"))]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Factored {
     levels: Levels,
@@ -43,7 +43,7 @@ impl Factored {
     ///
     /// This is an approximation, and not Bayes' rule, unless the population [follows](Population::follows) the
     /// graph. An empty unit is given equal shares.
-    pub fn from_population(population: &Population, graph: Graph) -> Result<Self> {
+    pub fn from_population(population: &JointPopulation, graph: Graph) -> Result<Self> {
         let (levels, table) = (population.levels().clone(), population.table());
         check_graph(&levels, &graph)?;
         let composition = |(level, &types): (usize, &usize)| {
@@ -57,8 +57,8 @@ impl Factored {
     }
 
     /// The same population as a joint table. It fails past [`MAX_CELLS`](crate::MAX_CELLS).
-    pub fn to_population(&self) -> Result<Population> {
-        Population::from_log_weights(self.levels.clone(), &self.table()?.logs)
+    pub fn to_population(&self) -> Result<JointPopulation> {
+        JointPopulation::from_log_weights(self.levels.clone(), &self.table()?.logs)
     }
 
     /// The levels.
@@ -96,7 +96,7 @@ impl Factored {
     }
 }
 
-impl Population {
+impl JointPopulation {
     /// Whether the population is the product of its own compositions along a graph, up to rounding.
     pub fn follows(&self, graph: &Graph) -> Result<bool> {
         let enforced = Factored::from_population(self, graph.clone())?.table()?;

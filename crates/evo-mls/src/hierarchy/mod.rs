@@ -11,7 +11,7 @@ mod starts;
 use evo_core::{Error, Observations, Result, Simplex, StochasticMatrix};
 use evo_fit::{Distributions, Family, Sample};
 
-use crate::{Level, Levels, Population};
+use crate::{JointPopulation, Level, Levels};
 use sinks::{Scores, Shares};
 
 /// Types of collective, each with its own composition of shared types of individual.
@@ -90,13 +90,13 @@ impl<F: Family> Hierarchy<F> {
     }
 
     /// The prior of one row, as a population with the levels `collective` and `individual`.
-    pub fn to_population(&self) -> Result<Population> {
+    pub fn to_population(&self) -> Result<JointPopulation> {
         let rows = self.weights.iter().zip(self.compositions.rows());
         let joint: Vec<f64> =
             rows.flat_map(|(weight, row)| row.iter().map(move |share| weight * share)).collect();
         let collectives = Level::new("collective", 0..self.weights.len());
         let individuals = Level::new("individual", 0..self.family.types());
-        Population::new(Levels::new([collectives, individuals])?, &joint)
+        JointPopulation::new(Levels::new([collectives, individuals])?, &joint)
     }
 
     /// The types of collective that account for none of this many groups. They keep their compositions.

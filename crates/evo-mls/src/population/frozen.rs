@@ -2,10 +2,10 @@
 
 use evo_core::Result;
 
-use super::Population;
+use super::JointPopulation;
 use crate::factor::{Factor, same_log};
 
-impl Population {
+impl JointPopulation {
     /// How much the make-up by `levels` differs between the types of `across`, within the units of `given`.
     ///
     /// Read as inference, this is the conditional mutual information, in nats.

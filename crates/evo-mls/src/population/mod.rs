@@ -20,12 +20,12 @@ use tiles::Tiles;
 /// inference, this is the joint distribution of the latent variables of a hierarchical model.
 #[doc(alias("joint distribution", "hierarchical population", "multilevel selection"))]
 #[derive(Clone, Debug, PartialEq)]
-pub struct Population {
+pub struct JointPopulation {
     levels: Levels,
     tiles: Tiles,
 }
 
-impl Population {
+impl JointPopulation {
     /// Takes a non-negative weight for each cell, such as its number of individuals.
     pub fn new(levels: Levels, weights: &[f64]) -> Result<Self> {
         levels.check_table("abundances", &levels.all(), weights.len())?;
@@ -108,7 +108,7 @@ impl Population {
         Factor { over: self.levels.all(), logs: self.tiles.logs() }
     }
 
-    /// The table times the fitness, before it is normalised.
+    /// The table times the fitness, before it is normalized.
     fn offspring(&self, log_fitness: &[f64]) -> Result<Factor> {
         self.check_cells("fitness values", log_fitness)?;
         Error::check_each("log fitness", log_fitness, "finite or -inf", |log| log < f64::INFINITY)?;

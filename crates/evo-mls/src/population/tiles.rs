@@ -33,7 +33,7 @@ struct Tile {
 }
 
 impl Tiles {
-    /// Normalises the log of a weight for each cell.
+    /// Normalizes the log of a weight for each cell.
     pub fn new(sizes: &[usize], log_weights: &[f64]) -> Result<Self> {
         let cells_from = |level: usize| sizes[level..].iter().product::<usize>();
         let cut = (0..sizes.len()).rfind(|&level| cells_from(level) > TILE_CELLS).unwrap_or(0);

@@ -2,10 +2,10 @@
 
 use evo_core::{Error, LogSimplex, Result, Simplex, simd};
 
-use super::Population;
+use super::JointPopulation;
 use crate::factor::Factor;
 
-impl Population {
+impl JointPopulation {
     /// The abundance of each unit, which is a cell of a table over these levels.
     ///
     /// Read as inference, this is their joint marginal.
@@ -16,7 +16,7 @@ impl Population {
     /// The make-up, by the types of `level`, of each unit of the levels `within`. An empty unit has none.
     ///
     /// Read as inference, these are the conditionals of `level` given `within`.
-    #[doc(alias = "conditional")]
+    #[doc(alias("composition", "conditional"))]
     pub fn compositions(&self, level: usize, within: &[usize]) -> Result<Vec<Option<Simplex>>> {
         let table = self.log_marginal(&[within, &[level]].concat())?;
         let units = table.rows(self.levels.sizes()[level]);

@@ -7,9 +7,9 @@ use evo_core::{Error, Fitness, Result, Simplex};
 
 use crate::factor::{allow_extinction, same_log};
 pub use pooling::Grouping;
-pub use search::{MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES, Search};
+pub use search::{BestGrouping, MAX_EXHAUSTIVE_TYPES, MAX_SEARCH_TYPES};
 
-/// One way to organise a population: its initial abundances, and the fitness that they meet.
+/// One way to organize a population: its initial abundances, and the fitness that they meet.
 ///
 /// Read as inference, this is a model, and a transition in individuality is model choice.
 #[doc(alias("model", "model choice", "transition in individuality"))]

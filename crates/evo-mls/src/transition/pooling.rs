@@ -4,7 +4,7 @@ use evo_core::fitness::Series;
 use evo_core::{Error, LogSimplex, Result, Table};
 
 use super::{Structure, rivals};
-use crate::{Level, Levels, Population};
+use crate::{JointPopulation, Level, Levels};
 
 /// A partition of the types into collectives. A type on its own is free.
 #[doc(alias = "partition")]
@@ -62,7 +62,12 @@ impl Structure<Series> {
     /// This structure, the grouped one, and a free one with the same `types`, as one population and its fitness.
     ///
     /// Its outer level is `structure`, with the types `free` and `grouped`.
-    pub fn beside(&self, free: &Self, share: f64, types: Level) -> Result<(Population, Series)> {
+    pub fn beside(
+        &self,
+        free: &Self,
+        share: f64,
+        types: Level,
+    ) -> Result<(JointPopulation, Series)> {
         Error::check_shape("the number of free types", self.initial.len(), free.initial.len())?;
         let levels = Levels::new([Level::new("structure", ["free", "grouped"]), types])?;
         let shares = rivals(share)?;
@@ -71,7 +76,7 @@ impl Structure<Series> {
             parts.flat_map(|(part, share)| part.iter().map(move |own| own * share)).collect();
         let rows = free.fitness.logs().zip(self.fitness.logs());
         let rows: Vec<Vec<f64>> = rows.map(|(free, grouped)| [free, grouped].concat()).collect();
-        Ok((Population::new(levels, &weights)?, Series::from_logs(&rows)?))
+        Ok((JointPopulation::new(levels, &weights)?, Series::from_logs(&rows)?))
     }
 }
 

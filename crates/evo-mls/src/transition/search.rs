@@ -17,7 +17,7 @@ pub const MAX_SEARCH_TYPES: usize = 500;
 
 /// The best grouping that was found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Search {
+pub struct BestGrouping {
     /// The collectives and the free types.
     pub grouping: Grouping,
     /// Its log Bayes factor against a population of free types. It is 0 if no grouping pays.
@@ -32,7 +32,7 @@ impl Structure<Series> {
     /// Past [`MAX_EXHAUSTIVE_TYPES`], it joins the most profitable pair of groups until one group is left, and
     /// keeps the best stage.
     #[doc(alias("structure learning", "model search"))]
-    pub fn best_grouping(&self, synergy: f64) -> Result<Search> {
+    pub fn best_grouping(&self, synergy: f64) -> Result<BestGrouping> {
         let types = self.initial.len();
         Error::check_size("types to group", types, MAX_SEARCH_TYPES)?;
         let payoffs = Payoffs::new(self, synergy)?;
@@ -47,7 +47,7 @@ impl Structure<Series> {
             return Err(Error::unsolvable("the population dies out under every grouping"));
         }
         let log_bayes_factor = grouped - self.log_evidence(generations)?;
-        Ok(Search { grouping, log_bayes_factor, exhaustive })
+        Ok(BestGrouping { grouping, log_bayes_factor, exhaustive })
     }
 }
 

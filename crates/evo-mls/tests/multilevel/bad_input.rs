@@ -8,9 +8,9 @@ const BAD: [&[f64]; 4] = [&[], &[1.0; 3], &[1.0, f64::NAN, 1.0, 1.0], &[f64::INF
 #[test]
 fn a_table_of_the_wrong_shape_names_the_levels() {
     let levels = Levels::new([Level::new("deme", ["x", "y"]), Level::new("kind", 0..3)]).unwrap();
-    let message = Population::new(levels.clone(), &[1.0; 4]).unwrap_err().to_string();
+    let message = JointPopulation::new(levels.clone(), &[1.0; 4]).unwrap_err().to_string();
     assert!(message.contains("2 at level `deme` × 3 at level `kind`"), "{message}");
-    let mut population = Population::new(levels, &[1.0; 6]).unwrap();
+    let mut population = JointPopulation::new(levels, &[1.0; 6]).unwrap();
     let error = population.mutate(1, &StochasticMatrix::identity(2).unwrap()).unwrap_err();
     assert!(error.to_string().contains("level `kind`"), "{error}");
 }
@@ -18,7 +18,7 @@ fn a_table_of_the_wrong_shape_names_the_levels() {
 #[test]
 fn sizes_past_the_limits_are_refused() {
     let too_large = |error: Option<Error>| assert!(matches!(error, Some(Error::Limit { .. })));
-    too_large(Population::new(Levels::numbered(&[10; 100]).unwrap(), &[]).err());
+    too_large(JointPopulation::new(Levels::numbered(&[10; 100]).unwrap(), &[]).err());
     too_large(Levels::numbered(&[usize::MAX, 2]).err());
     too_large(Graph::chain(usize::MAX).err());
     too_large(Grouping::new(usize::MAX, &[[0]]).err());
@@ -33,8 +33,8 @@ fn bad_numbers_are_errors() {
     let (good, population) = ([1.0; 4], population(&[2, 2], &[1.0; 4]));
     let (nesting, equal) = (Nesting::new(&[[0, 0, 1, 1]]).unwrap(), Simplex::uniform(4).unwrap());
     for bad in BAD {
-        assert!(Population::new(population.levels().clone(), bad).is_err());
-        assert!(Population::from_log_weights(population.levels().clone(), bad).is_err());
+        assert!(JointPopulation::new(population.levels().clone(), bad).is_err());
+        assert!(JointPopulation::from_log_weights(population.levels().clone(), bad).is_err());
         assert!(population.effective_log_fitness(&[0], bad).is_err());
         assert!(population.is_frozen_in_time(&[1], &[0], bad).is_err());
         assert!(population.price(bad, &good).is_err() && population.price(&good, bad).is_err());

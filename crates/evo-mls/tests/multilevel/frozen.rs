@@ -78,7 +78,7 @@ fn f6_selection_on_a_collider_explains_away() {
 }
 
 #[test]
-fn a_whole_table_preserves_a_graph_if_it_factorises() {
+fn a_whole_table_preserves_a_graph_if_it_factorizes() {
     let rng = &mut stream(3, 0);
     let (g, h) = (positive(4, rng), positive(4, rng));
     let linked: Vec<f64> = (0..8).map(|cell| g[cell / 2] * h[cell % 4]).collect();

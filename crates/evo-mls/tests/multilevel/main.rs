@@ -9,7 +9,7 @@ mod simulation;
 mod transition;
 
 use evo_core::random::Random;
-use evo_mls::{Levels, Population, Simplex, StochasticMatrix};
+use evo_mls::{JointPopulation, Levels, Simplex, StochasticMatrix};
 use rand::RngExt;
 
 #[track_caller]
@@ -25,8 +25,8 @@ fn assert_within(tolerance: f64, actual: &[f64], expected: &[f64]) {
     }
 }
 
-fn population(sizes: &[usize], weights: &[f64]) -> Population {
-    Population::new(Levels::numbered(sizes).unwrap(), weights).unwrap()
+fn population(sizes: &[usize], weights: &[f64]) -> JointPopulation {
+    JointPopulation::new(Levels::numbered(sizes).unwrap(), weights).unwrap()
 }
 
 fn logs(values: &[f64]) -> Vec<f64> {

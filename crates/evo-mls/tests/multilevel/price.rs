@@ -53,7 +53,7 @@ fn empty_cells_add_nothing() {
 fn a_collective_below_the_smallest_float_may_take_over() {
     let start = [0.0, 0.0, -2000.0 + 3f64.ln(), -2000.0];
     let population =
-        Population::from_log_weights(Levels::numbered(&[2, 2]).unwrap(), &start).unwrap();
+        JointPopulation::from_log_weights(Levels::numbered(&[2, 2]).unwrap(), &start).unwrap();
     let terms = population.price(&[0.0, 0.0, 4000.0, 4000.0 + 3f64.ln()], &TRAIT[..4]);
     assert_close(&terms.unwrap(), &[0.25, -0.25]);
 }

@@ -6,7 +6,7 @@ use super::dispersion::{MISS, squared_quantile};
 use super::fit::Options;
 use super::forecast::{Band, Forecast};
 use super::model::Model;
-use super::table::{Counts, Series};
+use super::table::{Counts, GroupCounts};
 
 /// "Nothing changes" takes its shares from as many of the latest dates as hold this many counts.
 const RECENT_COUNTS: f64 = 200.0;
@@ -105,7 +105,7 @@ fn band(forecast: &Forecast, type_index: usize, step: usize) -> Band {
 }
 
 /// A type's share in the last samples before `end`, with Wilson's interval.
-fn recent_share(series: &Series, counts: &[f64], end: usize, noise: f64) -> Band {
+fn recent_share(series: &GroupCounts, counts: &[f64], end: usize, noise: f64) -> Band {
     let (mut count, mut total) = (0.0, 0.0);
     for at in (0..end).rev() {
         (count, total) = (count + counts[at], total + series.totals[at]);

@@ -67,7 +67,7 @@ fn bound(counts: &Counts, pair: [usize; 2], threshold: f64) -> Result<[Option<f6
     let mut class = Class::new(split(&counts, &vec![0; joined.len()]).remove(0), 0);
     let mut excess = |difference: f64| {
         set_difference(&mut class, tie, difference);
-        class.maximise(Some(tie))?;
+        class.maximize(Some(tie))?;
         let deviance = 2.0 * (supremum - class.objective).max(0.0);
         Ok(if class.converged { (deviance / threshold).sqrt() - 1.0 } else { f64::NAN })
     };

@@ -16,7 +16,7 @@ const FALSE_ALARM: f64 = 0.01;
     derive(serde::Serialize, serde::Deserialize),
     serde(deny_unknown_fields)
 )]
-pub struct Change {
+pub struct RateChange {
     /// The type's name.
     pub name: String,
     /// The type that its rates are relative to.
@@ -28,7 +28,10 @@ pub struct Change {
 }
 
 /// Fits each half of the dates alone. A bend then adds little to the dispersion, and cannot hide behind it.
-pub(super) fn clearest_change(counts: &Counts, dispersion: Dispersion) -> Result<Option<Change>> {
+pub(super) fn clearest_change(
+    counts: &Counts,
+    dispersion: Dispersion,
+) -> Result<Option<RateChange>> {
     let times = counts.times();
     let time = times[times.len() / 2];
     let (Some(early), Some(late)) =
@@ -77,7 +80,7 @@ pub(super) fn clearest_change(counts: &Counts, dispersion: Dispersion) -> Result
         .filter(|(score, ..)| *score > threshold)
         .max_by(|a, b| a.0.total_cmp(&b.0));
     let name = |index: usize| counts.types[index].clone();
-    Ok(clearest.map(|(_, index, rates)| Change {
+    Ok(clearest.map(|(_, index, rates)| RateChange {
         name: name(index),
         reference: name(reference),
         time,

@@ -74,7 +74,7 @@ pub(super) fn fit_classes(counts: &Counts) -> Result<Vec<Class>> {
     let classes = split(counts, &Precedence::new(counts, None).classes());
     let fit = |(number, series)| {
         let mut class = Class::new(series, number);
-        class.maximise(None).map(|()| class)
+        class.maximize(None).map(|()| class)
     };
     classes.into_iter().enumerate().map(fit).collect()
 }

@@ -8,7 +8,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::drift;
 use super::model::Model;
-use super::table::{Counts, Series};
+use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
 
 /// A model's account of the counts of one group.
@@ -16,7 +16,7 @@ use super::trajectory::Trajectory;
 pub struct Fitted {
     /// The log probability of the counts, given the size of each sample. Read as inference, it is the log evidence.
     pub log_likelihood: f64,
-    /// The fitted frequency of each cell, in the order of [`Series::records`].
+    /// The fitted frequency of each cell, in the order of [`GroupCounts::records`].
     pub frequencies: Vec<f64>,
 }
 
@@ -75,7 +75,7 @@ impl Model {
         let groups = positions(self.0.groups.iter().map(|group| &group.name));
         let (paths, mut logs) =
             (self.paths_by_group(), vec![f64::NEG_INFINITY; self.0.types.len()]);
-        let infer = |series: &Series| {
+        let infer = |series: &GroupCounts| {
             let name = &counts.groups[series.group];
             let group = groups.get(name).filter(|&&group| !paths[group].is_empty());
             let group = *group.ok_or_else(|| {
@@ -168,7 +168,7 @@ pub(super) fn nearest<'a>(
 }
 
 /// The log of the product of the samples' multinomial coefficients.
-pub(super) fn log_arrangements(series: &Series) -> f64 {
+pub(super) fn log_arrangements(series: &GroupCounts) -> f64 {
     // Small whole numbers, which are most counts, come from a table.
     let log_factorial = |&count: &f64| match count as u8 {
         whole if f64::from(whole) == count => ln_factorial(whole.into()),

@@ -1,4 +1,4 @@
-//! The Hessian of one class, factorised without ever being formed.
+//! The Hessian of one class, factorized without ever being formed.
 //!
 //! A type has a *level* in each group, its log abundance at the mean time of its expected counts, and a *rate*.
 //! Were the samples' totals free, the Hessian in these terms would be diagonal. Fixing them subtracts one outer

@@ -40,7 +40,7 @@ mod variance;
 mod wander;
 
 pub use backtest::{Accuracy, Backtest};
-pub use constancy::Change;
+pub use constancy::RateChange;
 pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
 pub use estimate::Estimate;
 pub use fit::{Dispersion, Options};
@@ -49,5 +49,5 @@ pub use frequencies::Fitted;
 pub use low_rank::MAX_COUPLINGS;
 pub use model::{Group, Model, Summary};
 pub use simulate::Sweep;
-pub use table::{Counts, MAX_CELLS, MAX_COUNT, Record, Series};
+pub use table::{Counts, GroupCounts, MAX_CELLS, MAX_COUNT, Record};
 pub use wander::Wander;

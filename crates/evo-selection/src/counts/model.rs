@@ -2,7 +2,7 @@
 
 use evo_core::{Error, Result};
 
-use super::constancy::Change;
+use super::constancy::RateChange;
 use super::dispersion::Noise;
 use super::drift::Drift;
 use super::estimate::Estimate;
@@ -75,7 +75,7 @@ pub struct Summary {
     /// Whether the maximum was reached.
     pub converged: bool,
     /// The clearest contradiction of a constant fitness, if there is one.
-    pub change: Option<Change>,
+    pub change: Option<RateChange>,
 }
 
 impl Model {

@@ -4,7 +4,7 @@ use evo_core::{Result, Table, parallel, simd};
 use nalgebra::DVector;
 
 use super::information::{Block, Information, add_at};
-use super::table::Series;
+use super::table::GroupCounts;
 use super::trajectory::{Members, Trajectory};
 
 const MAX_ITERATIONS: usize = 200;
@@ -17,7 +17,7 @@ pub(super) const LEAST_REACH: f64 = 8.0;
 
 /// One class of types, with its counts and its parameters.
 pub(super) struct Class {
-    pub series: Vec<Series>,
+    pub series: Vec<GroupCounts>,
     pub members: Members,
     pub paths: Vec<Trajectory>,
     /// The common rates, by slot.
@@ -51,7 +51,7 @@ struct Step {
 
 impl Class {
     /// Starts from equal rates, which is already the maximum for a class of one type.
-    pub fn new(series: Vec<Series>, number: usize) -> Self {
+    pub fn new(series: Vec<GroupCounts>, number: usize) -> Self {
         let paths: Vec<_> = series.iter().map(|part| Trajectory::neutral(part, number)).collect();
         let members = Members::of(&paths);
         let totals = series.iter().flat_map(|series| &series.totals);
@@ -84,7 +84,7 @@ impl Class {
     }
 
     /// Climbs to the maximum. The difference between the rates in the slots `tie` stays as it is.
-    pub fn maximise(&mut self, tie: Option<[usize; 2]>) -> Result<()> {
+    pub fn maximize(&mut self, tie: Option<[usize; 2]>) -> Result<()> {
         if self.rates.len() == 1 {
             return Ok(());
         }
@@ -256,7 +256,7 @@ impl Class {
 }
 
 impl Sums {
-    fn of(series: &Series) -> Self {
+    fn of(series: &GroupCounts) -> Self {
         let elapsed = || series.times.iter().map(|time| time - series.times[0]);
         let sums = |(_, counts): (_, &[f64])| {
             let times = counts.iter().zip(elapsed()).map(|(count, time)| count * time);

@@ -22,7 +22,7 @@ pub(super) fn fit_scatter(class: &mut Class, noise: Noise) -> Result<()> {
     let start = class.precision.map_or(typical, f64::ln);
     let mut log_evidence = |log_precision: f64| {
         class.precision = Some(log_precision.exp());
-        class.maximise(None)?;
+        class.maximize(None)?;
         Ok(class.objective / noise.dispersion - 0.5 * class.information()?.log_determinant)
     };
     let best = peak(&mut log_evidence, start, 1.0, [typical - 20.0, typical + 12.0], 1e-2)?;

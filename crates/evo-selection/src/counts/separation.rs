@@ -5,7 +5,7 @@
 //! class every difference is finite, and between classes none is. At its supremum the likelihood is a product over
 //! the classes, each fitted to its own counts alone.
 
-use super::table::{Counts, Series};
+use super::table::{Counts, GroupCounts};
 
 /// The relation "is seen before", through a node for each sample, so that its size is linear in the data.
 pub(super) struct Precedence {
@@ -70,7 +70,7 @@ impl Precedence {
 }
 
 /// The counts of each class that has any, group by group.
-pub(super) fn split(counts: &Counts, classes: &[usize]) -> Vec<Vec<Series>> {
+pub(super) fn split(counts: &Counts, classes: &[usize]) -> Vec<Vec<GroupCounts>> {
     let mut split = vec![Vec::new(); classes.iter().max().map_or(0, |last| last + 1)];
     for series in &counts.series {
         let class = |row: &usize| classes[series.types[*row]];

@@ -28,12 +28,12 @@ pub struct Record {
 pub struct Counts {
     pub(super) types: Vec<String>,
     pub(super) groups: Vec<String>,
-    pub(super) series: Vec<Series>,
+    pub(super) series: Vec<GroupCounts>,
 }
 
 /// The counts of one group. It holds only the times at which something was found, and the types that were.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Series {
+pub struct GroupCounts {
     pub(super) group: usize,
     pub(super) times: Vec<f64>,
     pub(super) totals: Vec<f64>,
@@ -68,8 +68,9 @@ impl Counts {
     ) -> Result<Self> {
         check_distinct("type", types.iter().map(String::as_str))?;
         check_distinct("group", groups.iter().map(String::as_str))?;
-        let mut series: Vec<Series> =
-            (0..groups.len()).map(|group| Series { group, ..Series::default() }).collect();
+        let mut series: Vec<GroupCounts> = (0..groups.len())
+            .map(|group| GroupCounts { group, ..GroupCounts::default() })
+            .collect();
         for record in records.clone() {
             record.check(&types, groups.len())?;
             if record.count > 0.0 {
@@ -77,7 +78,7 @@ impl Counts {
                 push_distinct(&mut series[record.group].types, record.type_index);
             }
         }
-        for Series { times, types, .. } in &mut series {
+        for GroupCounts { times, types, .. } in &mut series {
             sort_distinct(times);
             sort_distinct(types);
         }
@@ -106,7 +107,7 @@ impl Counts {
     }
 
     /// The counts of each group that has any.
-    pub fn series(&self) -> &[Series] {
+    pub fn series(&self) -> &[GroupCounts] {
         &self.series
     }
 
@@ -120,7 +121,7 @@ impl Counts {
     /// Each type's count over all times and groups.
     pub fn type_totals(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.types.len()];
-        for (type_index, counts) in self.series.iter().flat_map(Series::rows) {
+        for (type_index, counts) in self.series.iter().flat_map(GroupCounts::rows) {
             totals[type_index] += counts.iter().sum::<f64>();
         }
         totals
@@ -128,7 +129,7 @@ impl Counts {
 
     /// The counts at the times that pass a test, such as those in a window.
     pub fn during(&self, keep: impl Fn(f64) -> bool) -> Result<Self> {
-        let records = self.series.iter().flat_map(Series::records);
+        let records = self.series.iter().flat_map(GroupCounts::records);
         let kept = records.filter(|record| keep(record.time));
         Self::from_records(self.types.clone(), self.groups.clone(), kept)
     }
@@ -146,7 +147,7 @@ impl Counts {
         order
     }
 
-    pub(super) fn series_of(&self, group: usize) -> Option<&Series> {
+    pub(super) fn series_of(&self, group: usize) -> Option<&GroupCounts> {
         self.series
             .binary_search_by_key(&group, |series| series.group)
             .ok()
@@ -167,10 +168,10 @@ impl Counts {
     /// These types alone, numbered anew in the order of their old numbers. Their rates relative to each other stay the same.
     pub(super) fn select(&self, chosen: &mut Vec<usize>) -> Self {
         sort_distinct(chosen);
-        let part = |series: &Series| {
+        let part = |series: &GroupCounts| {
             let find = |(new, old)| Some((new, series.types.binary_search(old).ok()?));
             let (types, rows): (_, Vec<_>) = chosen.iter().enumerate().filter_map(find).unzip();
-            (!rows.is_empty()).then(|| Series { types, ..series.part(&rows) })
+            (!rows.is_empty()).then(|| GroupCounts { types, ..series.part(&rows) })
         };
         Self {
             types: chosen.iter().map(|&index| self.types[index].clone()).collect(),
@@ -200,7 +201,7 @@ impl Record {
     }
 }
 
-impl Series {
+impl GroupCounts {
     /// The group's position in [`Counts::groups`].
     pub fn group(&self) -> usize {
         self.group

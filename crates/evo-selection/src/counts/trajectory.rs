@@ -2,7 +2,7 @@
 
 use evo_core::{LogSimplex, Result, Table};
 
-use super::table::{Series, sort_distinct};
+use super::table::{GroupCounts, sort_distinct};
 
 /// The path of one class of types in one group. With the sizes of its samples, it also fixes its own uncertainty.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +32,7 @@ pub(super) struct Trajectory {
 
 impl Trajectory {
     /// The best path on which nothing changes.
-    pub fn neutral(series: &Series, class: usize) -> Self {
+    pub fn neutral(series: &GroupCounts, class: usize) -> Self {
         let total: f64 = series.totals.iter().sum();
         let log_share = |(_, counts): (_, &[f64])| (counts.iter().sum::<f64>() / total).ln();
         Self {

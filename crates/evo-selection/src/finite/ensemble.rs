@@ -1,4 +1,4 @@
-//! Replicates of a finite population, run together and summarised as they go.
+//! Replicates of a finite population, run together and summarized as they go.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ const COUNTS_IN_A_ROUND: usize = 1 << 18;
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "kebab-case")
 )]
-pub enum Start {
+pub enum Founders {
     /// Each count is its frequency times the size, rounded up or down at random if that is not whole.
     #[default]
     Rounded,
@@ -43,7 +43,7 @@ pub struct Replicates {
     /// A census is taken at the start, after every so many generations, and at the end.
     pub every: usize,
     /// How each population begins.
-    pub start: Start,
+    pub start: Founders,
     /// The quantiles of each type's frequency that a census gives.
     pub quantiles: Vec<f64>,
     /// Whether a census also lists each replicate.
@@ -58,7 +58,7 @@ impl Default for Replicates {
             count: 100,
             generations: 100,
             every: 1,
-            start: Start::default(),
+            start: Founders::default(),
             quantiles: vec![0.025, 0.5, 0.975],
             keep_replicates: false,
             seed: 0,
@@ -161,8 +161,8 @@ impl<'a> FinitePopulation<'a> {
                 died: None,
             };
             match options.start {
-                Start::Rounded => group.round_from(initial, self.size()),
-                Start::Sampled => WrightFisher::new(self, None).sample_from(initial, &mut group),
+                Founders::Rounded => group.round_from(initial, self.size()),
+                Founders::Sampled => WrightFisher::new(self, None).sample_from(initial, &mut group),
             }
             group
         };
@@ -214,7 +214,7 @@ impl Ensemble<'_> {
         let taken: Vec<Vec<Snapshot>> =
             parallel::map(&mut self.groups, run).into_iter().collect::<Result<_>>()?;
         let died = self.groups.iter().try_fold(0, |last, group| Some(group.died?.max(last)));
-        let summarise = |(index, &generation): (usize, &usize)| {
+        let summarize = |(index, &generation): (usize, &usize)| {
             if died.is_some_and(|died| died <= generation) {
                 return Err(Error::Extinction { generation: died });
             }
@@ -223,7 +223,7 @@ impl Ensemble<'_> {
         };
         let stops = stops.iter().enumerate();
         let is_small = self.options.count * population.types < 64;
-        Ok(if is_small { stops.map(summarise).collect() } else { parallel::map(stops, summarise) })
+        Ok(if is_small { stops.map(summarize).collect() } else { parallel::map(stops, summarize) })
     }
 }
 

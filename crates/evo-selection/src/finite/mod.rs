@@ -11,13 +11,13 @@ mod stationary;
 mod wright_fisher;
 
 pub use census::{Census, Replicate};
-pub use ensemble::{Ensemble, Replicates, Start};
+pub use ensemble::{Ensemble, Founders, Replicates};
 pub use fixation::Fixation;
 pub use stationary::Stationary;
 
 use evo_core::{Error, LogSimplex, Result, Simplex};
 
-use crate::Model;
+use crate::Forces;
 
 /// How one generation of a finite population becomes the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,10 +71,10 @@ impl Drift {
     pub const MAX_INDIVIDUALS: usize = 10_000_000;
 }
 
-/// A [`Model`] acting on a finite population: simulated, or solved exactly.
+/// A [`Forces`] acting on a finite population: simulated, or solved exactly.
 #[derive(Clone, Copy)]
 pub struct FinitePopulation<'a> {
-    model: Model<'a>,
+    model: Forces<'a>,
     types: usize,
     drift: Drift,
 }
@@ -83,8 +83,8 @@ impl<'a> FinitePopulation<'a> {
     /// The most types for which every pair is worked out.
     pub const MAX_PAIRED_TYPES: usize = 1024;
 
-    /// A population of this many types under a [`Model`], or under a fitness alone.
-    pub fn new(model: impl Into<Model<'a>>, types: usize, drift: Drift) -> Result<Self> {
+    /// A population of this many types under a [`Forces`], or under a fitness alone.
+    pub fn new(model: impl Into<Forces<'a>>, types: usize, drift: Drift) -> Result<Self> {
         let model = model.into();
         Error::check_size("types", types, Replicates::MAX_COUNTS)?;
         model.check_types(types)?;

@@ -71,7 +71,7 @@ impl<'a> Field<'a> {
 
     /// Takes the log growth out of the point, and returns it.
     #[inline(always)]
-    pub(super) fn normalise<S: Simd>(&mut self, simd: S) -> f64 {
+    pub(super) fn normalize<S: Simd>(&mut self, simd: S) -> f64 {
         let growth = self.read(simd);
         if self.in_logs() {
             self.point.line_mut(0).iter_mut().for_each(|log| *log -= growth);

@@ -44,7 +44,7 @@ enum Timing {
 
 /// How long a [`Flow`] is followed, and how closely.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
+pub struct FlowOptions {
     /// The time at the end.
     pub duration: f64,
     /// The number of equal intervals after which the frequencies are recorded. It does not affect the accuracy.
@@ -54,13 +54,13 @@ pub struct Span {
     pub tolerance: f64,
 }
 
-impl Default for Span {
+impl Default for FlowOptions {
     fn default() -> Self {
         Self { duration: 1.0, intervals: 1000, tolerance: 1e-11 }
     }
 }
 
-impl Span {
+impl FlowOptions {
     /// The time at which an interval ends, counted from 1.
     pub fn time(&self, interval: usize) -> f64 {
         if interval >= self.intervals {
@@ -140,7 +140,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Starts a population whose frequencies are read one interval at a time, in constant memory.
-    pub fn start(&self, initial: &Simplex, span: &Span) -> Result<Orbit<'_>> {
+    pub fn start(&self, initial: &Simplex, span: &FlowOptions) -> Result<Orbit<'_>> {
         Error::check_non_negative("the duration", &[span.duration])?;
         Error::check_size("intervals", span.intervals, usize::MAX)?;
         Error::check_each("the tolerance", &[span.tolerance], "from 1e-14 to 0.01", |tolerance| {
@@ -159,8 +159,8 @@ impl<'a> Flow<'a> {
         Orbit::new(self, initial, *span)
     }
 
-    /// Follows and records a population. Row i of the result is at [`Span::time`]`(i)`.
-    pub fn run(&self, initial: &Simplex, span: &Span) -> Result<Trajectory> {
+    /// Follows and records a population. Row i of the result is at [`FlowOptions::time`]`(i)`.
+    pub fn run(&self, initial: &Simplex, span: &FlowOptions) -> Result<Trajectory> {
         let mut orbit = self.start(initial, span)?;
         let mut trajectory = Trajectory::new(initial, span.intervals)?;
         while let Some(log_growth) = orbit.advance()? {

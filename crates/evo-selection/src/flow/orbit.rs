@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 
 use super::field::{Field, derive};
 use super::tableau::{DENSE, END, ERRORS, STAGES, WEIGHTS};
-use super::{Flow, Span};
+use super::{Flow, FlowOptions};
 use crate::combine::combine;
 
 /// With mutation, a frequency is followed to relative accuracy down to this.
@@ -16,7 +16,7 @@ const SMALLEST_FOLLOWED: f64 = 1e-100;
 /// A population that moves along a [`Flow`].
 pub struct Orbit<'a> {
     field: Field<'a>,
-    span: Span,
+    span: FlowOptions,
     /// The point at which the present step begins, and then the slope at each of its stages.
     lines: Table,
     /// The point at which it ends.
@@ -32,7 +32,7 @@ pub struct Orbit<'a> {
 }
 
 impl<'a> Orbit<'a> {
-    pub(super) fn new(flow: &'a Flow<'a>, initial: &Simplex, span: Span) -> Result<Self> {
+    pub(super) fn new(flow: &'a Flow<'a>, initial: &Simplex, span: FlowOptions) -> Result<Self> {
         let mut field = Field::at(flow, initial)?;
         let width = field.point.rows();
         let mut lines = Table::new(1 + STAGES, width);
@@ -146,7 +146,7 @@ fn move_to_time<S: Simd>(simd: S, orbit: &mut Orbit) -> Result<f64> {
 fn take_step<S: Simd>(simd: S, orbit: &mut Orbit) -> Result<()> {
     orbit.start_time += orbit.step;
     orbit.field.point.line_mut(0).copy_from_slice(&orbit.end);
-    orbit.unreported += orbit.field.normalise(simd);
+    orbit.unreported += orbit.field.normalize(simd);
     orbit.lines.line_mut(0).copy_from_slice(orbit.field.point.line(0));
     let stride = orbit.lines.stride();
     orbit.lines.values_mut().copy_within((1 + END) * stride..(2 + END) * stride, stride);

@@ -1,4 +1,4 @@
-//! What the linearised dynamics say about a rest point.
+//! What the linearized dynamics say about a rest point.
 
 use evo_core::fitness::Payoff;
 use evo_core::{Error, Result};

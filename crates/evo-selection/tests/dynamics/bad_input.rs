@@ -6,17 +6,17 @@ use crate::{game, mutation, simplex};
 #[test]
 fn infinite_populations_refuse_bad_input() {
     let (payoff, pair, triple) = (game([[1, 2], [3, 4]]), simplex(&[1.0; 2]), simplex(&[1.0; 3]));
-    let (flow, span) = (Flow::game(&payoff), Span::default());
+    let (flow, span) = (Flow::game(&payoff), FlowOptions::default());
     assert!(Replicator::new(&payoff, &triple).is_err());
     assert!(Replicator::new(&Constant::new([1.0]).unwrap(), &pair).unwrap().step().is_err());
     assert!(Replicator::new(&payoff, &pair).unwrap().run(usize::MAX).is_err());
     assert!(Flow::constant(&[]).is_err() && Flow::constant(&[f64::NAN]).is_err());
     assert!(flow.run(&triple, &span).is_err() && flow.velocity(&triple).is_err());
     for duration in [f64::NAN, -1.0, 1e300] {
-        assert!(flow.run(&pair, &Span { duration, ..span }).is_err());
+        assert!(flow.run(&pair, &FlowOptions { duration, ..span }).is_err());
     }
-    assert!(flow.run(&pair, &Span { intervals: 0, ..span }).is_err());
-    assert!(flow.run(&pair, &Span { tolerance: 0.0, ..span }).is_err());
+    assert!(flow.run(&pair, &FlowOptions { intervals: 0, ..span }).is_err());
+    assert!(flow.run(&pair, &FlowOptions { tolerance: 0.0, ..span }).is_err());
     assert!(Flow::game(&payoff).with_mutation(&mutation([[1]])).is_err());
     for rates in [vec![], vec![f64::NAN, 1.0]] {
         assert!(Flow::from_fn(2, |_| rates.clone()).run(&pair, &span).is_err());
@@ -41,7 +41,8 @@ fn finite_populations_refuse_bad_input() {
             assert!(FinitePopulation::new(&payoff, 2, Drift { size, ..drift }).is_err());
         }
         assert!(FinitePopulation::new(&payoff, 3, drift).is_err());
-        for (model, word) in [(Model::new(&payoff), "intensity"), (Model::new(&short), "expected")]
+        for (model, word) in
+            [(Forces::new(&payoff), "intensity"), (Forces::new(&short), "expected")]
         {
             let population = FinitePopulation::new(model, 2, drift).unwrap();
             let run = population.simulate(&pair, &Replicates::default()).unwrap();

@@ -7,7 +7,7 @@ use crate::{assert_close, assert_within, game, mutation, rock_paper_scissors};
 const PROCESSES: [Process; 3] = [Process::WrightFisher, Process::Moran, Process::Imitation];
 
 fn finite<'a>(
-    model: impl Into<Model<'a>>,
+    model: impl Into<Forces<'a>>,
     types: usize,
     size: usize,
     process: Process,
@@ -97,7 +97,7 @@ fn rare_mutation_is_the_limit_of_the_whole_chain() {
     let kernel = mutation([[rare, 1, 3], [2, rare, 1], [1, 5, rare]]);
     for process in PROCESSES {
         let population =
-            finite(Model::new(&payoff).with_mutation(&kernel, Order::SelectFirst), 3, 12, process);
+            finite(Forces::new(&payoff).with_mutation(&kernel, Order::SelectFirst), 3, 12, process);
         let limit = population.rare_mutation().unwrap().to_simplex();
         assert_within(&population.stationary().unwrap().mean().unwrap(), &limit, 1e-6);
     }
@@ -109,7 +109,7 @@ fn neutral_moran_is_dirichlet_multinomial() {
         Constant::new([1.0; 4]).unwrap(),
         mutation([[7, 1, 2, 3], [1, 7, 2, 3], [1, 1, 8, 3], [1, 1, 2, 9]]),
     );
-    let model = Model::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
+    let model = Forces::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
     let found = finite(model, 4, 24, Process::Moran).stationary().unwrap();
     let log_weight = |counts: &[u32]| -> f64 {
         let rising = |(&count, inflow): (&u32, f64)| {

@@ -7,7 +7,7 @@ use crate::{
     square,
 };
 
-fn next<'a>(model: impl Into<Model<'a>>, population: &Simplex) -> Simplex {
+fn next<'a>(model: impl Into<Forces<'a>>, population: &Simplex) -> Simplex {
     simplex(Replicator::new(model, population).unwrap().run(1).unwrap().last())
 }
 
@@ -37,7 +37,7 @@ fn a1_fishers_theorem() {
 #[test]
 fn k1_mutation_can_lower_mean_fitness() {
     let (fitness, kernel) = (Constant::new([2.0, 1.0]).unwrap(), mutation([[1, 1], [1, 5]]));
-    let model = Model::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
+    let model = Forces::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
     assert_close(&[next(model, &simplex(&[1.0, 0.0])).mean(&[2.0, 1.0]).unwrap()], &[1.5]);
 }
 
@@ -80,7 +80,7 @@ fn e2_a_generation_can_overshoot_an_ess() {
     let change = kl_change(&target, &start, &rarity(&start)).unwrap();
     assert_within(&[change], &[0.223_143_551 - 0.058_891_518], 2e-9);
     assert_within(
-        Flow::from_fn(2, rarity).run(&start, &Span::default()).unwrap().last(),
+        Flow::from_fn(2, rarity).run(&start, &FlowOptions::default()).unwrap().last(),
         &target,
         1e-9,
     );
@@ -107,7 +107,7 @@ fn e4_the_direction_of_kl_matters() {
 fn k3_mutation_can_raise_kl() {
     let fitness = Constant::new([1.0, 5.0 / 19.0, 5.0 / 52.0]).unwrap();
     let kernel = mutation([[1, 8, 1], [1, 1, 8], [1, 1, 8]]);
-    let model = Model::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
+    let model = Forces::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
     let (target, start) = (simplex(&[5.0, 19.0, 26.0]), simplex(&[1.0, 2.0, 3.0]));
     assert_close(&next(model, &target), &target);
     let kls = [start.clone(), next(model, &start)].map(|p| target.kl(&p).unwrap());
@@ -163,7 +163,7 @@ proptest! {
     fn kl_weighted_by_reproductive_value_never_rises(rows in square(3), f in positive(3), p in positive(3)) {
         let kernel = StochasticMatrix::new(&rows.iter().map(|row| simplex(row)).collect::<Vec<_>>()).unwrap();
         let fitness = Constant::new(f.clone()).unwrap();
-        let model = Model::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
+        let model = Forces::new(&fitness).with_mutation(&kernel, Order::SelectFirst);
         let times = |a: &[f64], b: &[f64]| simplex(&a.iter().zip(b).map(|(a, b)| a * b).collect::<Vec<_>>());
         let mut value = vec![1.0; 3];
         for _ in 0..1000 {

@@ -4,7 +4,7 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 use crate::{assert_close, assert_within, game, mutation, simplex};
 
 fn last_census<'a>(
-    model: impl Into<Model<'a>>,
+    model: impl Into<Forces<'a>>,
     drift: Drift,
     initial: &[f64],
     options: &Replicates,
@@ -33,8 +33,8 @@ fn assert_mean(census: &Census, value: impl Fn(&Replicate) -> f64, expected: f64
 fn sampled_from_h(size: usize, generations: usize) -> Census {
     let series = Series::new(&[[0.75, 0.25], [0.25, 0.75], [0.25, 0.75]]).unwrap();
     let kernel = mutation([[9, 1], [2, 8]]);
-    let model = Model::new(&series).with_mutation(&kernel, Order::SelectFirst);
-    let options = Replicates { start: Start::Sampled, ..kept(100_000, generations) };
+    let model = Forces::new(&series).with_mutation(&kernel, Order::SelectFirst);
+    let options = Replicates { start: Founders::Sampled, ..kept(100_000, generations) };
     last_census(model, of_size(size), &[1.0, 1.0], &options)
 }
 
@@ -57,7 +57,7 @@ fn i1_only_the_evidence_is_unbiased() {
 #[test]
 fn i2_one_step_is_biased_and_so_is_frequency_dependence() {
     assert_mean(&sampled_from_h(2, 1), |one| one.counts[0] as f64 / 2.0, 51.0 / 80.0);
-    let options = Replicates { start: Start::Sampled, ..kept(20_000, 1) };
+    let options = Replicates { start: Founders::Sampled, ..kept(20_000, 1) };
     let census = last_census(&game([[1, 0], [0, 1]]), of_size(2), &[1.0, 1.0], &options);
     assert_mean(&census, |one| one.log_evidence.exp(), 0.75);
 }
@@ -66,7 +66,7 @@ fn i2_one_step_is_biased_and_so_is_frequency_dependence() {
 fn counts_are_binomial_in_every_regime() {
     const DRAWS: usize = 100_000;
     let neutral = Constant::new([1.0; 3]).unwrap();
-    let options = Replicates { start: Start::Sampled, ..kept(DRAWS, 0) };
+    let options = Replicates { start: Founders::Sampled, ..kept(DRAWS, 0) };
     for (size, share) in [
         (7, 0.3),
         (33, 0.5),
@@ -123,7 +123,7 @@ fn simulations_settle_into_the_stationary_distribution() {
             (Process::Imitation, Order::SelectFirst),
         ] {
             let (model, drift) = (
-                Model::new(fitness).with_mutation(&kernel, order),
+                Forces::new(fitness).with_mutation(&kernel, order),
                 Drift { process, ..of_size(6) },
             );
             let exact = FinitePopulation::new(model, 3, drift)
@@ -141,7 +141,7 @@ fn simulations_settle_into_the_stationary_distribution() {
 }
 
 #[test]
-fn a_census_summarises_its_replicates() {
+fn a_census_summarizes_its_replicates() {
     let neutral = Constant::new([1.0, 1.0]).unwrap();
     for size in [10, 1_000_000] {
         let options = Replicates { quantiles: vec![0.0, 0.125, 1.0], ..kept(21, 8) };

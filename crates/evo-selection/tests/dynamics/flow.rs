@@ -2,14 +2,14 @@ use evo_selection::*;
 
 use crate::{assert_within, game, mutation, rock_paper_scissors, simplex};
 
-fn lasting(duration: f64) -> Span {
-    Span { duration, ..Span::default() }
+fn lasting(duration: f64) -> FlowOptions {
+    FlowOptions { duration, ..FlowOptions::default() }
 }
 
 #[test]
 fn constant_rates_follow_the_closed_form() {
     let rates: Vec<f64> = (0..19).map(|index| f64::from(index).sin() - 3.0).collect();
-    let span = Span { intervals: 7, ..lasting(5.0) };
+    let span = FlowOptions { intervals: 7, ..lasting(5.0) };
     let run = Flow::constant(&rates).unwrap().run(&simplex(&[1.0; 19]), &span).unwrap();
     let grown =
         |time: f64| rates.iter().map(|rate| (rate * time).exp() / 19.0).collect::<Vec<f64>>();

@@ -17,7 +17,7 @@ fn a1_one_generation_is_bayes_rule() {
 }
 
 #[test]
-fn a2_fitness_is_not_normalised_type_by_type() {
+fn a2_fitness_is_not_normalized_type_by_type() {
     let after = |fitness| run(&Constant::new(fitness).unwrap(), &[1.0, 1.0], 1).unwrap().last()[0];
     assert_close(&[after([2.0, 1.0]), after([0.5, 1.0])], &[2.0 / 3.0, 1.0 / 3.0]);
 }
@@ -80,7 +80,7 @@ fn mutation_comes_in_either_order() {
     let series = Series::new(&[[0.75, 0.25], [0.25, 0.75], [0.25, 0.75]]).unwrap();
     let kernel = mutation([[9, 1], [2, 8]]);
     let last = |order, initial: &[f64]| {
-        let model = Model::new(&series).with_mutation(&kernel, order);
+        let model = Forces::new(&series).with_mutation(&kernel, order);
         Replicator::new(model, &simplex(initial)).unwrap().run(3).unwrap().last()[0]
     };
     let lasts = [last(Order::SelectFirst, &[1.0, 1.0]), last(Order::MutateFirst, &[3.0, 4.0])];

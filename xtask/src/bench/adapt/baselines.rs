@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use evo_adapt::{
-    Adaptation, Cloud, Environment, GradientOptions, Individuals, Measurements, Peak, Variation,
+    Adaptation, Cloud, GradientOptions, Individuals, LikelihoodLandscape, Measurements, Peak,
+    Variation,
 };
 use evo_core::random::stream;
 use evo_core::{Observations, Simplex};
@@ -90,7 +91,7 @@ fn community(bench: &mut Bench, rows: usize, species: usize) -> Result<()> {
         || {
             let mut community = Community::new(start.clone(), &resources)?;
             community.evolve(&dynamics, GENERATIONS)?;
-            Ok([community.species().means().concat(), vec![community.log_utilisation()]].concat())
+            Ok([community.species().means().concat(), vec![community.log_utilization()]].concat())
         },
     )
 }
@@ -106,8 +107,11 @@ fn niche(bench: &mut Bench, rows: usize) -> Result<()> {
         1e-9,
         arguments,
         || {
-            let environment =
-                Environment::new(Gaussian::univariate(&[0.0], &[1.0])?, &data, Frozen::default())?;
+            let environment = LikelihoodLandscape::new(
+                Gaussian::univariate(&[0.0], &[1.0])?,
+                &data,
+                Frozen::default(),
+            )?;
             let mut population = Adaptation::new([0.0, 0.0], Variation::scalar(RATE)?)?;
             population.climb(
                 &environment,

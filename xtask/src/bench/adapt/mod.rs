@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use evo_adapt::{CmaOptions, CmaStop, SearchOptions, Variation, maximise};
+use evo_adapt::{CmaOptions, CmaStop, MaximizeOptions, Variation, maximize};
 use evo_core::random::stream;
 use evo_core::simd::dot;
 use nalgebra::DMatrix;
@@ -66,9 +66,9 @@ fn cma(bench: &mut Bench, problem: &str, traits: usize) -> Result<()> {
     let (mut seconds, mut evaluations) = (Vec::new(), Vec::new());
     for seed in 0..SEEDS {
         let first_run = CmaOptions { seed, ..Default::default() };
-        let options = SearchOptions { first_run, target: Some(-TARGET), ..Default::default() };
+        let options = MaximizeOptions { first_run, target: Some(-TARGET), ..Default::default() };
         let began = std::time::Instant::now();
-        let top = maximise(&fitness, &start, &variation, &options)?;
+        let top = maximize(&fitness, &start, &variation, &options)?;
         seconds.push(began.elapsed().as_secs_f64());
         ensure!(top.stop == CmaStop::Target, "{name}: seed {seed} ends with {:?}", top.stop);
         evaluations.push(top.evaluations as f64);

@@ -29,10 +29,10 @@ pub fn run() -> Result<Correspondence> {
         community.step(&Dynamics::default())?;
     }
     let [species, components] = [community.mixture(), &fit.model].map(readings);
-    let log_utilisation = community.log_utilisation();
+    let log_utilization = community.log_utilization();
     let log_likelihood = fit.log_likelihood / data.rows() as f64;
     let difference =
-        largest_difference(&species, &components).max((log_utilisation - log_likelihood).abs());
+        largest_difference(&species, &components).max((log_utilization - log_likelihood).abs());
 
     let header =
         ["", "abundance", "weight", "best bill", "mean bill", "best flipper", "mean flipper"];
@@ -50,9 +50,9 @@ pub fn run() -> Result<Correspondence> {
         .say("The data are the bill and flipper lengths, in mm, of the Palmer penguins (Gorman et al. 2014).")
         .heading("As ecology (Czégel et al., eqs. 7 to 9)")
         .say("Each row is a resource, and three species start with broad niches that overlap.")
-        .say("They share each resource by abundance times utilisation (eq. 7).")
+        .say("They share each resource by abundance times utilization (eq. 7).")
         .say("A species' next abundance is its mean share (eq. 8), and its niche moves to what it got.")
-        .say(format!("After {GENERATIONS} generations the mean log utilisation is {log_utilisation:.6}."))
+        .say(format!("After {GENERATIONS} generations the mean log utilization is {log_utilization:.6}."))
         .heading("As inference")
         .say("Each row is an observation, and the species are the components of a Gaussian mixture.")
         .say("The shares are the E step, and the new abundances and niches are the M step.")

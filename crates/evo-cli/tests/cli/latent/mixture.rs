@@ -6,7 +6,7 @@ use super::{
 use crate::support::{Evo, close};
 
 #[test]
-fn a_missing_cell_is_marginalised() {
+fn a_missing_cell_is_marginalized() {
     let model = with_table("a,b\n1,2\n2,3\n3,5\n4,\n").json("fit mixture x.csv --columns a,b -k 1");
     close(&model["emissions"][0]["means"], [[2.5, 4.083333]], 1e-3);
     close(likelihood(&model), -6.043299, 1e-4);

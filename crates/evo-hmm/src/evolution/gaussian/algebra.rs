@@ -68,7 +68,7 @@ pub(super) fn transform(
 }
 
 #[inline(always)]
-pub(super) fn symmetrise(matrix: &mut [f64], size: usize) {
+pub(super) fn symmetrize(matrix: &mut [f64], size: usize) {
     for row in 0..size {
         for column in 0..row {
             matrix[column * size + row] = matrix[row * size + column];

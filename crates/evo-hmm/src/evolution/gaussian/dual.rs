@@ -4,7 +4,7 @@ use std::sync::Arc;
 use evo_core::{Error, Order, Result};
 use fearless_simd::{Level, dispatch};
 
-use super::algebra::{add_scaled, combine_rows, same_covariance, symmetrise, transform};
+use super::algebra::{add_scaled, combine_rows, same_covariance, symmetrize, transform};
 use super::selection::{Directions, Response};
 use super::{GaussianFitness, GaussianMutation, GaussianPopulation};
 
@@ -175,7 +175,7 @@ impl GaussianDual {
             self.mutate_covariance(traits);
         }
         let covariance = &mut self.population.covariance[..cells];
-        symmetrise(covariance, traits);
+        symmetrize(covariance, traits);
         let is_finite = (0..traits).all(|index| covariance[index * (traits + 1)].is_finite());
         self.settled = is_finite && same_covariance(covariance, &self.previous[..cells], traits);
         is_finite.then_some(())

@@ -40,7 +40,7 @@ impl GaussianPopulation {
     }
 }
 
-/// Stabilising selection: in environment y, the fitness of traits θ is the density N(y; H θ, R).
+/// Stabilizing selection: in environment y, the fitness of traits θ is the density N(y; H θ, R).
 ///
 /// Read as inference, this is the observation model, with noise R.
 #[derive(Clone, Debug, PartialEq)]

@@ -31,7 +31,7 @@ pub(super) struct Response {
 }
 
 impl Directions {
-    /// Leaving out a column's row and column of R marginalises it exactly.
+    /// Leaving out a column's row and column of R marginalizes it exactly.
     pub fn new(fitness: &GaussianFitness, present: &[bool]) -> Result<Self> {
         let columns: Vec<usize> = (0..present.len()).filter(|&column| present[column]).collect();
         let covariance = fitness.covariance.select_rows(&columns).select_columns(&columns);

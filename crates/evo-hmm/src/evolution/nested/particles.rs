@@ -8,7 +8,7 @@ use super::{Nested, founders, joint_log_fitness, subgroup_totals};
 ///
 /// Read as inference, this is a particle filter over the parameters, with an exact filter inside each particle.
 /// The evidence that it gives is unbiased, but its log is not.
-#[doc(alias("nested particle filter", "Rao-Blackwellised"))]
+#[doc(alias("nested particle filter", "Rao-Blackwellized"))]
 pub struct Particles<P, B, V> {
     parameters: Vec<P>,
     mechanism: B,

@@ -4,7 +4,7 @@ use evo_core::simd::dot;
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
-use super::perron::{normalise, total};
+use super::perron::{normalize, total};
 use super::squaring::{MAX_SQUARINGS, square};
 
 const MAX_BASIS: usize = 16;
@@ -31,7 +31,7 @@ pub(super) fn improve(vector: &mut [f64], step: impl Fn(&mut [f64], &mut Vec<f64
             .iter_mut()
             .zip(ritz)
             .for_each(|(old, new)| *old = (new * scale).abs().max(*old * 1e-16));
-        normalise(vector);
+        normalize(vector);
     }
 }
 

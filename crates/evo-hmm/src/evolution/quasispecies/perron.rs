@@ -117,7 +117,7 @@ impl Growth<'_> {
         let mut spare = Vec::new();
         for _ in 0..PLAIN_STEPS {
             self.step(side, eigenvalue, vector, &mut spare);
-            normalise(vector);
+            normalize(vector);
         }
     }
 
@@ -139,7 +139,7 @@ impl Growth<'_> {
             if total(&survivors) == 0.0 {
                 return Error::Extinction { generation: None };
             }
-            normalise(&mut survivors);
+            normalize(&mut survivors);
         }
         Error::unsolvable(
             "the equilibrium does not settle, because separate groups of types grow at almost the \
@@ -160,7 +160,7 @@ pub(super) fn total(values: &[f64]) -> f64 {
 }
 
 /// Scales to a sum of 1, and drops what would become subnormal.
-pub(super) fn normalise(vector: &mut [f64]) {
+pub(super) fn normalize(vector: &mut [f64]) {
     let scale = total(vector).recip();
     for value in vector {
         *value = if *value * scale < 1e-300 { 0.0 } else { *value * scale };

@@ -3,7 +3,7 @@
 use evo_core::Result;
 use nalgebra::DMatrix;
 
-use super::perron::{Growth, SHIFT, Side, TOLERANCE, Vectors, normalise};
+use super::perron::{Growth, SHIFT, Side, TOLERANCE, Vectors, normalize};
 
 pub(super) const MAX_SQUARINGS: usize = 64;
 
@@ -20,7 +20,7 @@ pub(super) fn leading_vectors(growth: &Growth, eigenvalue: f64) -> Result<Option
         power = square(power);
         let mut vectors: Vectors =
             [power.row_sum().as_slice().into(), power.column_sum().as_slice().into()];
-        vectors.iter_mut().for_each(|vector| normalise(vector));
+        vectors.iter_mut().for_each(|vector| normalize(vector));
         // One more squaring after the tolerance is met squares what error remains.
         if is_close {
             return Ok(Some(vectors));

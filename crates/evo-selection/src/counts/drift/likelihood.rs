@@ -6,7 +6,7 @@ use super::chain::{Chain, States};
 use super::{check_generations, gaussian};
 use crate::counts::dispersion::{MISS, Noise};
 use crate::counts::search::{crossing, peak};
-use crate::counts::table::{Counts, Series};
+use crate::counts::table::{Counts, GroupCounts};
 
 /// Larger populations drift as a Gaussian walk.
 const LARGEST_CHAIN: u64 = 100_000;
@@ -56,7 +56,7 @@ impl Likelihood {
         size: u64,
         generation_time: f64,
     ) -> Result<Self> {
-        let samples = |series: &Series| {
+        let samples = |series: &GroupCounts| {
             check_generations(
                 series.times[series.times.len() - 1] - series.times[0],
                 generation_time,

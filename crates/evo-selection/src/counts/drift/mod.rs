@@ -11,7 +11,7 @@ use super::estimate::Estimate;
 use super::fit::{Dispersion, Fit, Options};
 use super::frequencies::{Fitted, log_arrangements};
 use super::model::{Group, Model, Parts, Summary};
-use super::table::{Counts, Series};
+use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
 use super::variance::logit;
 pub(super) use future::{forecast, walk};
@@ -219,7 +219,7 @@ pub(super) fn infer(
     let selection = selection(model);
     let (groups, _) =
         likelihood.deep_enough(|depth| likelihood.smooth(selection, depth), |_| vec![selection])?;
-    let fitted = |(series, (log_likelihood, moments)): (&Series, (f64, Vec<Moments>))| {
+    let fitted = |(series, (log_likelihood, moments)): (&GroupCounts, (f64, Vec<Moments>))| {
         let row = |&index: &usize| {
             moments.iter().map(move |x| if Some(index) == second { x.mean } else { 1.0 - x.mean })
         };

@@ -4,7 +4,7 @@ use evo_core::{Error, Fitness, LogSimplex, Mutation, Order, Result};
 ///
 /// Read as inference, this is a likelihood, and perhaps the transitions of a hidden Markov model.
 #[derive(Clone, Copy)]
-pub struct Model<'a> {
+pub struct Forces<'a> {
     /// What selects.
     pub fitness: &'a (dyn Fitness + Sync),
     /// What mutates, if anything does.
@@ -13,7 +13,7 @@ pub struct Model<'a> {
     pub order: Order,
 }
 
-impl<'a> Model<'a> {
+impl<'a> Forces<'a> {
     /// Selection alone.
     pub fn new(fitness: &'a (dyn Fitness + Sync)) -> Self {
         Self { fitness, mutation: None, order: Order::default() }
@@ -53,7 +53,7 @@ impl<'a> Model<'a> {
     }
 }
 
-impl<'a, F: Fitness + Sync> From<&'a F> for Model<'a> {
+impl<'a, F: Fitness + Sync> From<&'a F> for Forces<'a> {
     fn from(fitness: &'a F) -> Self {
         Self::new(fitness)
     }

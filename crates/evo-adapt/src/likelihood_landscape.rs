@@ -9,8 +9,8 @@ use crate::{Adaptation, Climb, ClimbOptions, Landscape, Variation};
 ///
 /// The traits are the family's unconstrained coordinates, so a covariance stays positive definite. Log fitness is
 /// the log likelihood **averaged** over the rows. Read as inference, its peak is the maximum-likelihood estimate.
-#[doc(alias("maximum likelihood", "MLE"))]
-pub struct Environment<'a, F> {
+#[doc(alias("environment", "maximum likelihood", "MLE"))]
+pub struct LikelihoodLandscape<'a, F> {
     family: F,
     data: &'a Observations,
     frozen: Frozen,
@@ -21,7 +21,7 @@ pub struct Environment<'a, F> {
     prior: Option<&'a dyn Landscape>,
 }
 
-impl<'a, F: Family + Clone> Environment<'a, F> {
+impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
     /// Takes a family of one type, whose parameters are the start. Frozen parameters are not traits.
     pub fn new(family: F, data: &'a Observations, frozen: Frozen) -> Result<Self> {
         Error::check_shape("the number of types that adapt", 1, family.types())?;
@@ -148,7 +148,7 @@ fn weighted_total(weights: &[f64], logs: &[f64]) -> f64 {
         .sum()
 }
 
-impl<F: Family + Clone> Landscape for Environment<'_, F> {
+impl<F: Family + Clone> Landscape for LikelihoodLandscape<'_, F> {
     fn log_fitness(&self, traits: &[f64]) -> Result<f64> {
         Ok(self.survey(traits, false)?.0)
     }
