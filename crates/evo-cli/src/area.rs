@@ -70,3 +70,12 @@ pub struct ScenarioKind {
     pub kind: &'static str,
     pub run: fn(&Document, &SimulateArgs, &Session) -> Result<()>,
 }
+
+/// The widest gap between two readings. It is NaN if any is, so that a failed run cannot pass for agreement.
+pub fn largest_difference<'a>(
+    evolution: impl IntoIterator<Item = &'a f64>,
+    inference: impl IntoIterator<Item = &'a f64>,
+) -> f64 {
+    let gaps = evolution.into_iter().zip(inference).map(|(a, b)| (a - b).abs());
+    gaps.max_by(f64::total_cmp).unwrap_or(f64::NAN)
+}

@@ -8,7 +8,7 @@ use evo_ecology::{FitOptions, Mixture};
 use super::run::Run;
 use super::setting::Setting;
 use super::{FIGURE_4, figures, text};
-use crate::area::Correspondence;
+use crate::area::{Correspondence, largest_difference};
 use crate::input::Document;
 use crate::latent::Emissions;
 use crate::output::{Listing, Output};
@@ -30,7 +30,10 @@ pub fn run() -> Result<Correspondence> {
     Ok(Correspondence {
         evolution: format!("after {generations} generations the niche is at {}", centre(0)),
         inference: format!("the maximum-likelihood mean is {}", centre(1)),
-        difference: lines.iter().map(|(_, [a, b])| (a - b).abs()).fold(0.0, f64::max),
+        difference: largest_difference(
+            lines.iter().map(|(_, [a, _])| a),
+            lines.iter().map(|(_, [_, b])| b),
+        ),
         walk_through: walk_through(run, lines)?,
     })
 }

@@ -1,7 +1,7 @@
 //! Niches on their environment, over time.
 
 use anyhow::Result;
-use evo_core::{Likelihood, Observations, Simplex};
+use evo_core::{Observations, Simplex};
 use evo_fit::{BuiltIn, Family, Marginal, Product};
 
 use crate::latent::Variables;
@@ -36,20 +36,11 @@ pub fn snapshot_places(kept: usize) -> Vec<usize> {
     places
 }
 
-impl Course<'_> {
-    /// Ellipses at six times, if the species have a Gaussian niche in two columns or more.
-    pub fn snapshots(&self, title: &str) -> Result<Option<Figure>> {
-        let mut panels = Vec::new();
-        for place in snapshot_places(self.kept) {
-            let Some(panel) = self.snapshot(&(self.moment)(place)?)? else { return Ok(None) };
-            panels.push(panel);
-        }
-        Ok(Some(Figure::new(title, panels).columns(3)))
-    }
-
-    fn snapshot(&self, moment: &Moment) -> Result<Option<Panel>> {
+impl Moment {
+    /// Its ellipses over the data, if the species have a Gaussian niche in two columns or more.
+    pub fn snapshot(&self, variables: &Variables, data: &Observations) -> Result<Option<Panel>> {
         let mut first = 0;
-        for block in moment.species.built_in()? {
+        for block in self.species.built_in()? {
             let columns = block.family().columns();
             let gaussian = match &block {
                 BuiltIn::Gaussian(gaussian) if columns > 1 => gaussian,
@@ -59,23 +50,36 @@ impl Course<'_> {
                     continue;
                 }
             };
-            let pairs = self.data.column(first).iter().zip(self.data.column(first + 1));
+            let pairs = data.column(first).iter().zip(data.column(first + 1));
             let points: Vec<Point> = pairs.map(|(&x, &y)| [x, y]).collect();
             let ellipses =
                 gaussian.covariance_matrices().into_iter().enumerate().map(|(index, matrix)| {
                     let mean = [0, 1].map(|column| gaussian.means()[index][column]);
                     let covariance = [0, 1].map(|i| [0, 1].map(|j| matrix[(i, j)]));
-                    Mark::Ellipse { mean, covariance, weight: moment.abundances[index] }
+                    Mark::Ellipse { mean, covariance, weight: self.abundances[index] }
                         .of_type(index)
                 });
-            let [x, y] =
-                [first, first + 1].map(|column| Axis::linear(&self.variables[column].name));
-            let panel = Panel::new(x, y).titled(format!("generation {}", moment.generation));
+            let [x, y] = [first, first + 1].map(|column| Axis::linear(&variables[column].name));
+            let panel = Panel::new(x, y).titled(format!("generation {}", self.generation));
             return Ok(Some(
                 panel.layer(Mark::Points(points).coloured(Colour::Muted)).layers(ellipses),
             ));
         }
         Ok(None)
+    }
+}
+
+impl Course<'_> {
+    /// Ellipses at six times, if the species have a Gaussian niche in two columns or more.
+    pub fn snapshots(&self, title: &str) -> Result<Option<Figure>> {
+        let mut panels = Vec::new();
+        for place in snapshot_places(self.kept) {
+            let Some(panel) = (self.moment)(place)?.snapshot(self.variables, self.data)? else {
+                return Ok(None);
+            };
+            panels.push(panel);
+        }
+        Ok(Some(Figure::new(title, panels).columns(3)))
     }
 
     /// The centre and the middle half of each niche against time, in the first column of numbers.

@@ -5,7 +5,7 @@ use evo_core::Simplex;
 use evo_selection::counts::{Counts, Model, Options, Record};
 
 use super::{VARIANTS, figures, summary};
-use crate::area::Correspondence;
+use crate::area::{Correspondence, largest_difference};
 use crate::input::{DataTable, Times};
 use crate::output::{Listing, Output, percent};
 
@@ -37,8 +37,10 @@ pub fn sweep() -> Result<Correspondence> {
         days.push([time, population[winner].exp(), model.frequencies(0, time)?[winner]]);
         population.reweight(&rates)?;
     }
-    let difference =
-        days.iter().map(|[_, selected, fitted]| (selected - fitted).abs()).fold(0.0, f64::max);
+    let difference = largest_difference(
+        days.iter().map(|[_, selected, _]| selected),
+        days.iter().map(|[.., fitted]| fitted),
+    );
     let estimate = &model.types()[winner];
     let (name, advantage) =
         (&estimate.name, percent(estimate.advantage(1.0).0.unwrap_or(f64::NAN)));

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use evo_core::Likelihood;
 use evo_fit::BuiltIn;
 
-use crate::adaptation::niches::{Course, Moment};
+use crate::adaptation::niches::Moment;
 use crate::input::Document;
 use crate::plot::{Figure, Layer, Mark, Model, Panel};
 use crate::population::{Population, Record};
@@ -48,13 +48,9 @@ pub fn snapshots(population: &Population, record: &Record, count: usize) -> Opti
     let snapshot = |place: usize| {
         let row = record.row(place);
         let generation = row.time as usize;
-        let moment = |_| {
-            let species = data.emissions.family.clone();
-            Ok(Moment { generation, species, abundances: row.frequencies.to_vec() })
-        };
-        let (variables, data) = (&data.emissions.variables, &data.observations);
-        let course = Course { variables, data, kept: 1, moment: &moment };
-        let panel = course.snapshots("").ok()??.panels.pop()?;
+        let species = data.emissions.family.clone();
+        let moment = Moment { generation, species, abundances: row.frequencies.to_vec() };
+        let panel = moment.snapshot(&data.emissions.variables, &data.observations).ok()??;
         let Mark::Points(points) = &panel.layers.first()?.mark else { return None };
         let met = ends[..generation.min(ends.len())].last().copied().unwrap_or(0);
         let latest = Mark::Points(points[std::mem::replace(&mut seen, met)..met].to_vec());

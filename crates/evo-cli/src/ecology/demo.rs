@@ -8,7 +8,7 @@ use evo_ecology::FitOptions;
 use super::run::Run;
 use super::{FIGURE_5, figures, text};
 use crate::adaptation::setting::Setting;
-use crate::area::Correspondence;
+use crate::area::{Correspondence, largest_difference};
 use crate::input::Document;
 use crate::output::{Listing, Output, percent};
 
@@ -20,8 +20,7 @@ pub fn run() -> Result<Correspondence> {
     let listed =
         |shares: &[f64]| shares.iter().map(|&share| percent(share)).collect::<Vec<_>>().join(", ");
     let (evolution, inference) = (listed(&abundances), listed(&weights));
-    let difference =
-        abundances.iter().zip(&weights).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let difference = largest_difference(&abundances, &weights);
     let (names, drawn) = (run.names.clone(), run.clone());
     let both =
         Listing::new(["species", "abundance", "weight from EM"], names.len(), move |index, row| {

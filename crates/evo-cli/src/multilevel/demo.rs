@@ -5,7 +5,7 @@ use evo_mls::fitness::Constant;
 use evo_mls::{Factored, FitnessFactors, Graph, JointPopulation, Level, Levels, StochasticMatrix};
 
 use super::figures;
-use crate::area::Correspondence;
+use crate::area::{Correspondence, largest_difference};
 use crate::output::{Listing, Output, percent};
 
 pub const TITLE: &str = "Multilevel selection is hierarchical Bayes";
@@ -31,7 +31,7 @@ pub fn run() -> Result<Correspondence> {
     };
     let (start, end, posterior) =
         (altruists(&before)?, altruists(&after)?, altruists(&network.to_population()?)?);
-    let difference = end.iter().zip(&posterior).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let difference = largest_difference(end.iter(), &posterior);
     let terms = before.price(&before.log_fitness(&fitness, 0)?, &[1.0, 0.0, 1.0, 0.0])?;
     let evolution =
         format!("altruists lose in each group, yet rise to {} overall", percent(end[1]));

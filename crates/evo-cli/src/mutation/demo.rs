@@ -8,7 +8,7 @@ use evo_hmm::mechanism::{Uniform, dense};
 use evo_hmm::{Evolution, Hmm, MutatorReplicator, ReplicatorMutator, rank};
 
 use super::charts::{over_generations, points};
-use crate::area::{Correspondence, Demo};
+use crate::area::{Correspondence, Demo, largest_difference};
 use crate::output::{Listing, Output, percent};
 use crate::plot::{Axis, Figure, Mark, Panel, Scale};
 
@@ -49,8 +49,10 @@ fn filtering() -> Result<Correspondence> {
             posterior.filtered[year][0],
         ]);
     }
-    let difference =
-        rows.iter().map(|[a, b, c, d]| (a - b).abs().max((c - d).abs())).fold(0.0, f64::max);
+    let difference = largest_difference(
+        rows.iter().flat_map(|[a, _, c, _]| [a, c]),
+        rows.iter().flat_map(|[_, b, _, d]| [b, d]),
+    );
     let [before, predicted, after, filtered] = rows[rows.len() - 1].map(percent);
     let years = Vec::from_iter(1..=rows.len());
     let line = |column: usize| {
@@ -99,7 +101,7 @@ fn ranking() -> Result<Correspondence> {
     };
     let (growth, evidence): (Vec<f64>, Vec<f64>) =
         RATES.iter().map(measure).collect::<Result<_>>()?;
-    let difference = growth.iter().zip(&evidence).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max);
+    let difference = largest_difference(&growth, &evidence);
     let equal = Simplex::uniform(RATES.len())?;
     let (by_growth, by_evidence) = (rank(&growth, &equal)?, rank(&evidence, &equal)?);
     let (winner, best) = (by_growth[0], by_evidence[0]);

@@ -5,7 +5,7 @@ use evo_core::{Likelihood, LogSimplex, Observations, Simplex};
 use evo_fit::Categorical;
 use evo_selection::{Replicator, Series};
 
-use crate::area::Correspondence;
+use crate::area::{Correspondence, largest_difference};
 use crate::output::{Listing, Output, percent, readable};
 use crate::plot::{Axis, Figure, Mark, Panel, Scale};
 
@@ -24,9 +24,8 @@ pub fn run() -> Result<Correspondence> {
         Replicator::new(&Series::from_likelihood(&likelihood, &data)?, &prior)?.run(data.rows())?;
     let of_all_years = likelihood.log_likelihoods(&data)?.row_sum();
     let posterior = LogSimplex::from_log_weights(of_all_years.as_slice())?.to_simplex();
-    let gaps =
-        run.last().iter().zip(posterior.iter()).map(|(share, belief)| (share - belief).abs());
-    let (difference, winner, years) = (gaps.fold(0.0, f64::max), posterior.mode(), data.rows());
+    let difference = largest_difference(run.last().iter(), posterior.iter());
+    let (winner, years) = (posterior.mode(), data.rows());
     let (name, share, belief) =
         (TYPES[winner], percent(run.last()[winner]), percent(posterior[winner]));
 

@@ -25,7 +25,3 @@ pub const AREA: Area = Area {
     ],
     ..Area::EMPTY
 };
-
-fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |largest, (a, b)| (a - b).abs().max(largest))
-}

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use evo_fit::{Covariance, Family, FitOptions, Gaussian, Likelihood, Product};
 use evo_hmm::{Hmm, Initial, ReplicatorMutator};
 
-use super::{NILE, largest_difference};
-use crate::area::Correspondence;
+use super::NILE;
+use crate::area::{Correspondence, largest_difference};
 use crate::input::DataTable;
 use crate::latent::emissions::Variables;
 use crate::latent::hmm::{Model, Series, figures};
@@ -27,8 +27,10 @@ pub fn run() -> Result<Correspondence> {
         population.observe(log_fitness.transpose().as_slice())?;
     }
     let log_growth = population.log_evidence();
-    let difference = largest_difference(&frequencies, predicted.as_slice())
-        .max((log_growth - log_likelihood).abs());
+    let difference = largest_difference(
+        frequencies.iter().chain([&log_growth]),
+        predicted.as_slice().iter().chain([&log_likelihood]),
+    );
 
     let path = hmm.viterbi(&data)?.states;
     let change =

@@ -4,8 +4,8 @@ use anyhow::Result;
 use evo_ecology::{Community, Dynamics, Mixture};
 use evo_fit::{Covariance, Family, FitOptions, Gaussian, Product};
 
-use super::{PENGUINS, largest_difference};
-use crate::area::Correspondence;
+use super::PENGUINS;
+use crate::area::{Correspondence, largest_difference};
 use crate::input::DataTable;
 use crate::latent::Variables;
 use crate::latent::mixture::figures;
@@ -31,8 +31,10 @@ pub fn run() -> Result<Correspondence> {
     let [species, components] = [community.mixture(), &fit.model].map(readings);
     let log_utilization = community.log_utilization();
     let log_likelihood = fit.log_likelihood / data.rows() as f64;
-    let difference =
-        largest_difference(&species, &components).max((log_utilization - log_likelihood).abs());
+    let difference = largest_difference(
+        species.iter().chain([&log_utilization]),
+        components.iter().chain([&log_likelihood]),
+    );
 
     let header =
         ["", "abundance", "weight", "best bill", "mean bill", "best flipper", "mean flipper"];
