@@ -54,7 +54,7 @@ impl Extent {
             (_, Scale::Categories(names)) => [-0.5, names.len().max(1) as f64 - 0.5],
             _ if low > high => [0.0, 1.0],
             (_, Scale::Percent) if low >= 0.0 && high <= 1.0 + 1e-6 => {
-                [0.0, if high > 0.7 || high < 1e-290 { 1.0 } else { 1.05 * high }]
+                [0.0, if (1e-290..=0.7).contains(&high) { 1.05 * high } else { 1.0 }]
             }
             (_, Scale::Linear) if !are_apart([low, high]) && low.abs() > 1e-290 => {
                 [low - 0.1 * low.abs(), high + 0.1 * low.abs()]
