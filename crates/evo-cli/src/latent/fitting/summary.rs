@@ -39,6 +39,7 @@ struct Outcome {
     converged: bool,
     stop: Stop,
     dead: Vec<usize>,
+    twins: Vec<usize>,
     spikes: Vec<usize>,
 }
 
@@ -61,6 +62,7 @@ impl Outcome {
             converged: fit.converged(),
             stop: fit.stop,
             dead: fit.dead.clone(),
+            twins: fit.twins.clone(),
             spikes: fit.spikes.clone(),
         }
     }
@@ -105,6 +107,9 @@ impl FitSummary {
         for index in &chosen.dead {
             warnings
                 .push(format!("{noun} {index} died: it explains no row, and keeps its parameters"));
+        }
+        for index in &chosen.twins {
+            warnings.push(format!("{noun} {index} is the same as another; try fewer {noun}s"));
         }
         if chosen.stop == Stop::IterationLimit {
             warnings.push("the run has not converged; raise --max-iter".into());

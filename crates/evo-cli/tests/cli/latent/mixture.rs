@@ -114,3 +114,11 @@ fn the_values_of_a_frequency_table_are_no_row_counter() {
     let model = evo.json("fit mixture x.csv --weights days --family poisson -k 1");
     close(&model["emissions"][0]["rates"], [1.0], 1e-12);
 }
+
+#[test]
+fn components_that_no_row_tells_apart_are_reported() {
+    let evo = with(mixture(normal([0.0, 0.0])), table("x", [-1, 0, 1, 0, -1, 2]));
+    assert_eq!(evo.json("fit mixture x.csv --init m.json")["fit"]["twins"], json!([1]));
+    let notes = evo.run("fit mixture x.csv --init m.json").stderr;
+    assert!(String::from_utf8_lossy(&notes).contains("component 1 is the same as another"));
+}
