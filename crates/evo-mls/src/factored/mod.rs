@@ -41,7 +41,7 @@ impl Factored {
 
     /// Enforces a graph: keeps only the population's own composition of each level given its parents.
     ///
-    /// This is an approximation, and not Bayes' rule, unless the population [follows](Population::follows) the
+    /// This is an approximation, and not Bayes' rule, unless the population [follows](JointPopulation::follows) the
     /// graph. An empty unit is given equal shares.
     pub fn from_population(population: &JointPopulation, graph: Graph) -> Result<Self> {
         let (levels, table) = (population.levels().clone(), population.table());
