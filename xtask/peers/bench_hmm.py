@@ -7,9 +7,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from dynamax.hidden_markov_model import hmm_filter, hmm_posterior_mode, hmm_two_filter_smoother
-from harness import Array, Timing, timed
 from hmmlearn import hmm
 from jax.scipy.special import gammaln
+
+from harness import Array, Timing, timed
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import Array, Timing, timed
 from sklearn.mixture import GaussianMixture
 from sklearn.mixture._gaussian_mixture import _compute_precision_cholesky
+
+from harness import Array, Timing, timed
 
 
 def scikit_learn_step(rows: Array, model: dict[str, Any]) -> Timing:
@@ -22,7 +23,9 @@ def scikit_learn_step(rows: Array, model: dict[str, Any]) -> Timing:
     def step() -> Any:
         made = GaussianMixture(len(model["weights"]), covariance_type=shape, reg_covar=0)
         made.weights_, made.means_ = np.array(model["weights"]), np.array(model["family"]["means"])
-        made.precisions_cholesky_ = _compute_precision_cholesky(np.array(model["family"]["covariances"]), shape)
+        made.precisions_cholesky_ = _compute_precision_cholesky(
+            np.array(model["family"]["covariances"]), shape
+        )
         made._m_step(rows, made._e_step(rows)[1])
         return made
 

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from harness import Timing
 from sklearn import datasets
 from statsmodels.api import datasets as tables
+
+from harness import Timing
 
 
 def table(name: str, *columns: str) -> Any:
