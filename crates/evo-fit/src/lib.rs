@@ -15,7 +15,7 @@ pub use blocks::fold_blocks;
 pub use distributions::Distributions;
 pub use driver::{
     Excerpt, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
-    Selection, Stop, Update, climb,
+    SizeChoice, Stop, Update, climb,
 };
 pub use evo_core::prelude::*;
 pub use evo_core::{Block, Table};
@@ -33,6 +33,6 @@ pub mod prelude {
 
     pub use crate::{
         Categorical, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Gamma, Gaussian,
-        Parameters, Poisson, Product, Sample, Selection, Stop, StudentT,
+        Parameters, Poisson, Product, Sample, SizeChoice, Stop, StudentT,
     };
 }

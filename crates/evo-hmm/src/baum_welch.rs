@@ -120,7 +120,7 @@ fn tabulate<S: Simd, A: Summing>(
         let mut counted = successors.choose(step, splat(simd, 1.0), 0.0);
         lanes_in(window.restarts(Direction::Forward, step)).for_each(|lane| counted[lane] = 0.0);
         let (weight, normalizer) =
-            (own.choose(step, splat(simd, 1.0), 0.0), window.normaliser(simd, before));
+            (own.choose(step, splat(simd, 1.0), 0.0), window.normalizer(simd, before));
         let (predicted, fitness) = (window.message(Direction::Forward, step), window.fitness(step));
         let (earlier, earlier_fitness) =
             (window.message(Direction::Forward, before), window.fitness(before));

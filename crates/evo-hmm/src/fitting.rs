@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use evo_core::random::Random;
 use evo_core::{Observations, Result, Simplex, StochasticMatrix};
 use evo_fit::{
-    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, Selection, Start, Update, Visitor,
+    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Update, Visitor,
 };
 use rand::RngExt;
 
@@ -35,7 +35,7 @@ impl<F: Family + Clone> Hmm<F> {
         states: impl Into<Option<RangeInclusive<usize>>>,
         initial: Initial,
         options: &FitOptions,
-    ) -> Result<Selection<Self>> {
+    ) -> Result<SizeChoice<Self>> {
         Search::new(data, family, options)?
             .select(states.into(), |start, rng| Self::from_start(start, initial, rng))
     }

@@ -102,7 +102,7 @@ fn write_rows<S: Simd, A: Summing>(simd: S, window: &Window<A>, view: View, valu
         let scale = if view == View::Smoothed {
             window.smoothing_normalizer(simd, step)
         } else {
-            window.normaliser(simd, step)
+            window.normalizer(simd, step)
         };
         let (predicted, fitness) = (window.message(Direction::Forward, step), window.fitness(step));
         for (state, cell) in cells.iter_mut().enumerate() {

@@ -1,6 +1,6 @@
 //! The pairs of sizes that a fit tried, and what to know about its collectives.
 
-use evo_mls::{Fit, Hierarchy, Product, Selection, Stop};
+use evo_mls::{Fit, Hierarchy, Product, SizeChoice, Stop};
 use serde::Serialize;
 
 use super::{COLLECTIVE, TYPE};
@@ -33,7 +33,7 @@ fn is_single(compared: &[Tried]) -> bool {
 }
 
 impl Comparison {
-    pub fn new(selection: &Selection<Hierarchy<Product>>, groups: usize) -> Self {
+    pub fn new(selection: &SizeChoice<Hierarchy<Product>>, groups: usize) -> Self {
         let tried = |fit: &Fit<Hierarchy<Product>>| Tried {
             collectives: fit.model.weights().len(),
             types: fit.sizes.len(),

@@ -1,7 +1,7 @@
 //! `evo fit hierarchy`.
 
 use anyhow::{Result, ensure};
-use evo_mls::{Hierarchy, Observations, Product, Selection, Simplex, StochasticMatrix};
+use evo_mls::{Hierarchy, Observations, Product, Simplex, SizeChoice, StochasticMatrix};
 use serde::Serialize;
 
 use super::comparison::Comparison;
@@ -59,7 +59,7 @@ struct Summary<'a> {
     comparison: &'a Comparison,
 }
 
-type Fitted = (Variables, Observations, Selection<Hierarchy<Product>>);
+type Fitted = (Variables, Observations, SizeChoice<Hierarchy<Product>>);
 
 pub fn fit(args: &FitHierarchyArgs, session: &Session) -> Result<()> {
     let start = args.fit.starting_model("hierarchy", session)?;
@@ -72,7 +72,7 @@ pub fn fit(args: &FitHierarchyArgs, session: &Session) -> Result<()> {
         None => search(&table, &groups, args, session)?,
     };
     let comparison = Comparison::new(&selection, groups.names.len());
-    let best = Selection::new(vec![selection.into_best()])?;
+    let best = SizeChoice::new(vec![selection.into_best()])?;
     let (summary, hierarchy) = (FitSummary::new(TYPE, &best, &[]), best.best().model.clone());
     let model = Model { hierarchy, variables, group: groups.column.name().into() };
     let (weights, compositions, emissions) =
@@ -135,7 +135,7 @@ fn climb(
     let data = groups.arrange(variables.read(table)?)?;
     let fit =
         hierarchy.climb(&data, &options).map_err(|error| groups.explain(error, &variables))?;
-    Ok((variables, data, Selection::new(vec![fit])?))
+    Ok((variables, data, SizeChoice::new(vec![fit])?))
 }
 
 fn composition_table<'a>(weights: &'a Simplex, compositions: &'a StochasticMatrix) -> Listing<'a> {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use evo_fit::{
-    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, Selection, Start, Update, Visitor,
+    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Update, Visitor,
 };
 
 use super::Mixture;
@@ -29,7 +29,7 @@ impl<F: Family + Clone> Mixture<F> {
         family: &F,
         components: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
-    ) -> Result<Selection<Self>> {
+    ) -> Result<SizeChoice<Self>> {
         Search::new(data, family, options)?.select(components.into(), Self::from_start)
     }
 

@@ -103,12 +103,12 @@ impl<M: Model> Fit<M> {
 
 /// The best fit of each of several sizes.
 #[derive(Clone, Debug)]
-pub struct Selection<M> {
+pub struct SizeChoice<M> {
     fits: Vec<Fit<M>>,
     chosen: usize,
 }
 
-impl<M> Selection<M> {
+impl<M> SizeChoice<M> {
     /// Chooses the sound fit with the lowest BIC or, if none is sound, the first.
     pub fn new(fits: Vec<Fit<M>>) -> Result<Self> {
         Error::check_size("sizes to compare", fits.len(), usize::MAX)?;

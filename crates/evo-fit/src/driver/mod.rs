@@ -14,7 +14,7 @@ mod update;
 use course::Course;
 use evo_core::{Observations, Result};
 pub use excerpt::Excerpt;
-pub use fit::{Fit, Selection, Stop};
+pub use fit::{Fit, SizeChoice, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
 use run::Run;
 pub use search::Search;

@@ -10,7 +10,7 @@ use super::fit::choose;
 use super::race::{FINALISTS, race};
 use super::run::Run;
 use super::screening::{Build, Field, Screening};
-use super::{Fit, FitOptions, MAX_TYPES, Model, Selection, Stop};
+use super::{Fit, FitOptions, MAX_TYPES, Model, SizeChoice, Stop};
 use crate::starts::Pooled;
 use crate::{Family, Start};
 
@@ -52,7 +52,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         &self,
         sizes: Option<RangeInclusive<usize>>,
         build: impl Fn(Start<F>, &mut Random) -> Result<M> + Sync,
-    ) -> Result<Selection<M>> {
+    ) -> Result<SizeChoice<M>> {
         let patience = if sizes.is_some() { MAX_TYPES } else { 3 };
         let sizes = sizes.unwrap_or(1..=(self.data.rows() / 2).clamp(1, 20));
         self.check_types(*sizes.end())?;
@@ -66,7 +66,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
                 break;
             }
         }
-        Selection::new(fits)
+        SizeChoice::new(fits)
     }
 
     /// BIC takes the total weight for the sample size, so weights that are shares would leave it no penalty.

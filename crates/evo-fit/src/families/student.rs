@@ -98,7 +98,7 @@ impl Likelihood for StudentT {
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
         let (halves, present) = self.distances(block);
-        let normalizers = self.core.log_normalisers(block);
+        let normalizers = self.core.log_normalizers(block);
         for (index, &degrees) in self.degrees.iter().enumerate() {
             let half = degrees / 2.0;
             let constants = by_cells_present(block, |n| {

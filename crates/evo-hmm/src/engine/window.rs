@@ -123,7 +123,7 @@ impl<'a, A: Arithmetic> Window<'a, A> {
 
     /// One over the mean fitness, which turns prediction × fitness into the filtered distribution.
     #[inline(always)]
-    pub fn normaliser<S: Simd>(&self, simd: S, step: usize) -> A::Number<S> {
+    pub fn normalizer<S: Simd>(&self, simd: S, step: usize) -> A::Number<S> {
         A::inverse(A::load(simd, self.memory.totals.cells(0), step))
     }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use evo_core::{Observations, Result};
-use evo_fit::{Family, Fit, FitOptions, Search, Selection};
+use evo_fit::{Family, Fit, FitOptions, Search, SizeChoice};
 
 use super::Hierarchy;
 use super::fitting::check_collectives;
@@ -26,7 +26,7 @@ impl<F: Family + Clone> Hierarchy<F> {
         collectives: impl Into<Option<RangeInclusive<usize>>>,
         types: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
-    ) -> Result<Selection<Self>> {
+    ) -> Result<SizeChoice<Self>> {
         let (collectives, types) = (collectives.into(), types.into());
         let patience = if collectives.is_some() { usize::MAX } else { PATIENCE };
         let collectives = collectives.unwrap_or(1..=data.ends().len().min(MOST_BY_DEFAULT));
@@ -48,7 +48,7 @@ impl<F: Family + Clone> Hierarchy<F> {
             }
         }
         grid.fits.sort_by_key(sizes);
-        Selection::new(grid.fits)
+        SizeChoice::new(grid.fits)
     }
 }
 

@@ -1,6 +1,6 @@
 //! How a fit went: the `fit` key of a model file, and the same for people.
 
-use evo_fit::{Fit, Selection, Stop};
+use evo_fit::{Fit, SizeChoice, Stop};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -79,7 +79,7 @@ impl Outcome {
 
 impl FitSummary {
     /// `noun` is what a type is called. `icl` has an entry for each fit, or none.
-    pub fn new<M>(noun: &'static str, selection: &Selection<M>, icl: &[f64]) -> Self {
+    pub fn new<M>(noun: &'static str, selection: &SizeChoice<M>, icl: &[f64]) -> Self {
         let outcome = |(index, fit)| Outcome::new(fit, icl.get(index).copied());
         let mut compared: Vec<Outcome> = selection.fits().iter().enumerate().map(outcome).collect();
         let chosen = compared[selection.chosen()].clone();

@@ -1,7 +1,7 @@
 //! `evo fit hmm`.
 
 use anyhow::{Context, Result, bail};
-use evo_fit::{Product, Selection};
+use evo_fit::{Product, SizeChoice};
 use evo_hmm::{Hmm, Initial};
 
 use super::{Model, NOUN, Series, figures, state_names};
@@ -60,7 +60,7 @@ impl FitHmmArgs {
     }
 }
 
-type Fitted<'a> = (Variables, Series<'a>, Selection<Hmm<Product>>);
+type Fitted<'a> = (Variables, Series<'a>, SizeChoice<Hmm<Product>>);
 
 pub fn fit(args: &FitHmmArgs, session: &Session) -> Result<()> {
     let start = args.fit.starting_model("hmm", session)?.as_ref().map(Model::open).transpose()?;
@@ -117,7 +117,7 @@ fn climb<'a>(
     let series = start.read(table, &args.arrangement())?;
     let options = args.fit.climb_options(NOUN, args.states.as_ref(), &start.hmm, session)?;
     let fit = start.apply(&series, |hmm, data| hmm.climb(data, &options))?;
-    Ok((start.variables, series, Selection::new(vec![fit])?))
+    Ok((start.variables, series, SizeChoice::new(vec![fit])?))
 }
 
 /// Adds each state's share, stay and parameters, in words and as a table.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use evo_ecology::Mixture;
-use evo_fit::{Observations, Product, Selection};
+use evo_fit::{Observations, Product, SizeChoice};
 
 use super::verbs::{weight_column, weighted};
 use super::{MixtureFile, NOUN, figures};
@@ -41,7 +41,7 @@ struct Fitted<'a> {
     variables: Variables,
     weights: Option<Column<'a>>,
     data: Observations,
-    selection: Selection<Mixture<Product>>,
+    selection: SizeChoice<Mixture<Product>>,
 }
 
 pub fn fit(args: &FitMixtureArgs, session: &Session) -> Result<()> {
@@ -114,5 +114,5 @@ fn climb<'a>(
     let variables = file.emissions.variables;
     let data = weighted(variables.read(table)?, weights, table)?;
     let fit = start.climb(&data, &options).map_err(|error| variables.explain(error, table))?;
-    Ok(Fitted { variables, weights, data, selection: Selection::new(vec![fit])? })
+    Ok(Fitted { variables, weights, data, selection: SizeChoice::new(vec![fit])? })
 }

@@ -13,51 +13,51 @@ use super::missing::Completion;
 use super::spread::{PANEL, first_panel};
 
 impl Gaussian {
-    /// Adds minus half the squared Mahalanobis distance and, if `normalised`, the log of the constant factor.
+    /// Adds minus half the squared Mahalanobis distance and, if `normalized`, the log of the constant factor.
     pub(in crate::families) fn add_exponents(
         &self,
         block: &Block,
-        normalised: bool,
+        normalized: bool,
         table: &mut Table,
     ) {
         let (level, columns) = (Level::new(), columns_of(block));
         if !self.is_dense() {
             return match block.may_have_missing() {
                 true => {
-                    dispatch!(level, simd => add_diagonal::<_, true>(simd, self, &columns, normalised, table))
+                    dispatch!(level, simd => add_diagonal::<_, true>(simd, self, &columns, normalized, table))
                 }
                 false => {
-                    dispatch!(level, simd => add_diagonal::<_, false>(simd, self, &columns, normalised, table))
+                    dispatch!(level, simd => add_diagonal::<_, false>(simd, self, &columns, normalized, table))
                 }
             };
         }
         let mut completion = Completion::of(self, block, None);
         for (index, mean) in self.means.iter().enumerate() {
             let spread = self.spread(index);
-            let offset = if normalised { spread.log_normaliser() } else { 0.0 };
+            let offset = if normalized { spread.log_normalizer() } else { 0.0 };
             let completed = completion.as_mut().map(|completion| completion.columns_for(index));
             let (columns, line) = (completed.as_ref().unwrap_or(&columns), table.cells_mut(index));
             dispatch!(level, simd => add_dense(simd, mean, &spread.panels, offset, columns, line));
         }
         completion
-            .filter(|_| normalised)
-            .inspect(|completion| completion.correct_normalisers(table));
+            .filter(|_| normalized)
+            .inspect(|completion| completion.correct_normalizers(table));
     }
 
     /// The log of the constant factor alone, which differs between rows that miss different cells.
-    pub(in crate::families) fn log_normalisers(&self, block: &Block) -> Table {
+    pub(in crate::families) fn log_normalizers(&self, block: &Block) -> Table {
         let mut table = Table::new(self.types(), block.rows());
         table.fill_lines(
-            &(0..self.types()).map(|index| self.spread(index).log_normaliser()).collect::<Vec<_>>(),
+            &(0..self.types()).map(|index| self.spread(index).log_normalizer()).collect::<Vec<_>>(),
         );
         if self.is_dense() {
             Completion::of(self, block, None)
-                .inspect(|completion| completion.correct_normalisers(&mut table));
+                .inspect(|completion| completion.correct_normalizers(&mut table));
             return table;
         }
         for column in (0..block.columns()).filter(|&column| block.summaries()[column].missing > 0) {
             for index in 0..self.types() {
-                let own = self.spread(index).log_normalisers[column];
+                let own = self.spread(index).log_normalizers[column];
                 let rows = table.line_mut(index).iter_mut().zip(block.column(column));
                 rows.for_each(|(log, value)| *log -= if value.is_nan() { own } else { 0.0 });
             }
@@ -78,20 +78,20 @@ fn add_diagonal<S: Simd, const MISSING: bool>(
     simd: S,
     gaussian: &Gaussian,
     columns: &[&[Cell]],
-    normalised: bool,
+    normalized: bool,
     table: &mut Table,
 ) {
     // For each type and column: z = slope × x + intercept, and the term is constant − z².
     let mut terms = Vec::with_capacity(gaussian.types() * columns.len());
     let mut offsets = Vec::with_capacity(gaussian.types());
     for (index, mean) in gaussian.means.iter().enumerate() {
-        let (spread, scale) = (gaussian.spread(index), f64::from(normalised));
-        let by_column = mean.iter().zip(spread.whitening.as_slice()).zip(&spread.log_normalisers);
+        let (spread, scale) = (gaussian.spread(index), f64::from(normalized));
+        let by_column = mean.iter().zip(spread.whitening.as_slice()).zip(&spread.log_normalizers);
         terms.extend(by_column.map(|((mean, whitening), log)| {
             let slope = whitening * FRAC_1_SQRT_2;
             [slope, -slope * mean, scale * log]
         }));
-        offsets.push(if MISSING { 0.0 } else { scale * spread.log_normaliser() });
+        offsets.push(if MISSING { 0.0 } else { scale * spread.log_normalizer() });
     }
     let cells = columns[0].len();
     for first in (0..cells - cells % STRIP).step_by(STRIP) {

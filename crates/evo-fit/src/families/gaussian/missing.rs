@@ -50,7 +50,7 @@ impl Completion {
         (0..self.values.lines()).map(|column| self.values.cells(column)).collect()
     }
 
-    pub fn correct_normalisers(&self, table: &mut Table) {
+    pub fn correct_normalizers(&self, table: &mut Table) {
         for index in 0..table.lines() {
             let line = table.line_mut(index);
             for (gaps, correction) in rows(&self.gaps).zip(&self.corrections[index / LANES]) {
@@ -95,7 +95,7 @@ struct Group {
     types: std::ops::Range<usize>,
     means: Vec<Cell>,
     precisions: Vec<Cell>,
-    log_normalisers: Cell,
+    log_normalizers: Cell,
 }
 
 impl Group {
@@ -111,7 +111,7 @@ impl Group {
             precisions: (0..columns * columns)
                 .map(|entry| precisions.map(|precision| precision[entry]))
                 .collect(),
-            log_normalisers: indices.map(|index| gaussian.spread(index).log_normaliser()),
+            log_normalizers: indices.map(|index| gaussian.spread(index).log_normalizer()),
         }
     }
 }
@@ -126,7 +126,7 @@ fn complete<S: Simd>(simd: S, completion: &mut Completion, group: &Group, sums: 
         let row = gaps[0].0;
         if gaps.len() == columns {
             fills.extend_from_slice(&group.means);
-            corrections.push(group.log_normalisers.map(|log| -log));
+            corrections.push(group.log_normalizers.map(|log| -log));
             continue;
         }
         let values = completion.values.values()[row..].iter().step_by(completion.values.stride());
@@ -197,7 +197,8 @@ fn invert<S: Simd>(simd: S, matrix: &mut [Lanes<S>], size: usize, logs: bool) ->
         for i in (0..size).filter(|&i| i != pivot) {
             let factor = std::mem::replace(&mut matrix[i * size + pivot], splat(simd, 0.0));
             for j in 0..size {
-                matrix[i * size + j] = matrix[pivot * size + j].mul_add(-factor, matrix[i * size + j]);
+                matrix[i * size + j] =
+                    matrix[pivot * size + j].mul_add(-factor, matrix[i * size + j]);
             }
         }
     }

@@ -24,7 +24,7 @@ pub struct Spread {
     /// The whitening over √2, in the order in which the dense kernel reads it.
     pub panels: Vec<[f64; PANEL]>,
     /// The log of each column's part of the density's constant factor.
-    pub log_normalisers: Vec<f64>,
+    pub log_normalizers: Vec<f64>,
     precision: OnceLock<DMatrix<f64>>,
 }
 
@@ -59,7 +59,7 @@ impl Spread {
             }
             false => root.map(f64::recip),
         };
-        let log_normalisers =
+        let log_normalizers =
             (0..columns).map(|column| -(diagonal(&root, column) * TAU.sqrt()).ln()).collect();
         let panels = if dense { panels(&whitening) } else { Vec::new() };
         Ok(Self {
@@ -67,7 +67,7 @@ impl Spread {
             root,
             whitening,
             panels,
-            log_normalisers,
+            log_normalizers,
             precision: OnceLock::new(),
         })
     }
@@ -101,8 +101,8 @@ impl Spread {
         self.covariance[(column, if self.is_dense() { column } else { 0 })]
     }
 
-    pub fn log_normaliser(&self) -> f64 {
-        self.log_normalisers.iter().sum()
+    pub fn log_normalizer(&self) -> f64 {
+        self.log_normalizers.iter().sum()
     }
 
     /// The inverse of the covariance.
