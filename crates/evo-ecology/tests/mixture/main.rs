@@ -201,3 +201,13 @@ fn weights_that_are_shares_cannot_choose_a_size() {
     assert!(refusal.to_string().contains("add up to only 1.000"), "{refusal}");
     assert_close(fit(&data, 2).log_likelihood, PAIRS_LIKELIHOOD / 6.0, 1e-6);
 }
+
+#[test]
+fn light_tails_end_at_the_most_degrees_without_a_step_downhill() {
+    let data = series(&[quantiles(0.0, 1.0, 150), quantiles(2.5, 1.0, 50)].concat());
+    let family = StudentT::new(two([-0.5, 1.5], 1.0).family().clone(), [150.0; 2]).unwrap();
+    let fit =
+        Mixture::new([0.5, 0.5], family).unwrap().climb(&data, &FitOptions::default()).unwrap();
+    assert!(fit.converged() && fit.history.windows(2).all(|pair| pair[1].1 > pair[0].1 - 1e-9));
+    assert_eq!(fit.model.family().degrees(), [200.0; 2]);
+}

@@ -261,7 +261,8 @@ impl<M: Model> Run<M> {
     }
 
     fn is_rounding(&self, course: &Course, gain: f64) -> bool {
-        course.threshold > 0.0 && gain <= (1e-5 * course.threshold).max(1e-15 * course.observations)
+        course.threshold > 0.0
+            && gain.abs() <= (1e-5 * course.threshold).max(1e-15 * course.observations)
     }
 
     fn judge(&mut self, course: &Course, gain: f64, settled: bool) -> Option<Stop> {

@@ -118,7 +118,14 @@ impl Likelihood for StudentT {
 impl Parameters for StudentT {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         self.core.visit(visitor)?;
-        self.degrees.iter_mut().try_for_each(|degrees| visitor.positive("degrees", degrees))
+        let (lowest, highest) = Self::FITTED_DEGREES.into_inner();
+        for degrees in &mut self.degrees {
+            // A jump past the range would be undone by the next M step, at a loss.
+            let (lowest, highest) = (lowest.min(*degrees), highest.max(*degrees));
+            visitor.positive("degrees", degrees)?;
+            *degrees = degrees.clamp(lowest, highest);
+        }
+        Ok(())
     }
 }
 
