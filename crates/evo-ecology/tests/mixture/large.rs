@@ -22,14 +22,14 @@ fn a_rare_far_cluster_is_not_lost_in_the_screening() {
         _ = counts[usize::from(step.screening)].fetch_add(1, Ordering::Relaxed)
     });
     let options = FitOptions { progress: Some(progress), ..FitOptions::default() };
-    let selection = Mixture::select(&data, truth.family(), 2..=4, &options).unwrap();
+    let selection = Mixture::select(&data, truth.family(), 2..=5, &options).unwrap();
     assert_close(
         selection.best().log_likelihood,
         truth.climb(&data, &FitOptions::default()).unwrap().log_likelihood,
         0.01,
     );
     assert_eq!(
-        (selection.best().stop, selection.fits()[2].stop),
+        (selection.best().stop, selection.fits()[3].stop),
         (Stop::Converged, Stop::Overtaken)
     );
     assert!(screening.iter().all(|count| count.load(Ordering::Relaxed) > 0));
@@ -37,4 +37,14 @@ fn a_rare_far_cluster_is_not_lost_in_the_screening() {
     let last = data.excerpt(std::slice::from_ref(&(79_999..80_000))).unwrap();
     assert_eq!(shares[79_999], truth.shares(&last).unwrap()[0]);
     assert_eq!(logs[79_999], truth.log_likelihood(&last).unwrap());
+}
+
+#[test]
+fn a_narrow_line_on_a_broad_background_is_found() {
+    let truth =
+        Mixture::new([0.995, 0.005], Gaussian::univariate(&[0.0, 1.0], &[1.0, 1e-5]).unwrap())
+            .unwrap();
+    let (data, options) = (truth.sample(30_000, 0).unwrap().observations, FitOptions::default());
+    let found = Mixture::fit(&data, truth.family(), 2, &options).unwrap();
+    assert_close(found.log_likelihood, truth.climb(&data, &options).unwrap().log_likelihood, 0.01);
 }

@@ -211,3 +211,19 @@ fn light_tails_end_at_the_most_degrees_without_a_step_downhill() {
     assert!(fit.converged() && fit.history.windows(2).all(|pair| pair[1].1 > pair[0].1 - 1e-9));
     assert_eq!(fit.model.family().degrees(), [200.0; 2]);
 }
+
+#[test]
+fn neighbours_are_told_apart_however_far_off_the_rest_lie() {
+    let data = series(&[0.0, 8.0, 1e9, 1e9 + 8.0].map(|mean| quantiles(mean, 1.0, 30)).concat());
+    fit(&data, 4).sizes.iter().for_each(|&size| assert_close(size, 30.0, 1e-3));
+}
+
+#[test]
+fn clusters_far_apart_on_a_diagonal_are_no_dependent_column() {
+    let niches = Gaussian::new(Covariance::Spherical, &[[0.0; 2], [1e8; 2]], &[1.0; 2]).unwrap();
+    let data = Mixture::new([0.5, 0.5], niches).unwrap().sample(100, 0).unwrap().observations;
+    assert_eq!(
+        Mixture::select(&data, &full(&data), 1..=2, &FitOptions::default()).unwrap().chosen(),
+        1
+    );
+}

@@ -16,6 +16,12 @@ const FIRST_STEPS: usize = 9;
 /// The most times that the leader is invaded. It ends sooner when invasions stop paying.
 const INVASION_ROUNDS: u64 = 32;
 
+/// The processor cycles of a step on all the data, below which a doubt is settled there.
+const CHEAP_STEP: u64 = 5_000_000;
+
+/// Up to this many rows, cheap data are searched whole even without a doubt: a part can miss a narrow type.
+const MODEST_ROWS: usize = 100_000;
+
 /// Makes a model of a start.
 pub type Build<'b, M> = dyn Fn(Start<<M as Model>::Family>, &mut Random) -> Result<M> + Sync + 'b;
 
@@ -63,6 +69,10 @@ impl<M: Model> Screening<'_, M> {
             let excerpt = M::EXCERPT.take(self.data, self.pooled, rows, rng)?;
             let (next, is_in_doubt) = self.screen(&excerpt, field)?;
             let more = (8 * rows).min(all / 6);
+            let is_cheap = self.cycles(all, next.parameters) < CHEAP_STEP;
+            if is_cheap && !self.is_long_shot && (is_in_doubt || all <= MODEST_ROWS) {
+                return Ok(self.screen(self.data, Some(next))?.0);
+            }
             if !is_in_doubt || self.is_long_shot || more < 2 * rows {
                 return Ok(next);
             }
@@ -103,8 +113,8 @@ impl<M: Model> Screening<'_, M> {
         };
         race(&mut runs, &course, FIRST_STEPS, FINALISTS)?;
         if self.options.invade && restarts > 1 {
-            let invaders = if earlier.is_some() { 4 } else { restarts.div_ceil(2) };
-            self.invade(&mut runs, invaders.max(self.types.min(12)), &starts, &course);
+            let invaders = if earlier.is_some() { 0 } else { restarts.div_ceil(2) };
+            self.invade(&mut runs, invaders.max(self.types.clamp(5, 12)), &starts, &course);
         }
         let noise =
             2.0 * parameters as f64 / self.types as f64 * course.observations / data.rows() as f64;
@@ -116,14 +126,15 @@ impl<M: Model> Screening<'_, M> {
         Ok((Field { runs, parameters, rows: data.rows() }, is_in_doubt))
     }
 
+    /// A rough cost of one step.
+    fn cycles(&self, rows: usize, parameters: usize) -> u64 {
+        rows as u64 * (10 * self.types + parameters / 2) as u64 + 20_000 + 100 * parameters as u64
+    }
+
     /// As many starts as a fraction of a second allows, or as a few dozen steps on all the data cost.
     fn restarts(&self, rows: usize, parameters: usize) -> usize {
         const STEPS_FOR_EACH_START: u64 = 50;
-        let cycles = |rows: usize| {
-            rows as u64 * (10 * self.types + parameters / 2) as u64
-                + 20_000
-                + 100 * parameters as u64
-        };
+        let cycles = |rows: usize| self.cycles(rows, parameters);
         let all = self.data.rows();
         let budget = if rows == all { 1_000_000_000 } else { (15 * cycles(all)).max(200_000_000) };
         ((budget / (STEPS_FOR_EACH_START * cycles(rows))) as usize).clamp(8, 50 * self.types)

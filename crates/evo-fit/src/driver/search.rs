@@ -42,7 +42,9 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         types: usize,
         build: impl Fn(Start<F>, &mut Random) -> Result<M> + Sync,
     ) -> Result<Fit<M>> {
-        self.run_after(&[], types, &build)
+        let fit = self.run_after(&[], types, &build)?;
+        self.explain_spikes(&fit)?;
+        Ok(fit)
     }
 
     /// The best fit of each size, compared by BIC.
@@ -66,7 +68,14 @@ impl<'a, F: Family + Clone> Search<'a, F> {
                 break;
             }
         }
-        SizeChoice::new(fits)
+        let choice = SizeChoice::new(fits)?;
+        self.explain_spikes(choice.best())?;
+        Ok(choice)
+    }
+
+    /// Blames a dependent column only if nothing sound was found: clusters far apart on a diagonal look like one.
+    fn explain_spikes<M>(&self, best: &Fit<M>) -> Result<()> {
+        if best.is_sound() { Ok(()) } else { self.pooled.check_rank(self.data) }
     }
 
     /// BIC takes the total weight for the sample size, so weights that are shares would leave it no penalty.
@@ -125,7 +134,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         field: Field<M>,
         smaller: &[Fit<M>],
     ) -> Result<Fit<M>> {
-        let Self { data, options, pooled } = self;
+        let Self { data, options, .. } = self;
         let (mut course, parameters) = (Course::new(data, options)?, field.parameters);
         let (mut runs, finalists) = if field.rows < data.rows() {
             let best = smaller
@@ -141,9 +150,6 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         runs.iter_mut().for_each(Run::resume);
         race(&mut runs, &course, 0, finalists)?;
         let fit = self.polish(runs.swap_remove(0), &course)?.finish(&course, parameters);
-        if !fit.is_sound() {
-            pooled.check_rank(data)?;
-        }
         fit.sorted()
     }
 

@@ -68,7 +68,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             }
         };
         let hosts: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
-        let niches = match index % 5 {
+        let niches = match index % 6 {
             0 => hosts
                 .sample(rng, 2 * CANDIDATES)
                 .collect::<Vec<_>>()
@@ -76,7 +76,8 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
                 .map(|&host| self.half_of(host, rng))
                 .collect(),
             1 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
-            4 => (0..4 * CANDIDATES).map(|_| self.handful(rng)).collect(),
+            3 => self.crowds(rng),
+            5 => (0..4 * CANDIDATES).map(|_| self.handful(rng)).collect(),
             // Two types that were fitted as one give a specialist no gain at first, but are likely to be large.
             _ => {
                 let sizes: Vec<f64> = hosts.iter().map(|&host| self.sizes[host].powi(2)).collect();
@@ -113,7 +114,8 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             self.starts.fit_shares(niches.len(), |row, index| niches[index][row])?;
         let logs = mutants.log_likelihoods(data)?;
         let gain = |index: usize| {
-            let abundance = (sizes[index] / features.weights.iter().sum::<f64>() / 2.0).max(0.02);
+            let abundance = (sizes[index] / features.weights.iter().sum::<f64>() / 2.0)
+                .max(4.0 / data.rows() as f64);
             let ratios =
                 logs.as_slice()[index * data.rows()..][..data.rows()].iter().zip(&self.log_means);
             let mut terms: Vec<f64> =
@@ -143,6 +145,30 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let radius =
             *distances.clone().select_nth_unstable_by(members.min(rows - 1), f64::total_cmp).1;
         distances.into_iter().map(|distance| f64::from(distance <= radius)).collect()
+    }
+
+    /// At several sizes, the rows that crowd most along one axis against their surroundings: a narrow line.
+    fn crowds(&self, rng: &mut Random) -> Vec<Vec<f64>> {
+        let features = &self.starts.features;
+        let (values, rows) = (features.axis(rng.random_range(0..features.axes())), features.rows());
+        let mut order: Vec<usize> = (0..rows).collect();
+        order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+        let width =
+            |first: usize, last: usize| values[order[last.min(rows - 1)]] - values[order[first]];
+        let crowd = |size: usize| {
+            let contrast = |first: usize| {
+                width(first, first + size) / width(first.saturating_sub(4 * size), first + 5 * size)
+            };
+            let firsts = (0..rows - size).step_by(size / 4).map(|first| (contrast(first), first));
+            let (_, first) = firsts
+                .filter(|&(contrast, _)| contrast > 0.0)
+                .min_by(|a, b| a.0.total_cmp(&b.0))?;
+            let mut niche = vec![0.0; rows];
+            order[first..=first + size].iter().for_each(|&row| niche[row] = 1.0);
+            Some(niche)
+        };
+        let sizes = [8, 24, 72, 216].into_iter().filter(|size| 4 * size < rows);
+        sizes.filter_map(crowd).chain([self.handful(rng)]).collect()
     }
 
     /// A few rows at random. Their specialist is thin, and may lie along a streak that no ball would fit.

@@ -79,8 +79,13 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
     ) -> Result<(F, Vec<f64>)> {
         let (mut family, frozen) = (self.pooled.family.clone(), Frozen::default());
         family.select(&vec![0; types]);
-        let statistics = Statistics::of_shares(&family, self.data, &share)?;
-        family.maximize(statistics.values(), &frozen)?;
-        Ok((family.softened(SOFTENING, &frozen)?, statistics.sizes().to_vec()))
+        let mut sizes = Vec::new();
+        // The first step's sums are centred on all the data, which blurs tight types that lie far apart.
+        for _ in 0..2 {
+            let statistics = Statistics::of_shares(&family, self.data, &share)?;
+            family.maximize(statistics.values(), &frozen)?;
+            sizes = statistics.sizes().to_vec();
+        }
+        Ok((family.softened(SOFTENING, &frozen)?, sizes))
     }
 }
