@@ -17,6 +17,14 @@ impl<'a> Block<'a> {
     /// The usual number of rows.
     pub const ROWS: usize = 256;
 
+    /// The most rows.
+    pub const MAX_ROWS: usize = 1024;
+
+    /// As many rows as keep this many lines in the nearest cache, and [`Self::ROWS`] at the least.
+    pub fn rows_for(lines: usize) -> usize {
+        (3 * Self::MAX_ROWS / lines.max(1) / 128 * 128).clamp(Self::ROWS, Self::MAX_ROWS)
+    }
+
     /// The number of rows, a multiple of [`LANES`].
     #[inline]
     pub fn rows(&self) -> usize {
@@ -84,10 +92,14 @@ impl<'a> BlockBuffer<'a> {
             line.copy_from_slice(values);
             filler.fill(values.last().copied().unwrap_or_default());
         }
-        self.weights.clear();
         match self.data.weights() {
-            Some(weights) => self.weights.extend_from_slice(&weights[rows]),
-            None => self.weights.resize(rows.len(), 1.0),
+            Some(weights) => weights[rows].clone_into(&mut self.weights),
+            None => {
+                // Only the filler of the last block needs to be set again.
+                let ones = self.weights.iter().rposition(|&weight| weight == 1.0);
+                self.weights.truncate(ones.map_or(0, |last| last + 1));
+                self.weights.resize(rows.len(), 1.0);
+            }
         }
         self.weights.resize(self.table.rows(), 0.0);
         (self.block(), &self.weights)

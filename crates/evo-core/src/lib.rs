@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod block;
+mod column_summary;
 mod error;
 pub mod fitness;
 mod information;
@@ -22,13 +23,14 @@ mod stochastic;
 mod table;
 
 pub use block::{Block, BlockBuffer};
+pub use column_summary::ColumnSummary;
 pub use error::{Error, Result};
 pub use fitness::Fitness;
 pub use likelihood::{Likelihood, LogLikelihoodTable};
 pub use log_simplex::{LogSimplex, log_add_exp, log_sum_exp};
 pub use mutation::*;
 pub use nalgebra;
-pub use observations::{ColumnSummary, Observations};
+pub use observations::Observations;
 pub use simplex::Simplex;
 pub use stochastic::StochasticMatrix;
 pub use table::Table;

@@ -2,8 +2,7 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use crate::simd::LANES;
-use crate::{Error, Result, parallel};
+use crate::{ColumnSummary, Error, Result};
 
 /// The environments that a population meets, one to a row, in one or many sequences.
 ///
@@ -16,60 +15,6 @@ pub struct Observations {
     summaries: Vec<ColumnSummary>,
     ends: Vec<usize>,
     weights: Option<Vec<f64>>,
-}
-
-/// What holds for a whole column. It lets a model check the data without reading them again.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ColumnSummary {
-    /// The smallest value, or `inf` if all are missing.
-    pub min: f64,
-    /// The largest value, or `-inf` if all are missing.
-    pub max: f64,
-    /// Whether every value is a whole number.
-    pub whole: bool,
-    /// How many cells are missing.
-    pub missing: usize,
-}
-
-impl ColumnSummary {
-    const EMPTY: Self =
-        Self { min: f64::INFINITY, max: f64::NEG_INFINITY, whole: true, missing: 0 };
-
-    /// The summary of each column, made on all threads.
-    fn of_columns(values: &[f64], rows: usize) -> Vec<Self> {
-        const RUN: usize = 1 << 17;
-        let runs = values.chunks(rows).flat_map(|column| column.chunks(RUN));
-        let parts = if values.len() > RUN {
-            parallel::map(runs, Self::of)
-        } else {
-            runs.map(Self::of).collect()
-        };
-        parts
-            .chunks(rows.div_ceil(RUN))
-            .map(|parts| parts.iter().fold(Self::EMPTY, Self::merge))
-            .collect()
-    }
-
-    fn of(values: &[f64]) -> Self {
-        let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        for cell in values.chunks(LANES) {
-            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(cell) {
-                *low = if value < *low { value } else { *low };
-                *high = if value > *high { value } else { *high };
-            }
-        }
-        Self {
-            min: lows.into_iter().fold(f64::INFINITY, f64::min),
-            max: highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
-            whole: values.iter().all(|&value| value.is_nan() || value as i64 as f64 == value),
-            missing: values.iter().filter(|value| value.is_nan()).count(),
-        }
-    }
-
-    fn merge(self, other: &Self) -> Self {
-        let (min, max) = (self.min.min(other.min), self.max.max(other.max));
-        Self { min, max, whole: self.whole && other.whole, missing: self.missing + other.missing }
-    }
 }
 
 impl Observations {

@@ -22,11 +22,12 @@ pub fn fold_blocks<T: Send>(
     likelihood.check(data)?;
     evo_core::Error::check_shape("the number of types", likelihood.types(), offsets.len())?;
     let least = MIN_TASK_WORK / (offsets.len() * data.columns()).max(1);
-    let task_rows = data.rows().div_ceil(MAX_TASKS).max(least).next_multiple_of(Block::ROWS);
+    let block_rows = Block::rows_for(offsets.len() + data.columns() + 1);
+    let task_rows = data.rows().div_ceil(MAX_TASKS).max(least).next_multiple_of(block_rows);
     let task = |rows: Range<usize>| {
         let (mut state, mut buffer, mut table) =
             (start(), BlockBuffer::new(data), Table::default());
-        for rows in parallel::chunks(rows, Block::ROWS) {
+        for rows in parallel::chunks(rows, block_rows) {
             let (block, weights) = buffer.load(rows.clone());
             table.reshape(offsets.len(), rows.len());
             table.fill_lines(offsets);

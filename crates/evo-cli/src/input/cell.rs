@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -16,11 +17,20 @@ pub fn is_missing(text: &str) -> bool {
 }
 
 /// What lies inside the padding and the quotes.
+#[inline]
 pub fn bare(raw: &[u8]) -> &[u8] {
     match raw.trim_ascii() {
         [b'"', inner @ .., b'"'] => inner.trim_ascii(),
         trimmed => trimmed,
     }
+}
+
+/// Where in the text the [`bare`] part of a cell lies.
+#[inline]
+pub fn bare_place(text: &[u8], cell: Range<usize>) -> Range<usize> {
+    let bare = bare(&text[cell]);
+    let start = bare.as_ptr().addr() - text.as_ptr().addr();
+    start..start + bare.len()
 }
 
 /// The cell as text, with accents in one form. A byte that is not UTF-8 is spelt out, as in `\xE9`.

@@ -1,116 +1,183 @@
 //! Plain decimals, parsed side by side in SIMD lanes: a sign, up to 18 digits, and one mark.
+//!
+//! The cells are turned on their side, so that one vector holds the last byte of each, the next the byte before,
+//! and so on. Each step of reading a number from the right then serves the whole batch.
 
-use fearless_simd::{Level, dispatch};
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64, u16x32, u64x8};
 
 pub const BATCH: usize = 64;
-const WORDS: usize = 3;
-const BYTES: usize = 8 * WORDS;
+const LONGEST: usize = 24;
 
-/// The last bytes of some cells, as words with the first byte lowest.
+/// The code of a cell is its number of decimals, plus this if it is negative. Any other code is no plain decimal.
+const NEGATIVE: u8 = 32;
+
+/// What the digits of a cell with each code are divided by. Powers of ten up to the 22nd are exact.
+static DIVISORS: [f64; 256] = {
+    let (mut divisors, mut decimals, mut power) = ([f64::NAN; 256], 0, 1.0);
+    while decimals <= 22 {
+        (divisors[decimals], divisors[decimals + NEGATIVE as usize]) = (power, -power);
+        (decimals, power) = (decimals + 1, 10.0 * power);
+    }
+    divisors
+};
+
+/// Some cells of a text. A cell that was never set is empty.
 pub struct Batch {
-    words: [[u64; BATCH]; WORDS],
-    lengths: [u64; BATCH],
+    ends: [u32; BATCH],
+    lengths: [u32; BATCH],
 }
 
 impl Batch {
     pub fn new() -> Self {
-        Self { words: [[0; BATCH]; WORDS], lengths: [0; BATCH] }
+        Self { ends: [u32::MAX; BATCH], lengths: [0; BATCH] }
     }
 
-    /// Takes the last `length` bytes of the text as a cell.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, text: &[u8], length: usize) {
-        let (window, length) = text.last_chunk().map_or((&[0; BYTES], 0), |end| (end, length));
-        for (words, &bytes) in self.words.iter_mut().zip(window.as_chunks().0) {
-            words[lane] = u64::from_le_bytes(bytes);
-        }
-        self.lengths[lane] = length as u64;
+    pub fn set(&mut self, lane: usize, cell: Range<usize>) {
+        (self.ends[lane], self.lengths[lane]) = (cell.end as u32, (cell.end - cell.start) as u32);
     }
 
-    /// Each cell's value, correctly rounded, or NaN where it needs a general parser.
-    pub fn parse(&self, mark: Option<u8>) -> [f64; BATCH] {
-        let mark = mark.unwrap_or(b'0');
-        dispatch!(Level::new(), _ => match self.lengths.iter().fold(0, |longest, &length| longest.max(length as u32)) {
-            ..=8 => self.parse_last::<1>(mark),
-            9..=16 => self.parse_last::<2>(mark),
-            _ => self.parse_last::<WORDS>(mark),
+    /// Writes the first cells' values, correctly rounded, with NaN where a cell needs a general parser.
+    ///
+    /// It returns whether there is such a cell.
+    pub fn parse(&self, text: &[u8], mark: Option<u8>, values: &mut [f64]) -> bool {
+        dispatch!(Level::new(), simd => {
+            let first_end = self.ends.iter().fold(u32::MAX, |first, &end| first.min(end));
+            match self.lengths.iter().fold(0, |longest, &length| longest.max(length)) as usize {
+                _ if (first_end as usize).min(text.len()) < LONGEST => values.fill(f64::NAN),
+                longest @ ..=8 => self.parse_words::<_, 1>(simd, text, mark, longest, values),
+                longest @ 9..=16 => self.parse_words::<_, 2>(simd, text, mark, longest, values),
+                longest => self.parse_words::<_, 3>(simd, text, mark, longest, values),
+            }
+            values.iter().fold(false, |any, value| any | value.is_nan())
         })
     }
 
     #[inline(always)]
-    fn parse_last<const N: usize>(&self, mark: u8) -> [f64; BATCH] {
-        let mut values = [0.0; BATCH];
-        for (lane, value) in values.iter_mut().enumerate() {
-            let mut words = [0; N];
-            for (word, words) in words.iter_mut().zip(&self.words[WORDS - N..]) {
-                *word = words[lane];
-            }
-            *value = parse(words, self.lengths[lane], mark);
+    fn parse_words<S: Simd, const WORDS: usize>(
+        &self,
+        simd: S,
+        text: &[u8],
+        mark: Option<u8>,
+        longest: usize,
+        values: &mut [f64],
+    ) {
+        let (mut places, mut lengths) = (self.places::<S, WORDS>(simd, text), [0; BATCH]);
+        for (short, &length) in lengths.iter_mut().zip(&self.lengths) {
+            *short = length.min(LONGEST as u32 + 1) as u8;
         }
-        values
+        let (used, unused) = places.as_flattened_mut().split_at_mut(longest.min(8 * WORDS));
+        let codes = keep_digits(used, u8x64::load_array_ref(simd, &lengths), mark);
+        unused.fill(u8x64::splat(simd, 0));
+        let (mut eights, mut divisors) = ([[0; BATCH]; WORDS], [0.0; BATCH]);
+        for (eights, places) in eights.iter_mut().zip(&places) {
+            join_eight(places, eights);
+        }
+        for (divisor, &code) in divisors.iter_mut().zip(codes.as_slice()) {
+            *divisor = DIVISORS[usize::from(code)];
+        }
+        for (lane, value) in values.iter_mut().take(BATCH).enumerate() {
+            let eight =
+                |word: usize| eights.get(word).map_or(0.0, |eights| f64::from(eights[lane] as i32));
+            let (leading, last) = ((eight(2) * 1e8 + eight(1)) * 1e8, eight(0));
+            *value = match WORDS {
+                // Fifteen digits are exact, and sixteen leave no room for a mark.
+                ..=2 => (leading + last) / divisors[lane],
+                _ if leading < 1e18 => quotient(leading, last, divisors[lane]),
+                _ => f64::NAN,
+            };
+        }
+    }
+
+    /// Each cell's last byte, then the one before, and so on, in words of eight.
+    #[inline(always)]
+    fn places<S: Simd, const WORDS: usize>(&self, simd: S, text: &[u8]) -> [[u8x64<S>; 8]; WORDS] {
+        let (mut words, last) = ([[[0; 8]; 8]; WORDS], text.len() - 8 * WORDS);
+        for (group, ends) in self.ends.as_chunks::<8>().0.iter().enumerate() {
+            for (member, &end) in ends.iter().enumerate() {
+                let start = (end as usize - 8 * WORDS).min(last);
+                let (window, _) = text[start..start + 8 * WORDS].as_chunks();
+                for (word, &bytes) in words.iter_mut().zip(window.iter().rev()) {
+                    word[member][group] = u64::from_le_bytes(bytes);
+                }
+            }
+        }
+        let mut places = [[u8x64::splat(simd, 0); 8]; WORDS];
+        for (places, words) in places.iter_mut().zip(&words) {
+            for (place, bytes) in places.iter_mut().rev().zip(transpose(simd, words)) {
+                *place = bytes.bitcast();
+            }
+        }
+        places
     }
 }
 
-const fn each(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
-}
-
-/// It has no branch, table or 64-bit product, so that the compiler can run it in lanes.
+/// In each lane, byte i of word j becomes byte j of word i.
 #[inline(always)]
-fn parse<const N: usize>(words: [u64; N], length: u64, mark: u8) -> f64 {
-    let (mut digits, mut marks) = ([0; N], [0; N]);
-    let (mut strays, mut sign, mut mark_count) = (0, 0, 0);
-    for index in 0..N {
-        // How many bits of this word and those after it lie before the cell.
-        let skipped = (64 * (N - index) as u64).wrapping_sub(length << 3);
-        let first: u64 = if skipped < 64 { 0xff << (skipped & 63) } else { 0 };
-        let inside = if (skipped as i64) < 0 { u64::MAX } else { first | first.wrapping_neg() };
-        let minus = if (words[index] ^ each(b'-')) & first == 0 { first } else { 0 };
-        let values = (words[index] ^ each(b'0')) & inside & !minus;
-        let tops = (values.wrapping_add(each(0x80 - 10)) | values) & each(0x80);
-        marks[index] = tops >> 7;
-        let mark_bytes = tops | tops.wrapping_sub(marks[index]);
-        strays |= (words[index] ^ each(mark)) & mark_bytes;
-        digits[index] = values & !mark_bytes;
-        (sign, mark_count) = (sign | minus, mark_count + marks[index]);
+fn transpose<S: Simd>(simd: S, words: &[[u64; 8]; 8]) -> [u64x8<S>; 8] {
+    let mut rows = [u64x8::splat(simd, 0); 8];
+    for (row, word) in rows.iter_mut().zip(words) {
+        *row = u64x8::load_array_ref(simd, word);
     }
-    let (mark_count, sign) = (sum_of_bytes(mark_count), u64::from(sign != 0));
+    swap_corners::<S, 4>(&mut rows, 0x0000_0000_ffff_ffff);
+    swap_corners::<S, 2>(&mut rows, 0x0000_ffff_0000_ffff);
+    swap_corners::<S, 1>(&mut rows, 0x00ff_00ff_00ff_00ff);
+    rows
+}
 
-    // The digits before the mark move up by a byte, into its place.
-    let (mut leading, mut last, mut carry, mut places, mut to_come) = (0.0, 0.0, 0, 0, mark_count);
-    for index in 0..N {
-        let before = if to_come != 0 { marks[index].wrapping_sub(1) } else { 0 };
-        let moved = digits[index] & before;
-        leading = (leading + last) * 1e8;
-        last = of_eight(moved << 8 | carry | digits[index] & !before);
-        (carry, places) = (moved >> 56, places + (!before & each(1)));
-        to_come = if marks[index] == 0 { to_come } else { 0 };
+#[inline(always)]
+fn swap_corners<S: Simd, const SIZE: usize>(rows: &mut [u64x8<S>; 8], low_bytes: u64) {
+    for pair in 0..4 {
+        let upper = pair / SIZE * 2 * SIZE + pair % SIZE;
+        let differences = ((rows[upper] >> (8 * SIZE as u32)) ^ rows[upper + SIZE]) & low_bytes;
+        rows[upper] ^= differences << (8 * SIZE as u32);
+        rows[upper + SIZE] ^= differences;
     }
-    let decimals = if mark_count == 0 { 0 } else { sum_of_bytes(places).wrapping_sub(1) };
-
-    // Powers of ten up to the 22nd are exact, and so are 15 digits.
-    let factor = |bit: u64, power: f64| if decimals & bit == 0 { 1.0 } else { power };
-    let power =
-        factor(1, 1e1) * factor(2, 1e2) * factor(4, 1e4) * factor(8, 1e8) * factor(16, 1e16);
-    let size = if N < 3 { (leading + last) / power } else { quotient(leading, last, power) };
-    let is_plain = (strays == 0) & (mark_count <= 1) & (length > mark_count + sign);
-    let fits = (length <= BYTES as u64) & (decimals <= 22) & (leading < 1e18);
-    if is_plain & fits { f64::from_bits(size.to_bits() | sign << 63) } else { f64::NAN }
 }
 
+/// Replaces the bytes by their digits, closes the gap of the mark, and returns each cell's code.
 #[inline(always)]
-fn sum_of_bytes(word: u64) -> u64 {
-    [32, 16, 8].into_iter().fold(word, |sum, shift| sum.wrapping_add(sum >> shift)) & 0xff
+fn keep_digits<S: Simd>(places: &mut [u8x64<S>], lengths: u8x64<S>, mark: Option<u8>) -> u8x64<S> {
+    let (zero, none) = (u8x64::splat(lengths.simd, 0), mask8x64::splat(lengths.simd, false));
+    // Without a mark, the test for one finds a digit, which is never looked at.
+    let mark = mark.unwrap_or(b'0');
+    let (mut past_mark, mut has_digit, mut is_odd) = (none, none, lengths.simd_gt(LONGEST as u8));
+    let (mut left, mut code) = (lengths, zero);
+    for place in 0..places.len() {
+        let (bytes, is_outside) = (places[place], left.simd_eq(0));
+        let is_digit = (bytes - b'0').simd_le(9) & !is_outside;
+        let is_other = !(is_digit | is_outside);
+        let is_mark = is_other & bytes.simd_eq(mark) & !past_mark;
+        let is_minus = bytes.simd_eq(b'-') & left.simd_eq(1);
+        let digits = is_digit.select(bytes - b'0', zero);
+        places[place] = past_mark.select(zero, digits);
+        places[place.saturating_sub(1)] |= past_mark.select(digits, zero);
+        code |= is_mark.select(zero + place as u8, zero) | is_minus.select(zero + NEGATIVE, zero);
+        is_odd |= is_other & !(is_mark | is_minus);
+        (past_mark, has_digit) = (past_mark | is_mark, has_digit | is_digit);
+        left = left.saturating_sub(1);
+    }
+    (has_digit & !is_odd).select(code, !zero)
 }
 
-/// Joins eight digits into pairs, then fours, then one number.
+/// Joins digits into pairs, then fours, then eights.
 #[inline(always)]
-fn of_eight(digits: u64) -> f64 {
-    let four = |digits: u32| {
-        let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8);
-        ((pairs & 0xff) * 100 + (pairs >> 16 & 0xff)) as i32
-    };
-    f64::from(four(digits as u32) * 10_000 + four((digits >> 32) as u32))
+fn join_eight<S: Simd>(digits: &[u8x64<S>; 8], eights: &mut [u32; BATCH]) {
+    #[inline(always)]
+    fn pairs<S: Simd>(low: u8x64<S>, high: u8x64<S>) -> [u16x32<S>; 2] {
+        // No byte carries, so the product can use wider lanes, which have a multiplication.
+        let tens: u8x64<S> = (high.bitcast::<u16x32<S>>() * 10).bitcast();
+        (tens + low).widen().into()
+    }
+    let [a, b] = [pairs(digits[0], digits[1]), pairs(digits[2], digits[3])];
+    let [c, d] = [pairs(digits[4], digits[5]), pairs(digits[6], digits[7])];
+    for (half, eights) in eights.chunks_exact_mut(BATCH / 2).enumerate() {
+        let (low, high) = ((a[half] + b[half] * 100).widen(), (c[half] + d[half] * 100).widen());
+        (low.0 + high.0 * 10_000).store_slice(&mut eights[..BATCH / 4]);
+        (low.1 + high.1 * 10_000).store_slice(&mut eights[BATCH / 4..]);
+    }
 }
 
 /// `(leading + last) / power`, or NaN if it lies too near the middle of two floats to be sure.
@@ -121,7 +188,7 @@ fn quotient(leading: f64, last: f64, power: f64) -> f64 {
     let rough = sum / power;
     let rest = ((-rough).mul_add(power, sum) + (last - (sum - leading))) / power;
     let (below, above) = (rough + rest * (1.0 - 1e-12), rough + rest * (1.0 + 1e-12));
-    if below == above { below } else { f64::NAN }
+    if below == above { below.copysign(power) } else { f64::NAN }
 }
 
 #[cfg(test)]
@@ -134,10 +201,14 @@ mod tests {
     fn parsed(mut draw: impl FnMut() -> Vec<u8>) -> usize {
         let mut batch = Batch::new();
         let cells: [Vec<u8>; BATCH] = std::array::from_fn(|_| draw());
+        let mut text = b"7.-".repeat(8);
         for (lane, cell) in cells.iter().enumerate() {
-            batch.set(lane, &[&b"7.-".repeat(8), &cell[..]].concat(), cell.len());
+            batch.set(lane, text.len()..text.len() + cell.len());
+            text.extend(cell);
         }
-        let values = batch.parse(Some(b'.')).into_iter().zip(&cells);
+        let mut values = [0.0; BATCH];
+        batch.parse(&text, Some(b'.'), &mut values);
+        let values = values.into_iter().zip(&cells);
         let check = |(value, cell): &(f64, &Vec<u8>)| {
             let text = String::from_utf8_lossy(cell);
             assert_eq!(text.parse().map(f64::to_bits), Ok(value.to_bits()), "{text}");

@@ -9,9 +9,12 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use evo_core::parallel;
 use flate2::read::MultiGzDecoder;
+use positioned_io::ReadAt;
 
 /// The largest table or model, once decompressed. Offsets into it fit in a `u32`.
 pub const MAX_BYTES: usize = 1_000_000_000;
+
+const BYTES_IN_A_RUN: usize = 1 << 21;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const SPREADSHEETS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
@@ -28,8 +31,10 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
             return read_all(io::stdin(), 0, limit);
         }
         let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        read_all(file, size.try_into()?, limit)
+        match file.metadata()?.len().try_into()? {
+            size @ ..=BYTES_IN_A_RUN => read_all(file, size, limit),
+            size => read_all(LargeFile { file, unread: 0..size }, size, limit),
+        }
     };
     read().with_context(|| format!("cannot read {}", name(path)))
 }
@@ -48,28 +53,41 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
     let mut text =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
 
-    // `read_to_end` alone would double the buffer to twice the limit.
-    let (mut bytes, mut room) = (warm_buffer(size + 1), size + 1);
+    // `read_to_end` would ask for small pieces, and double the buffer to twice the limit.
+    let (mut bytes, mut filled) = (vec![0; size + 1], 0);
     loop {
-        bytes.try_reserve_exact(room)?;
-        match text.by_ref().take(room as u64).read_to_end(&mut bytes) {
+        match text.read(&mut bytes[filled..]) {
             Err(error) if is_gzip => bail!("the gzip data are truncated or damaged ({error})"),
             Err(error) => bail!(error),
-            Ok(_) if bytes.len() > limit => bail!(too_large()),
-            Ok(read) if read < room => return Ok(bytes),
-            Ok(_) => room = bytes.len().max(1 << 16).min(limit + 1 - bytes.len()),
+            Ok(0) => break,
+            Ok(read) => filled += read,
         }
+        ensure!(filled <= limit, too_large());
+        if filled == bytes.capacity() {
+            bytes.try_reserve_exact(filled.max(1 << 16).min(limit + 1 - filled))?;
+        }
+        bytes.resize(bytes.capacity().min(bytes.len().max(filled + BYTES_IN_A_RUN)), 0);
     }
+    bytes.truncate(filled);
+    Ok(bytes)
 }
 
-/// An empty buffer whose pages all threads have touched, which takes longer than to fill them.
-fn warm_buffer(capacity: usize) -> Vec<u8> {
-    let mut bytes = vec![0; capacity];
-    parallel::for_each(bytes.chunks_mut(1 << 22), |run| {
-        run.iter_mut().step_by(4096).for_each(|byte| *byte = 1)
-    });
-    bytes.clear();
-    bytes
+/// All threads share each read, since to fill fresh pages takes as long as to parse them.
+struct LargeFile {
+    file: File,
+    unread: Range<usize>,
+}
+
+impl Read for LargeFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = buffer.len().min(self.unread.len());
+        let starts = self.unread.clone().step_by(BYTES_IN_A_RUN);
+        let runs = starts.zip(buffer[..length].chunks_mut(BYTES_IN_A_RUN));
+        let results = parallel::map(runs, |(at, run)| self.file.read_exact_at(at as u64, run));
+        results.into_iter().collect::<io::Result<()>>()?;
+        self.unread.start += length;
+        Ok(length)
+    }
 }
 
 /// How many lines end in this part of a text, with LF, CRLF or CR.

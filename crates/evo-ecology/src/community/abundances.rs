@@ -171,7 +171,7 @@ impl<F: Family + Clone> State<F> {
             zeros,
             |sums, _, _, weights, table| {
                 let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
-                table.reweight_rows(&roots, &mut [0.0; Block::ROWS][..roots.len()]);
+                table.reweight_rows(&roots, &mut [0.0; Block::MAX_ROWS][..roots.len()]);
                 table.add_lower_products(roots.len(), sums.as_mut_slice());
                 Ok(())
             },

@@ -137,23 +137,23 @@ impl<F: Family> Mixture<F> {
         start: impl Fn() -> T + Sync,
         visit: impl Fn(&mut T, &Block, &Table, &[f64]) + Sync,
     ) -> Result<(f64, Vec<T>)> {
-        let step = |(total, state): &mut (f64, T),
+        let step = |(total, logs, state): &mut (f64, Vec<f64>, T),
                     rows: Range<usize>,
                     block: &Block,
                     weights: &[f64],
                     table: &mut Table| {
-            let logs = &mut [0.0; Block::ROWS][..block.rows()];
-            let weights = if weighted { weights } else { &[1.0; Block::ROWS][..block.rows()] };
+            logs.resize(block.rows(), 0.0);
+            let weights = if weighted { weights } else { &[1.0; Block::MAX_ROWS][..block.rows()] };
             table.reweight_rows(weights, logs);
             *total += checked_total(rows.start, &logs[..rows.len()], weights)?;
             visit(state, block, table, &logs[..rows.len()]);
             Ok(())
         };
-        let pieces =
-            fold_blocks(&self.family, &self.weights.to_log(), data, || (0.0, start()), step)?;
+        let start = || (0.0, Vec::new(), start());
+        let pieces = fold_blocks(&self.family, &self.weights.to_log(), data, start, step)?;
         Ok((
-            pieces.iter().map(|(total, _)| total).sum(),
-            pieces.into_iter().map(|(_, state)| state).collect(),
+            pieces.iter().map(|(total, ..)| total).sum(),
+            pieces.into_iter().map(|(.., state)| state).collect(),
         ))
     }
 }

@@ -12,8 +12,8 @@ use fearless_simd_macros::simd;
 
 use crate::factor::allow_extinction;
 
-const TILE_CELLS: usize = 4096;
-const TILES_IN_A_TASK: usize = 32;
+const SMALLEST_TILE: usize = 1 << 12;
+const CELLS_IN_A_TASK: usize = 1 << 17;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Tiles {
@@ -36,10 +36,13 @@ impl Tiles {
     /// Normalizes the log of a weight for each cell.
     pub fn new(sizes: &[usize], log_weights: &[f64]) -> Result<Self> {
         let cells_from = |level: usize| sizes[level..].iter().product::<usize>();
-        let cut = (0..sizes.len()).rfind(|&level| cells_from(level) > TILE_CELLS).unwrap_or(0);
+        // A tile spans many types of each inner level, so that its marginals are much smaller than it is.
+        let widest = sizes.iter().skip(1).max().unwrap_or(&1);
+        let most = widest.saturating_mul(8).clamp(SMALLEST_TILE, CELLS_IN_A_TASK);
+        let cut = (0..sizes.len()).rfind(|&level| cells_from(level) > most).unwrap_or(0);
         let (unit, inner) = (cells_from(cut), cells_from(cut + 1));
         let equal = |cells: usize| Simplex::uniform(cells).map(|equal| equal.to_log());
-        let whole = equal((TILE_CELLS / inner * inner).min(unit))?;
+        let whole = equal((most / inner * inner).min(unit))?;
         let last = equal((unit - 1) % whole.len() + 1)?;
         let runs = parallel::chunks(0..cells_from(0), unit)
             .flat_map(|unit| parallel::chunks(unit, whole.len()))
@@ -60,7 +63,8 @@ impl Tiles {
     /// Takes a log fitness for each cell, and returns the log mean fitness.
     pub fn reweight(&mut self, log_fitness: &[f64]) -> Result<f64> {
         let inner = &self.sizes[self.cut + 1..];
-        let log_means = parallel::map(self.tiles.chunks_mut(TILES_IN_A_TASK), |tiles| {
+        let in_a_task = CELLS_IN_A_TASK / self.tiles[0].within.len();
+        let log_means = parallel::map(self.tiles.chunks_mut(in_a_task), |tiles| {
             let mut shares = Vec::new();
             let select = |tile: &mut Tile| tile.reweight(log_fitness, inner, &mut shares);
             tiles.iter_mut().map(select).map(allow_extinction).collect::<Vec<_>>()

@@ -80,18 +80,22 @@ impl Column<'_> {
     /// Parses the rows from `first` on, and returns the first that it could not.
     fn fill(&self, first: usize, mark: Option<Decimal>, values: &mut [f64]) -> Option<usize> {
         let byte = mark.map(|mark| if mark == Decimal::Point { b'.' } else { b',' });
-        let (cell, mut batch) = (self.table.grid.column(self.index), Batch::new());
+        let (text, places) = (self.table.grid.text(), self.table.grid.places(self.index));
+        let is_padded = |row| self.raw(row) != cell::bare(self.raw(row));
+        // A batch leaves any padded cell to the general parser, so this guess only saves time.
+        let is_padded = (first..first + values.len().min(8)).any(is_padded);
+        let mut batch = Batch::new();
         for (first, values) in (first..).step_by(BATCH).zip(values.chunks_mut(BATCH)) {
-            for lane in 0..values.len() {
-                let (text, length) = cell(self.table.place(first + lane));
-                match &text[text.len() - length..] {
-                    raw @ ([b' ', ..] | [.., b' ']) => {
-                        batch.set(lane, text.trim_ascii_end(), raw.trim_ascii().len())
-                    }
-                    _ => batch.set(lane, text, length),
-                }
+            let rows = (first..first + values.len()).enumerate();
+            if is_padded || self.table.is_filtered() {
+                let bare = |row| cell::bare_place(text, places.of(self.table.place(row)));
+                rows.for_each(|(lane, row)| batch.set(lane, bare(row)));
+            } else {
+                rows.for_each(|(lane, row)| batch.set(lane, places.of(row)));
             }
-            values.copy_from_slice(&batch.parse(byte)[..values.len()]);
+            if !batch.parse(text, byte, values) {
+                continue;
+            }
             for (row, value) in (first..).zip(values).filter(|(_, value)| value.is_nan()) {
                 match number(self.raw(row), mark) {
                     Some(number) => *value = number,

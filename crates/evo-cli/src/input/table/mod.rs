@@ -3,6 +3,7 @@
 mod grid;
 mod head;
 mod header;
+mod index;
 mod plain;
 mod rows;
 mod split;
@@ -15,7 +16,6 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use evo_core::parallel;
 
 use self::grid::Grid;
 use self::head::Head;
@@ -25,8 +25,6 @@ use super::{Column, Kind, TableOptions, cell, source, unknown};
 use crate::notes::Notes;
 use crate::output::count;
 use crate::session::Session;
-
-const MAX_LINES: usize = 100_000_000;
 
 /// The name of a first column that the header leaves without one.
 pub(super) const ROW_NAMES: &str = "row";
@@ -108,6 +106,11 @@ impl DataTable {
         self.kept.as_ref().map_or(self.grid.rows(), Vec::len)
     }
 
+    /// Whether `--where` chose the rows.
+    pub(super) fn is_filtered(&self) -> bool {
+        self.kept.is_some()
+    }
+
     /// The row of the grid that holds a row of the table.
     #[inline]
     pub(super) fn place(&self, row: usize) -> usize {
@@ -167,12 +170,6 @@ fn check_text(name: &str, text: &[u8]) -> Result<()> {
     let start = &text[..text.len().min(1000)];
     let codes = start.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
     ensure!(codes.count() <= 8 + start.len() / 20, "{name} is not text; save the table as CSV");
-    let runs = parallel::chunks(0..text.len(), 1 << 22);
-    let lines = || parallel::map(runs, |run| source::line_ends(text, run)).iter().sum::<usize>();
-    ensure!(
-        text.len() <= MAX_LINES || lines() <= MAX_LINES,
-        "{name} has more lines than the limit of {MAX_LINES}"
-    );
     Ok(())
 }
 

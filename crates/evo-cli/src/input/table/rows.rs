@@ -70,7 +70,7 @@ impl DataTable {
     /// between two such rows is an error unless `--empty-rows` says what it means.
     pub fn missed_steps(&self, continues: impl Fn(usize) -> bool) -> Result<Vec<usize>> {
         let (mut steps, mut row) = (Vec::new(), 0);
-        for &offset in &self.grid.empty_rows {
+        for &offset in self.grid.empty_rows() {
             while row < self.rows() && self.grid.start(self.place(row)) < offset {
                 row += 1;
             }

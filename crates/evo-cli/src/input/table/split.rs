@@ -96,7 +96,7 @@ impl Splitter<'_> {
     }
 
     #[inline]
-    fn after_padding(&self, at: usize) -> usize {
+    pub fn after_padding(&self, at: usize) -> usize {
         let is_padding = |&&byte: &&u8| byte == b' ' || (byte == b'\t' && self.delimiter != b'\t');
         at + self.text[at..].iter().take_while(is_padding).count()
     }
