@@ -78,7 +78,7 @@ impl Batch {
         for (divisor, &code) in divisors.iter_mut().zip(codes.as_slice()) {
             *divisor = DIVISORS[usize::from(code)];
         }
-        for (lane, value) in values.iter_mut().take(BATCH).enumerate() {
+        for (value, lane) in values.iter_mut().zip(0..BATCH) {
             let eight =
                 |word: usize| eights.get(word).map_or(0.0, |eights| f64::from(eights[lane] as i32));
             let (leading, last) = ((eight(2) * 1e8 + eight(1)) * 1e8, eight(0));
@@ -183,10 +183,10 @@ fn join_eight<S: Simd>(digits: &[u8x64<S>; 8], eights: &mut [u32; BATCH]) {
 /// `(leading + last) / power`, or NaN if it lies too near the middle of two floats to be sure.
 #[inline(always)]
 fn quotient(leading: f64, last: f64, power: f64) -> f64 {
-    // The errors of the rounded sum and of the rounded division are both exact.
-    let sum = leading + last;
-    let rough = sum / power;
-    let rest = ((-rough).mul_add(power, sum) + (last - (sum - leading))) / power;
+    // The error of the rounded sum is exact, and that of the rough quotient nearly so.
+    let (sum, inverse) = (leading + last, power.recip());
+    let rough = sum * inverse;
+    let rest = ((-rough).mul_add(power, sum) + (last - (sum - leading))) * inverse;
     let (below, above) = (rough + rest * (1.0 - 1e-12), rough + rest * (1.0 + 1e-12));
     if below == above { below.copysign(power) } else { f64::NAN }
 }

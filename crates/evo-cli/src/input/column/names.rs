@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use evo_core::parallel;
 use foldhash::HashMap;
 
 use super::Column;
@@ -10,6 +11,8 @@ use crate::input::cell;
 
 /// Beyond this many, names come from a machine, and are not searched for slips of the hand.
 const MOST_COMPARED: usize = 1000;
+
+pub(super) const ROWS_IN_A_RUN: usize = 1 << 15;
 
 /// Row `i` has the name `labels[codes[i]]`. Labels are in order of first appearance.
 pub struct Names {
@@ -23,7 +26,7 @@ pub struct Symbols {
     pub labels: Vec<String>,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
     /// Types, groups or sequences. `NA` is a name, and an empty cell is an error.
     pub fn names(&self) -> Result<Names> {
         let names = self.encode();
@@ -49,23 +52,46 @@ impl Column<'_> {
     }
 
     fn encode(&self) -> Names {
-        let mut known = HashMap::<Cow<str>, usize>::default();
-        let mut labels = Vec::new();
-        let mut last = (&b"\n"[..], 0);
-        let code = |row| {
-            let raw = self.raw(row);
-            if raw != last.0 {
-                let code = known.entry(cell::text(raw)).or_insert_with_key(|text| {
-                    labels.push(text.to_string());
-                    labels.len() - 1
-                });
-                last = (raw, *code);
-            }
-            last.1
+        let mut codes = vec![0; self.table.rows()];
+        let runs = (0..).step_by(ROWS_IN_A_RUN).zip(codes.chunks_mut(ROWS_IN_A_RUN));
+        let spellings = parallel::map(runs, |(first, codes)| self.spellings(first, codes));
+        let (mut known, mut labels) = (HashMap::<Cow<str>, usize>::default(), Vec::new());
+        let mut code = |raw| {
+            *known.entry(cell::text(raw)).or_insert_with_key(|text| {
+                labels.push(text.to_string());
+                labels.len() - 1
+            })
         };
-        let codes = (0..self.table.rows()).map(code).collect();
+        let of_run = |spellings: Vec<_>| spellings.into_iter().map(&mut code).collect();
+        let recoded: Vec<Vec<usize>> = spellings.into_iter().map(of_run).collect();
+        parallel::for_each(codes.chunks_mut(ROWS_IN_A_RUN).zip(recoded), |(codes, recoded)| {
+            codes.iter_mut().for_each(|code| *code = recoded[*code]);
+        });
         self.note_lookalikes(&labels);
         Names { codes, labels }
+    }
+
+    /// The different cells in the rows from `first` on, byte for byte. `codes` gets each row's place among them.
+    pub(super) fn spellings(&self, first: usize, codes: &mut [usize]) -> Vec<&'a [u8]> {
+        let (text, places) = (self.table.grid.text(), self.table.grid.places(self.index));
+        let (mut short, mut long) = (HashMap::<u128, _>::default(), HashMap::default());
+        let mut spellings = Vec::new();
+        for (row, code) in (first..).zip(codes) {
+            let place = places.of(self.table.place(row));
+            let add = || {
+                spellings.push(&text[place.clone()]);
+                spellings.len() - 1
+            };
+            // A short cell and its length fit in one number, which is hashed and compared without a branch.
+            *code = *match (text[..place.end].last_chunk(), place.len()) {
+                (Some(&window), length @ ..16) => {
+                    let cell = u128::from_le_bytes(window) & !(u128::MAX >> (8 * length));
+                    short.entry(cell | length as u128).or_insert_with(add)
+                }
+                _ => long.entry(&text[place.clone()]).or_insert_with(add),
+            };
+        }
+        spellings
     }
 
     /// Short names such as the alleles `Aa` and `AA` differ by case on purpose.

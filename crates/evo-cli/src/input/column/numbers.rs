@@ -9,7 +9,7 @@ use crate::input::options::Decimal;
 use crate::input::{DataTable, cell, numeral};
 
 /// The cells that one thread parses at a time. Their text stays in its cache from column to column.
-const CELLS_IN_A_RUN: usize = 1 << 15;
+const CELLS_IN_A_RUN: usize = 1 << 14;
 
 impl DataTable {
     /// These columns as numbers, end to end, in one pass: the fast way to read several.
@@ -52,7 +52,7 @@ impl DataTable {
         marks: &[Option<Decimal>],
         values: &mut [f64],
     ) -> Vec<Option<usize>> {
-        let length = (CELLS_IN_A_RUN / self.header().len()).max(256);
+        let length = (CELLS_IN_A_RUN / self.header().len()).max(256).next_multiple_of(BATCH);
         let mut runs: Vec<Vec<&mut [f64]>> =
             (0..self.rows().div_ceil(length)).map(|_| Vec::new()).collect();
         for column in values.chunks_mut(self.rows()) {

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use evo_core::parallel;
 
+use super::names::ROWS_IN_A_RUN;
 use super::{Column, Kind};
 use crate::input::numeral::Votes;
 use crate::input::options::DateOrder;
 use crate::input::{TimeScale, Times, cell, date};
-
-const ROWS_IN_A_RUN: usize = 1 << 14;
 
 impl Column<'_> {
     /// Numbers, or dates and ISO weeks as days. A missing cell is an error.
@@ -64,14 +63,11 @@ impl Column<'_> {
         let mut days = vec![0.0; self.table.rows()];
         let runs = (0..).step_by(ROWS_IN_A_RUN).zip(days.chunks_mut(ROWS_IN_A_RUN));
         let results = parallel::map(runs, |(first, days)| {
-            let mut last = None;
-            (first..).zip(days).try_for_each(|(row, day)| {
-                let raw = self.raw(row);
-                *day = match last {
-                    Some((same, day)) if same == raw => day,
-                    _ => parse(&cell::text(raw)).ok_or(row)?,
-                };
-                last = Some((raw, *day));
+            let mut codes = vec![0; days.len()];
+            let spellings = self.spellings(first, &mut codes).into_iter();
+            let parsed: Vec<_> = spellings.map(|raw| parse(&cell::text(raw))).collect();
+            (first..).zip(days).zip(codes).try_for_each(|((row, day), code)| {
+                *day = parsed[code].ok_or(row)?;
                 Ok(())
             })
         });
