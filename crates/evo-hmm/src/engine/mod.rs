@@ -31,7 +31,7 @@ pub struct Chain<'a> {
     likelihood: &'a dyn Likelihood,
     pub log_initial: Vec<f64>,
     /// False if some state cannot be reached again, so that its abundance depends on the whole past.
-    may_forget: bool,
+    pub may_forget: bool,
     linear: [OnceLock<Linear>; 2],
     wide: [OnceLock<Wide>; 2],
 }

@@ -38,6 +38,12 @@ impl Direction {
 impl<A: Arithmetic> Window<'_, A> {
     /// Sweeps until every lane starts where its neighbour ends. It returns false if the arithmetic is not safe.
     pub fn settle(&mut self, arithmetic: &A, direction: Direction) -> bool {
+        // Each pass makes at least one more lane exact.
+        self.sweep(arithmetic, direction, LANES)
+    }
+
+    /// [`Self::settle`], cut short after this many passes.
+    pub fn sweep(&mut self, arithmetic: &A, direction: Direction, passes: usize) -> bool {
         let (width, memory) = (self.chain.states() * A::CELLS, &mut self.memory);
         let messages = &mut memory.messages[direction as usize];
         messages.reshape(1, (self.steps + 1) * width * LANES);
@@ -59,7 +65,7 @@ impl<A: Arithmetic> Window<'_, A> {
             }
             _ => restart::<A>(&mut sweep.messages[..width], u8::MAX),
         }
-        dispatch!(Level::new(), simd => settle(simd, sweep))
+        dispatch!(Level::new(), simd => settle(simd, sweep, passes))
     }
 }
 
@@ -75,10 +81,9 @@ struct Sweep<'a, A> {
 }
 
 #[simd]
-fn settle<S: Simd, A: Arithmetic>(simd: S, mut sweep: Sweep<A>) -> bool {
+fn settle<S: Simd, A: Arithmetic>(simd: S, mut sweep: Sweep<A>, passes: usize) -> bool {
     let width = sweep.selected.len();
-    // Each pass makes at least one more lane exact.
-    for pass in 0..LANES {
+    for pass in 0..passes {
         if pass > 0 {
             sweep.earlier.copy_from_slice(&sweep.messages[sweep.messages.len() - width..]);
             sweep.earlier.iter_mut().for_each(|cell| sweep.direction.hand_over(cell));
