@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use evo_core::{Error, Order, Result};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::algebra::{add_scaled, combine_rows, same_covariance, symmetrize, transform};
 use super::selection::{Directions, Response};
@@ -89,12 +89,12 @@ impl GaussianDual {
         {
             self.change_columns(environment)?;
         }
-        let log_mean_fitness = dispatch!(Level::new(), _ => match self.population.mean.len() {
-            1 => self.live(1, environment),
-            2 => self.live(2, environment),
-            4 => self.live(4, environment),
-            8 => self.live(8, environment),
-            traits => self.live(traits, environment),
+        let log_mean_fitness = dispatch!(Level::new(), simd => match self.population.mean.len() {
+            1 => self.live(simd, 1, environment),
+            2 => self.live(simd, 2, environment),
+            4 => self.live(simd, 4, environment),
+            8 => self.live(simd, 8, environment),
+            traits => self.live(simd, traits, environment),
         });
         let log_mean_fitness = log_mean_fitness.ok_or_else(|| {
             Error::unsolvable("the population's mean or variance has outgrown the range of numbers")
@@ -142,37 +142,38 @@ impl GaussianDual {
     }
 
     #[inline(always)]
-    fn live(&mut self, traits: usize, environment: &[f64]) -> Option<f64> {
+    fn live<S: Simd>(&mut self, simd: S, traits: usize, environment: &[f64]) -> Option<f64> {
         if !self.settled {
-            self.advance_covariance(traits)?;
+            self.advance_covariance(simd, traits)?;
         }
         if self.order == Order::MutateFirst {
-            self.mutate_mean(traits);
+            self.mutate_mean(simd, traits);
         }
         let mean = &mut self.population.mean[..traits];
-        let log_mean_fitness = self.directions.select_mean(mean, &self.response, environment);
+        let log_mean_fitness = self.directions.select_mean(simd, mean, &self.response, environment);
         if self.order == Order::SelectFirst {
-            self.mutate_mean(traits);
+            self.mutate_mean(simd, traits);
         }
         let mut results = self.population.mean[..traits].iter().chain([&log_mean_fitness]);
         results.all(|value| value.is_finite()).then_some(log_mean_fitness)
     }
 
     #[inline(always)]
-    fn advance_covariance(&mut self, traits: usize) -> Option<()> {
+    fn advance_covariance<S: Simd>(&mut self, simd: S, traits: usize) -> Option<()> {
         let cells = traits * traits;
         self.previous[..cells].copy_from_slice(&self.population.covariance[..cells]);
         if self.order == Order::MutateFirst {
-            self.mutate_covariance(traits);
+            self.mutate_covariance(simd, traits);
         }
         let covariance = &mut self.population.covariance[..cells];
         self.directions.select_covariance(
+            simd,
             covariance,
             &mut self.response,
             &mut self.spare[..traits],
         );
         if self.order == Order::SelectFirst {
-            self.mutate_covariance(traits);
+            self.mutate_covariance(simd, traits);
         }
         let covariance = &mut self.population.covariance[..cells];
         symmetrize(covariance, traits);
@@ -182,26 +183,27 @@ impl GaussianDual {
     }
 
     #[inline(always)]
-    fn mutate_mean(&mut self, traits: usize) {
+    fn mutate_mean<S: Simd>(&mut self, simd: S, traits: usize) {
         if let Some(inheritance) = &self.mutation.inheritance {
             let (mean, parents) = (&mut self.population.mean[..traits], &mut self.spare[..traits]);
             parents.copy_from_slice(mean);
-            combine_rows(mean, parents, &inheritance.as_slice()[..traits * traits]);
+            combine_rows(simd, mean, parents, &inheritance.as_slice()[..traits * traits]);
         }
     }
 
     #[inline(always)]
-    fn mutate_covariance(&mut self, traits: usize) {
+    fn mutate_covariance<S: Simd>(&mut self, simd: S, traits: usize) {
         let cells = traits * traits;
         let covariance = &mut self.population.covariance[..cells];
         if let Some(inheritance) = &self.mutation.inheritance {
             transform(
+                simd,
                 covariance,
                 &inheritance.as_slice()[..cells],
                 &mut self.spare[..cells],
                 traits,
             );
         }
-        add_scaled(covariance, 1.0, &self.mutation.covariance.as_slice()[..cells]);
+        add_scaled(simd, covariance, 1.0, &self.mutation.covariance.as_slice()[..cells]);
     }
 }

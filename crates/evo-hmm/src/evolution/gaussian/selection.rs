@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use evo_core::Result;
+use fearless_simd::Simd;
 use nalgebra::DMatrix;
 
 use super::algebra::{add_outer, add_scaled, combine_rows, dot};
@@ -50,8 +51,9 @@ impl Directions {
 
     /// Narrows the covariance, and records the response of the mean.
     #[inline(always)]
-    pub fn select_covariance(
+    pub fn select_covariance<S: Simd>(
         &self,
+        simd: S,
         covariance: &mut [f64],
         response: &mut Response,
         spare: &mut [f64],
@@ -63,17 +65,17 @@ impl Directions {
         for index in 0..self.columns.len() {
             let direction = &self.expression.as_slice()[index * traits..][..traits];
             let gain = &mut response.gains[index * traits..][..traits];
-            combine_rows(spare, direction, covariance);
+            combine_rows(simd, spare, direction, covariance);
             let variance = 1.0 + dot(spare, direction);
             let precision = variance.recip();
             for (gain, shared) in gain.iter_mut().zip(spare.iter_mut()) {
                 (*gain, *shared) = (*shared * precision, -*shared);
             }
-            add_outer(covariance, spare, gain);
+            add_outer(simd, covariance, spare, gain);
             if variance > MUCH_WIDER {
-                combine_rows(spare, direction, covariance);
+                combine_rows(simd, spare, direction, covariance);
                 spare.iter_mut().zip(&*gain).for_each(|(left, gain)| *left = gain - *left);
-                add_outer(covariance, gain, spare);
+                add_outer(simd, covariance, gain, spare);
             }
             response.precisions.push(precision);
             response.log_peak -= variance.ln() / 2.0;
@@ -82,7 +84,13 @@ impl Directions {
 
     /// Moves the mean, and returns the log mean fitness.
     #[inline(always)]
-    pub fn select_mean(&self, mean: &mut [f64], response: &Response, environment: &[f64]) -> f64 {
+    pub fn select_mean<S: Simd>(
+        &self,
+        simd: S,
+        mean: &mut [f64],
+        response: &Response,
+        environment: &[f64],
+    ) -> f64 {
         let (traits, count) = (mean.len(), self.columns.len());
         let mut squares = 0.0;
         for (index, precision) in response.precisions.iter().enumerate() {
@@ -90,7 +98,7 @@ impl Directions {
                 self.whitening.as_slice()[index * count..][..=index].iter().zip(&self.columns);
             let optimum: f64 = weights.map(|(weight, &column)| weight * environment[column]).sum();
             let lag = optimum - dot(mean, &self.expression.as_slice()[index * traits..][..traits]);
-            add_scaled(mean, lag, &response.gains[index * traits..][..traits]);
+            add_scaled(simd, mean, lag, &response.gains[index * traits..][..traits]);
             squares += lag * lag * precision;
         }
         response.log_peak - squares / 2.0

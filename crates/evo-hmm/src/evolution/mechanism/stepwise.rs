@@ -2,7 +2,8 @@ use std::ops::Range;
 
 use evo_core::random::Random;
 use evo_core::simd::{exp_in_place, ln_in_place};
-use evo_core::{Error, Mutation, Result};
+use evo_core::{Error, Mutation, Result, parallel};
+use fearless_simd::{Level, dispatch};
 use rand::RngExt;
 
 use super::{MAX_TYPES, check_probability, fidelity, join_logs};
@@ -65,12 +66,18 @@ impl Stepwise {
             return;
         }
         let before = values.to_vec();
-        values.iter_mut().zip(&self.faithful).for_each(|(value, chance)| *value *= chance);
-        for (source, target, probability) in self.flows(backwards) {
-            for (value, inflow) in values[target].iter_mut().zip(&before[source]) {
-                *value += probability * inflow;
+        // A run of rungs stays in the nearest cache while every size of step adds to it.
+        dispatch!(Level::new(), _ => for run in parallel::chunks(0..values.len(), 512) {
+            let rungs = values[run.clone()].iter_mut().zip(&self.faithful[run.clone()]);
+            rungs.for_each(|(value, chance)| *value *= chance);
+            for (source, target, probability) in self.flows(backwards) {
+                let [start, end] = [run.start, run.end].map(|rung| rung.clamp(target.start, target.end));
+                let inflows = &before[source.start + start - target.start..];
+                for (value, inflow) in values[start..end].iter_mut().zip(inflows) {
+                    *value += probability * inflow;
+                }
             }
-        }
+        });
     }
 
     /// The tails of a ladder span thousands of orders of magnitude, so each type gets a scale of its own.
