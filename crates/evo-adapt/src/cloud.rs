@@ -1,7 +1,8 @@
 use std::ops::Range;
 
-use evo_core::simd::dot;
-use evo_core::{Error, Result, Simplex, parallel};
+use evo_core::simd::{dot, exp_m1, map_in_place};
+use evo_core::{Error, Result, Simplex, parallel, random};
+use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::{DMatrix, DVector};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -10,6 +11,7 @@ use crate::landscape::{check_traits, gradient};
 use crate::{Landscape, Variation};
 
 const MUTANTS_IN_A_JOB: usize = 256;
+const DRAWS_IN_A_JOB: usize = 1 << 14;
 
 /// A finite population of mutants around their mean: what the gradient rule approximates.
 ///
@@ -67,7 +69,11 @@ impl Cloud {
             size >= 2.0
         })?;
         Error::check_size("mutants", size, Self::MAX_CELLS / mean.len())?;
-        let draws = (0..size / 2 * mean.len()).map(|_| rng.sample(StandardNormal)).collect();
+        let (seed, mut draws) = (rng.random(), vec![0.0; size / 2 * mean.len()]);
+        parallel::for_each((0..).zip(draws.chunks_mut(DRAWS_IN_A_JOB)), |(index, draws)| {
+            let mut rng = random::stream(seed, index);
+            draws.fill_with(|| rng.sample(StandardNormal));
+        });
         let halves = variation.correlate(DMatrix::from_vec(size / 2, mean.len(), draws));
         let mut deviations = Vec::with_capacity(size * mean.len());
         for half in halves.as_slice().chunks(size / 2) {
@@ -106,23 +112,26 @@ impl Cloud {
             .zip(self.population.chunks(16 * MUTANTS_IN_A_JOB));
         parallel::for_each(jobs, |(fitness, shares)| {
             for (fitness, &share) in fitness.iter_mut().zip(shares) {
-                *fitness = if share > 0.0 { (*fitness - log_mean_fitness).exp_m1() } else { 0.0 };
+                *fitness = if share > 0.0 { *fitness - log_mean_fitness } else { 0.0 };
             }
+            dispatch!(Level::new(), simd => map_in_place(simd, fitness, #[inline(always)] |log| exp_m1(log.min(709.0))));
         });
-        let widths: Vec<f64> =
-            self.traits().map(|values| self.mean_product(values, values).sqrt()).collect();
+        let widths = self.for_each_trait(|values| self.mean_product(values, values).sqrt());
         let slope = gradient(landscape.gradient(self.mean())?, landscape, self.mean(), &widths)?;
         // G × gradient is the selection term under the tangent plane, which needs no G.
         let tangent = &self.deviations * DVector::from_vec(slope);
-        let [change, predicted] = [&fitness[..], tangent.as_slice()].map(|fitness| {
-            self.traits().map(|values| self.mean_product(values, fitness)).collect::<Vec<f64>>()
-        });
+        let [change, predicted] = [&fitness[..], tangent.as_slice()]
+            .map(|fitness| self.for_each_trait(|values| self.mean_product(values, fitness)));
         let relative_error = relative_error(&change, &predicted, &widths);
         Ok(Response { change, predicted, relative_error, log_mean_fitness })
     }
 
-    fn traits(&self) -> impl Iterator<Item = &[f64]> {
-        self.deviations.as_slice().chunks(self.population.len())
+    fn for_each_trait(&self, measure: impl Fn(&[f64]) -> f64 + Sync) -> Vec<f64> {
+        let traits = self.deviations.as_slice().chunks(self.population.len());
+        match self.population.len() > 64 * MUTANTS_IN_A_JOB {
+            true => parallel::map(traits, measure),
+            false => traits.map(measure).collect(),
+        }
     }
 
     /// A covariance, when one of the two is centred already.

@@ -99,7 +99,7 @@ impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
             &family,
             &[0.0],
             self.data,
-            start,
+            |_| start(),
             |(total, sums), _, block, weights, table| {
                 *total += weighted_total(weights, table.line(0));
                 if wants_gradient {

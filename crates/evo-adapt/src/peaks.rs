@@ -56,10 +56,13 @@ impl Landscape for Peak {
         // A cloud asks for this once for each mutant, so it allocates nothing.
         Error::check_shape("the number of traits", self.optimum.len(), traits.len())?;
         let lags = || self.optimum().iter().zip(traits).map(|(best, own)| best - own);
-        let slope =
-            |row: &[f64]| row.iter().zip(lags()).map(|(entry, lag)| entry * lag).sum::<f64>();
+        // The precision is symmetric, so its lower triangle holds half of the square.
+        let half_square = |(index, (row, lag)): (usize, (&[f64], f64))| {
+            let across: f64 = row[..index].iter().zip(lags()).map(|(entry, lag)| entry * lag).sum();
+            lag * (across + 0.5 * row[index] * lag)
+        };
         let rows = self.precision.as_slice().chunks_exact(traits.len());
-        Ok(self.log_height - 0.5 * rows.zip(lags()).map(|(row, lag)| slope(row) * lag).sum::<f64>())
+        Ok(self.log_height - rows.zip(lags()).enumerate().map(half_square).sum::<f64>())
     }
 
     fn gradient(&self, traits: &[f64]) -> Result<Option<Vec<f64>>> {

@@ -1,6 +1,11 @@
 //! Threads, with the `threads` feature. Results come back in order, so the thread count changes no byte.
 
 use std::ops::Range;
+#[cfg(feature = "threads")]
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
+};
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
@@ -21,6 +26,29 @@ pub fn map<I: Send, T: Send>(
 /// Applies `job` to every item, such as the chunks of a slice.
 pub fn for_each<I: Send>(items: impl IntoIterator<Item = I>, job: impl Fn(I) + Sync) {
     map(items, job);
+}
+
+/// [`for_each`] for work of some microseconds in all, which starts no more work on threads.
+///
+/// The calling thread takes its share, since to sleep and be woken would take as long as the work.
+pub(crate) fn for_each_at_once<I>(items: impl Iterator<Item = I> + Send, job: impl Fn(I) + Sync) {
+    #[cfg(not(feature = "threads"))]
+    items.for_each(job);
+    #[cfg(feature = "threads")]
+    {
+        let (items, busy) = (Mutex::new(items), AtomicUsize::new(0));
+        let work = || {
+            busy.fetch_add(1, Ordering::Relaxed);
+            std::iter::from_fn(|| items.lock().ok()?.next()).for_each(&job);
+            busy.fetch_sub(1, Ordering::Relaxed);
+        };
+        rayon::in_place_scope(|scope| {
+            (1..rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work()));
+            work();
+            let others_work = |_: &u32| busy.load(Ordering::Relaxed) > 0;
+            (0..1000).take_while(others_work).for_each(|_| std::hint::spin_loop());
+        });
+    }
 }
 
 /// Cuts a range into runs of `size`, the last of which may be shorter.

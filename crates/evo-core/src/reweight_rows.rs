@@ -3,9 +3,9 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::Table;
 use crate::reweight::share;
-use crate::simd::{Cell, LANES, Lanes, ln, load, splat, store};
+use crate::simd::{Cell, LANES, ln, load, splat, store};
+use crate::{Block, Table};
 
 impl Table {
     /// Applies [`LogSimplex::reweight`](crate::LogSimplex::reweight) to every row of a block at once.
@@ -21,74 +21,76 @@ impl Table {
     /// Writes each row's largest entry, and at least the lowest float.
     #[inline(always)]
     pub fn find_peaks<S: Simd>(&self, simd: S, peaks: &mut [Cell]) {
-        self.fold_lines(
-            splat(simd, f64::MIN),
-            peaks,
-            #[inline(always)]
-            |peak, entry| peak.max(entry),
-        );
-    }
-
-    #[inline(always)]
-    fn fold_lines<S: Simd>(
-        &self,
-        start: Lanes<S>,
-        results: &mut [Cell],
-        step: impl Fn(Lanes<S>, Lanes<S>) -> Lanes<S> + Copy,
-    ) {
-        let (strips, rest) = results.as_chunks_mut::<4>();
+        let (strips, rest) = peaks.as_chunks_mut::<4>();
         for (index, strip) in strips.iter_mut().enumerate() {
-            self.fold_strip(start, 4 * index, strip, step);
+            self.find_peaks_of_strip(simd, 4 * index, strip);
         }
         for (index, cell) in (4 * strips.len()..).zip(rest) {
-            self.fold_strip(start, index, std::array::from_mut(cell), step);
+            self.find_peaks_of_strip(simd, index, std::array::from_mut(cell));
         }
     }
 
     #[inline(always)]
-    fn fold_strip<S: Simd, const N: usize>(
+    fn find_peaks_of_strip<S: Simd, const N: usize>(
         &self,
-        start: Lanes<S>,
+        simd: S,
         first: usize,
-        results: &mut [Cell; N],
-        step: impl Fn(Lanes<S>, Lanes<S>) -> Lanes<S>,
+        strip: &mut [Cell; N],
     ) {
-        let mut states = [start; N];
-        for line in self.values().as_chunks().0.chunks_exact(self.stride() / LANES) {
-            for (state, cell) in states.iter_mut().zip(&line[first..first + N]) {
-                *state = step(*state, load(start.simd, cell));
+        let mut peaks = [splat(simd, f64::MIN); N];
+        let (cells, stride) = (self.values().as_chunks().0, self.stride() / LANES);
+        for line in 0..self.lines() {
+            for (peak, cell) in peaks.iter_mut().zip(&cells[line * stride + first..][..N]) {
+                *peak = peak.max(load(simd, cell));
             }
         }
-        for (result, state) in results.iter_mut().zip(states) {
-            store(state, result);
+        for (cell, peak) in strip.iter_mut().zip(peaks) {
+            store(peak, cell);
         }
     }
 }
 
 #[simd]
 fn reweight_rows<S: Simd>(simd: S, table: &mut Table, weights: &[Cell], log_means: &mut [Cell]) {
+    const STRIP: usize = Block::ROWS / LANES;
+    if table.lines() == 1 {
+        return keep_the_only_type(simd, table.cells_mut(0), weights, log_means);
+    }
     table.find_peaks(simd, log_means);
-    for line in 0..table.lines() {
-        for (cell, peak) in table.cells_mut(line).iter_mut().zip(&*log_means) {
-            store(share(load(simd, cell) - load(simd, peak)), cell);
+    let strips = weights.chunks(STRIP).zip(log_means.chunks_mut(STRIP));
+    for (first, (weights, log_means)) in (0..).step_by(STRIP).zip(strips) {
+        let mut totals = [splat(simd, 0.0); STRIP];
+        for line in 0..table.lines() {
+            let cells = table.cells_mut(line)[first..].iter_mut();
+            for ((cell, peak), total) in cells.zip(&*log_means).zip(&mut totals) {
+                let share = share(load(simd, cell) - load(simd, peak));
+                *total += share;
+                store(share, cell);
+            }
+        }
+        for ((log_mean, weight), total) in log_means.iter_mut().zip(weights).zip(&mut totals) {
+            store(load(simd, log_mean) + ln(*total), log_mean);
+            // The largest share is 1, so a smaller total is an extinction.
+            *total = load(simd, weight) / total.max(1.0);
+        }
+        for line in 0..table.lines() {
+            for (cell, &scale) in table.cells_mut(line)[first..].iter_mut().zip(&totals) {
+                store(load(simd, cell) * scale, cell);
+            }
         }
     }
-    let mut scales = vec![[0.0; LANES]; log_means.len()];
-    table.fold_lines(
-        splat(simd, 0.0),
-        &mut scales,
-        #[inline(always)]
-        |total, share| total + share,
-    );
-    for ((log_mean, weight), scale) in log_means.iter_mut().zip(weights).zip(&mut scales) {
-        let total = load(simd, scale);
-        store(load(simd, log_mean) + ln(total), log_mean);
-        // The largest share is 1, so a smaller total is an extinction.
-        store(load(simd, weight) / total.max(1.0), scale);
-    }
-    for line in 0..table.lines() {
-        for (cell, scale) in table.cells_mut(line).iter_mut().zip(&scales) {
-            store(load(simd, cell) * load(simd, scale), cell);
-        }
+}
+
+#[inline(always)]
+fn keep_the_only_type<S: Simd>(
+    simd: S,
+    line: &mut [Cell],
+    weights: &[Cell],
+    log_means: &mut [Cell],
+) {
+    for ((cell, weight), log_mean) in line.iter_mut().zip(weights).zip(log_means) {
+        *log_mean = *cell;
+        let survives = load(simd, cell).simd_gt(f64::NEG_INFINITY);
+        store(survives.select(load(simd, weight), splat(simd, 0.0)), cell);
     }
 }

@@ -53,7 +53,8 @@ impl Simplex {
 
     /// Equal abundances.
     pub fn uniform(types: usize) -> Result<Self> {
-        Self::from_weights(vec![1.0; types])
+        Error::check_size("types", types, usize::MAX)?;
+        Ok(Self(vec![(types as f64).recip(); types]))
     }
 
     /// A population of the one type `index`.
@@ -77,17 +78,18 @@ impl Simplex {
         (1..self.len()).fold(0, |best, index| if self[index] > self[best] { index } else { best })
     }
 
-    /// The same abundances with the types in this order, which lists each of them once.
+    /// The abundances of these types, in this order. If some are left out, the others are scaled to sum to 1.
     pub fn reordered(&self, order: &[usize]) -> Result<Self> {
         let mut sorted = order.to_vec();
         sorted.sort_unstable();
-        if !sorted.into_iter().eq(0..self.len()) {
+        if !sorted.is_sorted_by(|a, b| a < b) || sorted.last() >= Some(&self.len()) {
             return Err(Error::unsolvable(format!(
                 "{order:?} is no order of {} types",
                 self.len()
             )));
         }
-        Ok(Self(order.iter().map(|&index| self[index]).collect()))
+        let kept: Vec<f64> = order.iter().map(|&index| self[index]).collect();
+        if kept.len() == self.len() { Ok(Self(kept)) } else { Self::from_weights(kept) }
     }
 
     /// Draws the type of one individual.

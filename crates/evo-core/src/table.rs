@@ -40,6 +40,14 @@ impl Table {
         });
     }
 
+    /// Writes the first rows one after another, as many as fit, each with an entry for each line.
+    pub fn write_rows(&self, rows: &mut [f64]) {
+        for index in 0..self.lines {
+            let entries = rows.chunks_exact_mut(self.lines).zip(self.line(index));
+            entries.for_each(|(row, &entry)| row[index] = entry);
+        }
+    }
+
     /// The number of lines.
     #[inline]
     pub fn lines(&self) -> usize {

@@ -10,13 +10,14 @@ const MIN_TASK_WORK: usize = 1 << 15;
 
 /// Makes one threaded pass over the data, and returns the state of each piece of it, in order.
 ///
+/// `start` makes the state of each piece in turn, from its number of rows.
 /// For each block, `step` receives the piece's state, the rows, the block, the rows' weights, and a table with a
 /// line for each type, which holds `offsets[type]` plus the log likelihoods.
 pub fn fold_blocks<T: Send>(
     likelihood: &(impl Likelihood + ?Sized),
     offsets: &[f64],
     data: &Observations,
-    start: impl Fn() -> T + Sync,
+    mut start: impl FnMut(usize) -> T,
     step: impl Fn(&mut T, Range<usize>, &Block, &[f64], &mut Table) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
     likelihood.check(data)?;
@@ -24,9 +25,8 @@ pub fn fold_blocks<T: Send>(
     let least = MIN_TASK_WORK / (offsets.len() * data.columns()).max(1);
     let block_rows = Block::rows_for(offsets.len() + data.columns() + 1);
     let task_rows = data.rows().div_ceil(MAX_TASKS).max(least).next_multiple_of(block_rows);
-    let task = |rows: Range<usize>| {
-        let (mut state, mut buffer, mut table) =
-            (start(), BlockBuffer::new(data), Table::default());
+    let task = |(mut state, rows): (T, Range<usize>)| {
+        let (mut buffer, mut table) = (BlockBuffer::new(data), Table::default());
         for rows in parallel::chunks(rows, block_rows) {
             let (block, weights) = buffer.load(rows.clone());
             table.reshape(offsets.len(), rows.len());
@@ -36,5 +36,6 @@ pub fn fold_blocks<T: Send>(
         }
         Ok(state)
     };
-    parallel::map(parallel::chunks(0..data.rows(), task_rows), task).into_iter().collect()
+    let pieces = parallel::chunks(0..data.rows(), task_rows).map(|rows| (start(rows.len()), rows));
+    parallel::map(pieces, task).into_iter().collect()
 }

@@ -1,4 +1,4 @@
-use evo_core::{Error, Result, Simplex};
+use evo_core::{Error, Result, Simplex, numeric};
 
 use crate::{Family, Support};
 
@@ -40,16 +40,32 @@ impl<'a> Marginal<'a> {
         }
     }
 
-    /// The smallest value whose [`Self::cdf`] reaches `probability`.
+    /// The smallest value whose [`Self::cdf`] reaches `probability`, to rounding if the column is continuous.
     pub fn quantile(&self, probability: f64) -> f64 {
         // Bisects the floats in their own order, which needs no bracket and no units.
         let flip = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
         let value = |rank: i64| f64::from_bits(flip(rank) as u64);
         let (mut low, mut high) =
             (flip(f64::MIN.to_bits() as i64), flip(f64::MAX.to_bits() as i64));
+        let is_smooth = self.family.support(self.column) == Support::Continuous;
+        let (mut below, mut above, mut has_tried) = (0.0, 1.0, !is_smooth);
         while low + 1 < high {
+            // Once the ends share an exponent and lie inside the distribution, interpolation is faster.
+            if !has_tried && high.abs_diff(low) <= 1 << 52 && below > 0.0 && above < 1.0 {
+                let ends = [(value(low), below - probability), (value(high), above - probability)];
+                let excess = |value| Ok(self.cdf(value) - probability);
+                let [width, height] =
+                    [value(high).abs(), probability].map(|size| 2.0 * f64::EPSILON * size);
+                match numeric::root(excess, ends, width, height) {
+                    Ok(quantile) => return quantile,
+                    Err(_) => has_tried = true,
+                }
+            }
             let middle = low.midpoint(high);
-            if self.cdf(value(middle)) >= probability { high = middle } else { low = middle }
+            match self.cdf(value(middle)) {
+                reached if reached >= probability => (high, above) = (middle, reached),
+                reached => (low, below) = (middle, reached),
+            }
         }
         value(high) + 0.0
     }

@@ -205,7 +205,8 @@ fn quantiles_cut_a_sample_where_they_should() {
                 (below - marginal.cdf(quantile)).abs() < 0.015,
                 "column {column} of {family:?}"
             );
-            assert!(marginal.cdf(quantile) >= 0.3 && marginal.cdf(quantile.next_down()) < 0.3);
+            let step = 1e-12 * quantile.abs().max(1.0);
+            assert!(marginal.cdf(quantile + step) >= 0.3 && marginal.cdf(quantile - step) < 0.3);
         }
     }
 }

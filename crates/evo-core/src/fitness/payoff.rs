@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
 use nalgebra::DMatrix;
 
 use super::{Fitness, check};
@@ -86,30 +87,50 @@ impl Payoff {
     }
 
     fn write_expected(&self, frequencies: &[f64], expected: &mut Vec<f64>) -> Result<()> {
-        // This many rows of a game with more types outlast the handing over to another thread.
-        const ROWS_IN_A_JOB: usize = 256;
+        const ROWS_IN_A_JOB: usize = 32;
+        const FEWEST_TYPES_FOR_THREADS: usize = 400;
         Error::check_shape("the number of types in the game", frequencies.len(), self.rows.len())?;
         expected.resize(self.rows.len(), 0.0);
-        let multiply = |(expected, rows): (&mut [f64], &[Vec<f64>])| {
-            dispatch!(Level::new(), simd => for (payoff, row) in expected.iter_mut().zip(rows) {
-                *payoff = simd::dot_in_lanes(simd, row, frequencies);
-            });
+        let of_rows = |(expected, rows): (&mut [f64], &[Vec<f64>])| {
+            dispatch!(Level::new(), simd => multiply(simd, rows, frequencies, expected));
         };
         if self.rows.len() <= simd::LANES {
-            let dot = |row: &Vec<f64>| {
-                row.iter().zip(frequencies).map(|(gain, share)| gain * share).sum::<f64>()
-            };
-            expected.iter_mut().zip(&self.rows).for_each(|(payoff, row)| *payoff = dot(row));
-        } else if self.rows.len() < 2 * ROWS_IN_A_JOB {
-            multiply((expected, &self.rows));
+            let rows = expected.iter_mut().zip(&self.rows);
+            rows.for_each(|(payoff, row)| *payoff = short_dot(row, frequencies));
+        } else if self.rows.len() < FEWEST_TYPES_FOR_THREADS {
+            of_rows((expected, &self.rows));
         } else {
-            parallel::for_each(
+            parallel::for_each_at_once(
                 expected.chunks_mut(ROWS_IN_A_JOB).zip(self.rows.chunks(ROWS_IN_A_JOB)),
-                multiply,
+                of_rows,
             );
         }
         Ok(())
     }
+}
+
+/// Four rows at a time, since one alone leaves the caches waiting.
+#[simd]
+fn multiply<S: Simd>(simd: S, rows: &[Vec<f64>], frequencies: &[f64], expected: &mut [f64]) {
+    let (cells, rest) = frequencies.as_chunks();
+    for (rows, expected) in rows.chunks(4).zip(expected.chunks_mut(4)) {
+        let rows: [_; 4] = std::array::from_fn(|index| rows[index.min(rows.len() - 1)].as_chunks());
+        let (lines, mut sums) =
+            (rows.map(|(line, _)| &line[..cells.len()]), [simd::splat(simd, 0.0); 4]);
+        for (index, cell) in cells.iter().enumerate() {
+            for (sum, line) in sums.iter_mut().zip(lines) {
+                *sum = simd::load(simd, &line[index]).mul_add(simd::load(simd, cell), *sum);
+            }
+        }
+        for ((payoff, sum), (_, gains)) in expected.iter_mut().zip(sums).zip(rows) {
+            *payoff = sum.reduce_sum() + short_dot(gains, rest);
+        }
+    }
+}
+
+#[inline(always)]
+fn short_dot(gains: &[f64], frequencies: &[f64]) -> f64 {
+    gains.iter().zip(frequencies).map(|(gain, share)| gain * share).sum()
 }
 
 impl Fitness for Payoff {

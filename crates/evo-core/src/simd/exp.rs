@@ -36,20 +36,17 @@ pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     x.is_nan().select(x, mantissa * power_of_two(half) * power_of_two(exponent - half))
 }
 
-/// The Chebyshev interpolant of eʳ of degree 10, on the same range. It is good to 6e-16.
-const SHORT: [f64; 11] = [
-    1.0,
-    1.0000000000000013,
-    0.5000000000000001,
-    0.16666666666615607,
-    0.04166666666662413,
-    0.008333333367332009,
-    0.0013888888917213717,
-    0.0001984119061583585,
-    2.4801521295954376e-5,
-    2.763265575933203e-6,
-    2.7620088445409746e-7,
-];
+/// eˣ − 1, which keeps its digits where x is small, for x up to 709.
+#[inline(always)]
+pub fn exp_m1<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (r, exponent) = reduce(x.max(-700.0));
+    let scale = power_of_two(exponent);
+    x.is_nan().select(x, small_exp_m1(r).mul_add(scale, scale - 1.0))
+}
+
+/// On the same range, eʳ is (even + r × odd) / (even − r × odd) to 2e-18, with these polynomials in r².
+const RATIO_EVEN: [f64; 3] = [30263.846622489375, 3362.5549208445527, 30.014188220955194];
+const RATIO_ODD: [f64; 3] = [15131.923311244687, 420.2838511519206, 1.0];
 
 /// eˣ for x ≤ 0, with 0 wherever x is below `floor`, which is at least −708.
 ///
@@ -58,27 +55,35 @@ const SHORT: [f64; 11] = [
 pub fn exp_of_non_positive<S: Simd>(x: Lanes<S>, floor: f64) -> Lanes<S> {
     let rounded = x.mul_add(LOG2_E, ROUNDER);
     let r = (rounded - ROUNDER).mul_add(-LN_2, x);
-    // Estrin's scheme, whose short chains of dependence keep the processor busy.
-    let (square, c) = (r * r, SHORT);
-    let low = r.mul_add(c[3], c[2]).mul_add(square, r.mul_add(c[1], c[0]));
-    let middle = r.mul_add(c[7], c[6]).mul_add(square, r.mul_add(c[5], c[4]));
-    let high = square.mul_add(c[10], r.mul_add(c[9], c[8]));
-    let fourth = square * square;
-    let value = high.mul_add(fourth, middle).mul_add(fourth, low)
-        * Lanes::from_bits(rounded.to_bits() << 52);
+    // A division runs beside the products and saves half of them, but 512-bit dividers are no wider than others.
+    let mantissa = if S::f64s::LEN < 8 {
+        let (even, odd) = (polynomial(r * r, RATIO_EVEN), polynomial(r * r, RATIO_ODD));
+        r.mul_add(odd, even) / (-r).mul_add(odd, even)
+    } else {
+        small_exp_m1(r) + 1.0
+    };
+    let value = mantissa * Lanes::from_bits(rounded.to_bits() << 52);
     x.simd_lt(floor).select(splat(x.simd, 0.0), value)
 }
 
 /// eˣ as a mantissa near 1 and a whole power of two, so that it can neither overflow nor underflow.
 #[inline(always)]
 pub fn exp_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    let (r, exponent) = reduce(x);
+    (small_exp_m1(r) + 1.0, exponent)
+}
+
+/// The r and the whole n for which x = r + n ln 2.
+#[inline(always)]
+fn reduce<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
     let exponent = (x * LOG2_E).round_ties_even();
-    let r = exponent.mul_add(-LN_2_LOW, exponent.mul_add(-LN_2_HIGH, x));
+    (exponent.mul_add(-LN_2_LOW, exponent.mul_add(-LN_2_HIGH, x)), exponent)
+}
+
+#[inline(always)]
+fn small_exp_m1<S: Simd>(r: Lanes<S>) -> Lanes<S> {
     let square = r * r;
-    (
-        polynomial(square, ODD).mul_add(r, polynomial(square, EVEN)).mul_add(square, r) + 1.0,
-        exponent,
-    )
+    polynomial(square, ODD).mul_add(r, polynomial(square, EVEN)).mul_add(square, r)
 }
 
 /// 2ⁿ for whole n from −1022 to 1023, and 0 for n = −1023.

@@ -6,7 +6,7 @@
 mod exp;
 mod ln;
 
-pub use exp::{exp, exp_of_non_positive, exp_parts, power_of_two};
+pub use exp::{exp, exp_m1, exp_of_non_positive, exp_parts, power_of_two};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
 pub use ln::{binary_parts, ln};

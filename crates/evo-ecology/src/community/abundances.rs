@@ -168,7 +168,7 @@ impl<F: Family + Clone> State<F> {
             self.mixture.family(),
             &self.log_abundances,
             resources,
-            zeros,
+            |_| zeros(),
             |sums, _, _, weights, table| {
                 let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
                 table.reweight_rows(&roots, &mut [0.0; Block::MAX_ROWS][..roots.len()]);

@@ -50,8 +50,12 @@ impl<F: Family + Clone> State<F> {
         let types = mutants.types();
         let nothing = || vec![f64::NEG_INFINITY; types];
         let offsets = vec![-self.supply().ln(); types];
-        let pieces =
-            fold_blocks(mutants, &offsets, resources, nothing, |totals, rows, _, _, table| {
+        let pieces = fold_blocks(
+            mutants,
+            &offsets,
+            resources,
+            |_| nothing(),
+            |totals, rows, _, _, table| {
                 for (index, total) in totals.iter_mut().enumerate() {
                     let line = &mut table.line_mut(index)[..rows.len()];
                     line.iter_mut()
@@ -60,7 +64,8 @@ impl<F: Family + Clone> State<F> {
                     *total = log_add_exp(*total, log_sum_exp(line));
                 }
                 Ok(())
-            })?;
+            },
+        )?;
         let total = |index: usize| {
             log_sum_exp(&pieces.iter().map(|piece| piece[index]).collect::<Vec<f64>>())
         };

@@ -80,7 +80,7 @@ impl<F: Family + Clone> State<F> {
                 Ok(())
             };
         let objective = |traits: &[f64]| match family.with_coordinates(traits, &free) {
-            Ok(moved) => Ok(fold_blocks(&moved, &offsets, resources, || 0.0, add)?.iter().sum()),
+            Ok(moved) => Ok(fold_blocks(&moved, &offsets, resources, |_| 0.0, add)?.iter().sum()),
             Err(_) => Ok(f64::NEG_INFINITY),
         };
         let width = |&scale: &f64| if scale.is_finite() { scale } else { 0.0 };

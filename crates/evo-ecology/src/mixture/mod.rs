@@ -54,14 +54,16 @@ impl<F: Family> Mixture<F> {
     /// The total log likelihood: the community's global cost function, with the sign that rises.
     #[doc(alias = "score")]
     pub fn log_likelihood(&self, data: &Observations) -> Result<f64> {
-        Ok(self.share_out(data, true, || (), |(), _, _, _| {})?.0)
+        Ok(self.share_out(data, true, |_| (), |(), _, _, _| {})?.0)
     }
 
     /// Each row's log likelihood, whatever its weight: the log of the mean utilisation of each resource.
     #[doc(alias = "score_samples")]
     pub fn row_log_likelihoods(&self, data: &Observations) -> Result<Vec<f64>> {
         Ok(self
-            .share_out(data, false, Vec::new, |all, _, _, logs| all.extend_from_slice(logs))?
+            .share_out(data, false, Vec::with_capacity, |all, _, _, logs| {
+                all.extend_from_slice(logs)
+            })?
             .1
             .concat())
     }
@@ -70,21 +72,12 @@ impl<F: Family> Mixture<F> {
     #[doc(alias("responsibilities", "predict_proba", "resource share"))]
     pub fn shares(&self, data: &Observations) -> Result<Distributions> {
         let types = self.weights.len();
-        Distributions::filled(data.rows(), types, |values| {
-            let (_, pieces) =
-                self.share_out(data, false, Vec::new, |piece: &mut Vec<f64>, _, shares, logs| {
-                    let start = piece.len();
-                    piece.resize(start + logs.len() * types, 0.0);
-                    for index in 0..types {
-                        let rows = piece[start..].chunks_exact_mut(types).zip(shares.line(index));
-                        rows.for_each(|(row, &share)| row[index] = share);
-                    }
-                })?;
-            let mut rest = values;
-            for piece in pieces {
-                rest.split_off_mut(..piece.len()).unwrap_or_default().copy_from_slice(&piece);
-            }
-            Ok(())
+        Distributions::filled(data.rows(), types, |mut values| {
+            let piece = |rows| values.split_off_mut(..rows * types).unwrap_or_default();
+            let write = |piece: &mut &mut [f64], _: &Block, shares: &Table, logs: &[f64]| {
+                shares.write_rows(piece.split_off_mut(..logs.len() * types).unwrap_or_default());
+            };
+            self.share_out(data, false, piece, write).map(drop)
         })
     }
 
@@ -93,7 +86,7 @@ impl<F: Family> Mixture<F> {
         let (_, pieces) = self.share_out(
             data,
             true,
-            || 0.0,
+            |_| 0.0,
             |entropy, _, shares, _| {
                 // The shares come times their row's weight w, and Σ ws ln ws = w Σ s ln s + w ln w.
                 let mut weights = vec![0.0; shares.rows()];
@@ -113,10 +106,12 @@ impl<F: Family> Mixture<F> {
     /// The E step.
     pub fn expect(&self, data: &Observations) -> Result<Expectation> {
         let start = || Statistics::new(&self.family);
-        let (log_likelihood, pieces) =
-            self.share_out(data, true, start, |statistics, block, shares, _| {
-                statistics.add(&self.family, block, shares)
-            })?;
+        let (log_likelihood, pieces) = self.share_out(
+            data,
+            true,
+            |_| start(),
+            |statistics, block, shares, _| statistics.add(&self.family, block, shares),
+        )?;
         let mut statistics = start();
         pieces.iter().for_each(|piece| statistics.merge(piece));
         Ok(Expectation { log_likelihood, statistics })
@@ -134,7 +129,7 @@ impl<F: Family> Mixture<F> {
         &self,
         data: &Observations,
         weighted: bool,
-        start: impl Fn() -> T + Sync,
+        mut start: impl FnMut(usize) -> T,
         visit: impl Fn(&mut T, &Block, &Table, &[f64]) + Sync,
     ) -> Result<(f64, Vec<T>)> {
         let step = |(total, logs, state): &mut (f64, Vec<f64>, T),
@@ -149,7 +144,7 @@ impl<F: Family> Mixture<F> {
             visit(state, block, table, &logs[..rows.len()]);
             Ok(())
         };
-        let start = || (0.0, Vec::new(), start());
+        let start = |rows| (0.0, Vec::new(), start(rows));
         let pieces = fold_blocks(&self.family, &self.weights.to_log(), data, start, step)?;
         Ok((
             pieces.iter().map(|(total, ..)| total).sum(),

@@ -48,3 +48,19 @@ fn a_narrow_line_on_a_broad_background_is_found() {
     let found = Mixture::fit(&data, truth.family(), 2, &options).unwrap();
     assert_close(found.log_likelihood, truth.climb(&data, &options).unwrap().log_likelihood, 0.01);
 }
+
+#[test]
+fn a_line_on_the_slope_of_one_of_two_peaks_is_found() {
+    let family = Gaussian::univariate(&[0.0, 5.0, 4.0], &[1.0, 1.0, 1e-4]).unwrap();
+    let truth = Mixture::new([0.495, 0.495, 0.01], family).unwrap();
+    for seed in 0..3 {
+        let (data, options) =
+            (truth.sample(20_000, seed).unwrap().observations, FitOptions::default());
+        let found = Mixture::fit(&data, truth.family(), 3, &options).unwrap();
+        assert_close(
+            found.log_likelihood,
+            truth.climb(&data, &options).unwrap().log_likelihood,
+            0.01,
+        );
+    }
+}

@@ -35,7 +35,7 @@ impl Excerpt {
     }
 }
 
-/// Pieces from all over the data, and those that one type explains worst, so that a rare burst is not missed.
+/// Pieces from all over the data, and those that stand out under one type, so that a rare burst is not missed.
 fn pieces(
     data: &Observations,
     pooled: &impl Family,
@@ -54,16 +54,27 @@ fn pieces(
     let stratum = |index: usize| index * all.len() / count..(index + 1) * all.len() / count;
     let mut chosen: Vec<usize> = (0..count).map(|index| rng.random_range(stratum(index))).collect();
 
-    // Each block's worst row, with that row's log likelihood and the block's mean.
-    let surprises = fold_blocks(pooled, &[0.0], data, Vec::new, |found, rows, _, _, table| {
-        let logs = &table.line(0)[..rows.len()];
-        let (worst, &lowest) =
-            rows.clone().zip(logs).min_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((rows.start, &0.0));
-        found.push((worst, [lowest, logs.iter().sum::<f64>() / logs.len() as f64]));
-        Ok(())
-    })?;
+    // Each piece's worst row, with three measures: that row's log likelihood, the mean, and the narrowest range.
+    let surprises = fold_blocks(
+        pooled,
+        &[0.0],
+        data,
+        |_| Vec::new(),
+        |found, rows, _, _, table| {
+            for (first, logs) in
+                rows.clone().step_by(PIECE).zip(table.line(0)[..rows.len()].chunks(PIECE))
+            {
+                let (worst, &lowest) =
+                    (first..).zip(logs).min_by(|a, b| a.1.total_cmp(b.1)).unwrap_or((first, &0.0));
+                let ranges = logs.as_chunks().0.iter().map(range).filter(|&range| range > 0.0);
+                let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+                found.push((worst, [lowest, mean, ranges.fold(f64::INFINITY, f64::min)]));
+            }
+            Ok(())
+        },
+    )?;
     let mut surprises = surprises.concat();
-    for measure in 0..2 {
+    for measure in 0..3 {
         surprises.sort_by(|a, b| a.1[measure].total_cmp(&b.1[measure]));
         let worst = surprises.iter().take(count.div_ceil(8).min(16));
         chosen.extend(
@@ -73,6 +84,12 @@ fn pieces(
     chosen.sort_unstable();
     chosen.dedup();
     data.excerpt(&chosen.into_iter().map(|index| all[index].clone()).collect::<Vec<_>>())
+}
+
+fn range(values: &[f64; 16]) -> f64 {
+    let widen = |(low, high): (f64, f64), &value: &f64| (low.min(value), high.max(value));
+    let (low, high) = values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen);
+    high - low
 }
 
 /// Half of the chance of a row is its weight, and half its weight times its squared distance from the mean.

@@ -38,7 +38,7 @@ pub trait Model: Parameters + Clone + Send + Sync {
     /// Every parameter moves through `update`, which knows the frozen ones and the prior.
     fn step(&mut self, data: &Observations, update: &mut Update) -> Result<f64>;
 
-    /// Puts the types in this order. It lists each of them once.
+    /// Keeps these types, in this order. None is listed twice.
     fn reorder(&mut self, order: &[usize]) -> Result<()>;
 }
 

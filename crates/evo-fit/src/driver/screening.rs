@@ -6,7 +6,7 @@ use evo_core::{Likelihood, Observations, Result};
 use super::course::Course;
 use super::race::{FINALISTS, SAME_MAXIMUM, line_up, race, rank};
 use super::run::Run;
-use super::{Fit, FitOptions, Model};
+use super::{Excerpt, Fit, FitOptions, Model};
 use crate::Start;
 use crate::starts::{Pooled, Starts};
 
@@ -150,10 +150,16 @@ impl<M: Model> Screening<'_, M> {
     ) {
         let invasions = |round: u64, resident: &M, sizes: &[f64]| -> Result<Vec<Run<M>>> {
             let residents = starts.residents(resident.family(), sizes)?;
-            let mut invaded = line_up(invaders, course, |index| {
+            let has_bursts = M::EXCERPT == Excerpt::Pieces;
+            let mut invaded = line_up(invaders + usize::from(has_bursts), course, |index| {
                 let rng =
                     &mut random::stream(self.options.seed, ((round + 1) << 32) + index as u64);
-                (self.build)(residents.invade(index, rng)?, rng)
+                let start = if index < invaders {
+                    residents.invade(index, rng)
+                } else {
+                    residents.invade_burst()
+                };
+                (self.build)(start?, rng)
             })?;
             race(&mut invaded, course, FIRST_STEPS, 1)?;
             Ok(invaded)

@@ -7,7 +7,7 @@ use evo_core::{Error, Observations, Result};
 
 use super::course::Course;
 use super::fit::choose;
-use super::race::{FINALISTS, race};
+use super::race::{FINALISTS, SAME_MAXIMUM, line_up, race, rank};
 use super::run::Run;
 use super::screening::{Build, Field, Screening};
 use super::{Fit, FitOptions, MAX_TYPES, Model, SizeChoice, Stop};
@@ -68,9 +68,50 @@ impl<'a, F: Family + Clone> Search<'a, F> {
                 break;
             }
         }
+        self.thin_out(&mut fits);
         let choice = SizeChoice::new(fits)?;
         self.explain_spikes(choice.best())?;
         Ok(choice)
+    }
+
+    /// A larger fit may have found a type that a smaller one missed, and would then do better without one of its others.
+    fn thin_out<M: Model<Family = F>>(&self, fits: &mut [Fit<M>]) {
+        const BEYOND_CHANCE: f64 = 10.0;
+        for size in (1..fits.len()).rev() {
+            let (smaller, larger) = (&fits[size - 1], &fits[size]);
+            let rival = rival(fits, smaller.parameters, smaller.observations);
+            let could_win =
+                larger.log_likelihood > rival.max(smaller.log_likelihood + BEYOND_CHANCE);
+            if could_win
+                && larger.is_sound()
+                && smaller.sizes.len() > 1
+                && self.options.invade
+                && let Ok(fit) = self.less_one_type(larger, smaller.parameters, rival)
+                && fit.is_sound()
+                && fit.log_likelihood > rival.max(smaller.log_likelihood) + SAME_MAXIMUM
+            {
+                fits[size - 1] = fit;
+            }
+        }
+    }
+
+    fn less_one_type<M: Model>(
+        &self,
+        fit: &Fit<M>,
+        parameters: usize,
+        rival: f64,
+    ) -> Result<Fit<M>> {
+        let (course, types) =
+            (Course { rival, ..Course::new(self.data, self.options)? }, fit.sizes.len());
+        let (frozen, share) = (&self.options.frozen, 0.1 / self.data.rows() as f64);
+        let mut runs = line_up(types, &course, |dropped| {
+            let mut model = fit.model.softened(share, frozen)?;
+            model.reorder(&(0..types).filter(|&index| index != dropped).collect::<Vec<_>>())?;
+            model.softened(share, frozen)
+        })?;
+        rank(&mut runs);
+        runs.truncate(1);
+        self.climb_best(runs, &course, 1, parameters)
     }
 
     /// Blames a dependent column only if nothing sound was found: clusters far apart on a diagonal look like one.
@@ -136,21 +177,25 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     ) -> Result<Fit<M>> {
         let Self { data, options, .. } = self;
         let (mut course, parameters) = (Course::new(data, options)?, field.parameters);
-        let (mut runs, finalists) = if field.rows < data.rows() {
-            let best = smaller
-                .iter()
-                .filter(|fit| fit.is_sound())
-                .map(Fit::bic)
-                .fold(f64::INFINITY, f64::min);
-            course.rival = (parameters as f64 * course.observations.ln() - best) / 2.0;
+        let (runs, finalists) = if field.rows < data.rows() {
+            course.rival = rival(smaller, parameters, course.observations);
             (field.promote(&course)?, 1)
         } else {
             (field.runs, FINALISTS)
         };
+        self.climb_best(runs, &course, finalists, parameters)
+    }
+
+    fn climb_best<M: Model>(
+        &self,
+        mut runs: Vec<Run<M>>,
+        course: &Course,
+        finalists: usize,
+        parameters: usize,
+    ) -> Result<Fit<M>> {
         runs.iter_mut().for_each(Run::resume);
-        race(&mut runs, &course, 0, finalists)?;
-        let fit = self.polish(runs.swap_remove(0), &course)?.finish(&course, parameters);
-        fit.sorted()
+        race(&mut runs, course, 0, finalists)?;
+        self.polish(runs.swap_remove(0), course)?.finish(course, parameters).sorted()
     }
 
     /// EM can stall with a probability near 0 that belongs higher, so a fit with one gets a second climb from inside.
@@ -172,4 +217,10 @@ impl<'a, F: Family + Clone> Search<'a, F> {
             second.is_sound() && second.objective() > run.objective() + 10.0 * course.threshold;
         Ok(if is_better { second } else { run })
     }
+}
+
+/// The log likelihood at which a fit with this many parameters has the BIC of the best sound one of these.
+fn rival<M>(fits: &[Fit<M>], parameters: usize, observations: f64) -> f64 {
+    let best = fits.iter().filter(|fit| fit.is_sound()).map(Fit::bic).fold(f64::INFINITY, f64::min);
+    (parameters as f64 * observations.ln() - best) / 2.0
 }

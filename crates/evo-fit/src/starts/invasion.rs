@@ -8,7 +8,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::partition::random_direction;
-use super::{Start, Starts};
+use super::{Start, Starts, burst};
 use crate::Family;
 
 /// The niches that are tried for each mutant.
@@ -58,7 +58,7 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
 impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
     /// The start with this number. Two in three replace the least useful resident.
     pub fn invade(&self, index: usize, rng: &mut Random) -> Result<Start<'a, F>> {
-        let (residents, rows) = (self.shares.lines(), self.starts.data.rows());
+        let residents = self.shares.lines();
         let place = match residents {
             _ if residents < self.starts.types => residents,
             _ if index % 3 != 1 => self.by_usefulness[0],
@@ -87,7 +87,33 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
                 )]
             }
         };
-        let niche = self.fittest_niche(niches)?;
+        self.settle(&self.fittest_niche(niches)?, place)
+    }
+
+    /// The start in which a mutant takes the run of neighbouring rows that most needs a type of its own.
+    pub fn invade_burst(&self) -> Result<Start<'a, F>> {
+        let (Starts { data, features, pooled, types }, residents) =
+            (self.starts, self.shares.lines());
+        let baseline = pooled.family.log_likelihoods(data)?;
+        let total: f64 = self.sizes.iter().sum();
+        let together: Vec<f64> =
+            self.log_means.iter().zip(&baseline).map(|(log, base)| log - base).collect();
+        let alone = |index: usize| {
+            let shares = self.shares.line(index).iter().take(together.len());
+            let mut logs: Vec<f64> =
+                shares.map(|share| (share * total / self.sizes[index]).max(1e-250)).collect();
+            ln_in_place(&mut logs);
+            logs.iter_mut().zip(&together).for_each(|(log, together)| *log += together);
+            logs
+        };
+        let mut niche = vec![0.0; data.rows()];
+        niche[burst::find(features, (0..residents).map(alone).chain([together.clone()]))].fill(1.0);
+        self.settle(&niche, if residents < *types { residents } else { self.by_usefulness[0] })
+    }
+
+    /// The start in which the type at `place` has this share of each row.
+    fn settle(&self, niche: &[f64], place: usize) -> Result<Start<'a, F>> {
+        let (residents, rows) = (self.shares.lines(), self.starts.data.rows());
         // A row that only the leaver used goes to nobody, and the first E step finds it a home.
         let kept =
             |row: usize| 1.0 - if place < residents { self.shares.line(place)[row] } else { 0.0 };
@@ -153,13 +179,16 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let (values, rows) = (features.axis(rng.random_range(0..features.axes())), features.rows());
         let mut order: Vec<usize> = (0..rows).collect();
         order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-        let width =
-            |first: usize, last: usize| values[order[last.min(rows - 1)]] - values[order[first]];
+        let width = |first: usize, size: usize| values[order[first + size]] - values[order[first]];
         let crowd = |size: usize| {
+            // Against the denser side, or the foot of every slope would pass for a crowd.
+            let flank = 3 * size;
             let contrast = |first: usize| {
-                width(first, first + size) / width(first.saturating_sub(4 * size), first + 5 * size)
+                width(first, size) / width(first - flank, flank).min(width(first + size, flank))
             };
-            let firsts = (0..rows - size).step_by(size / 4).map(|first| (contrast(first), first));
+            let firsts = (flank..rows - size - flank)
+                .step_by(size / 4)
+                .map(|first| (contrast(first), first));
             let (_, first) = firsts
                 .filter(|&(contrast, _)| contrast > 0.0)
                 .min_by(|a, b| a.0.total_cmp(&b.0))?;
@@ -167,7 +196,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             order[first..=first + size].iter().for_each(|&row| niche[row] = 1.0);
             Some(niche)
         };
-        let sizes = [8, 24, 72, 216].into_iter().filter(|size| 4 * size < rows);
+        let sizes = [8, 24, 72, 216, 648].into_iter().filter(|size| 7 * size < rows);
         sizes.filter_map(crowd).chain([self.handful(rng)]).collect()
     }
 

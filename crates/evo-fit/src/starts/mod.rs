@@ -1,5 +1,6 @@
 //! Starting points for any family. Each shares out the rows among the types, and lets the M step do the rest.
 
+mod burst;
 mod features;
 mod invasion;
 mod partition;

@@ -14,16 +14,8 @@ pub struct Standardizer {
 impl Standardizer {
     fn new(data: &Observations) -> Self {
         let moments = evo_core::parallel::map(0..data.columns(), |column| {
-            let average = |term: &dyn Fn(f64) -> f64| {
-                let present =
-                    data.column(column).iter().enumerate().filter(|(_, value)| !value.is_nan());
-                let weighted = present.map(|(row, &value)| (data.weight(row), term(value)));
-                let (total, sum) = weighted
-                    .fold((0.0, 0.0), |(total, sum), (w, term)| (total + w, sum + w * term));
-                sum / total
-            };
-            let mean = average(&|value| value);
-            let deviation = average(&|value| (value - mean).powi(2)).sqrt();
+            let mean = average(data, column, |value| value);
+            let deviation = average(data, column, |value| (value - mean).powi(2)).sqrt();
             (mean, if deviation > 0.0 { deviation } else { 1.0 })
         });
         let (means, deviations) = moments.into_iter().unzip();
@@ -35,6 +27,20 @@ impl Standardizer {
         let (mean, scale) = (self.means[column], self.deviations[column].recip());
         values.iter().map(move |value| if value.is_nan() { 0.0 } else { (value - mean) * scale })
     }
+}
+
+/// The weighted mean of a term over the cells of a column that are present.
+fn average(data: &Observations, column: usize, term: impl Fn(f64) -> f64) -> f64 {
+    let add = |(total, sum): (f64, f64), (&value, &weight): (&f64, &f64)| match value.is_nan() {
+        true => (total, sum),
+        false => (total + weight, sum + weight * term(value)),
+    };
+    let values = data.column(column).iter();
+    let (total, sum) = match data.weights() {
+        Some(weights) => values.zip(weights).fold((0.0, 0.0), add),
+        None => values.zip(std::iter::repeat(&1.0)).fold((0.0, 0.0), add),
+    };
+    sum / total
 }
 
 #[derive(Debug)]

@@ -49,10 +49,7 @@ impl Sink for Shares {
 fn append_rows(all: &mut Vec<f64>, table: &Table, rows: usize) {
     let start = all.len();
     all.resize(start + rows * table.lines(), 0.0);
-    for index in 0..table.lines() {
-        let rows = all[start..].chunks_exact_mut(table.lines()).zip(table.line(index));
-        rows.for_each(|(row, &share)| row[index] = share);
-    }
+    table.write_rows(&mut all[start..]);
 }
 
 /// The expected number of rows of each type, group after group.

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use evo_core::simd::{Cell, Lanes, load, splat, store};
+use evo_core::simd::{Cell, LANES, Lanes, load, splat, store};
 use evo_core::{Block, Likelihood, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -111,9 +111,9 @@ fn add_strip<S: Simd, const N: usize, const MISSING: bool>(
     first: usize,
     table: &mut Table,
 ) {
-    let stride = table.stride();
-    let lines = table.values_mut().chunks_exact_mut(stride);
-    for ((line, terms), &offset) in lines.zip(terms.chunks_exact(columns.len())).zip(offsets) {
+    let (stride, cells) = (table.stride() / LANES, table.values_mut().as_chunks_mut().0);
+    for (index, &offset) in offsets.iter().enumerate() {
+        let terms = &terms[index * columns.len()..];
         let mut squares = [splat(simd, -offset); N];
         for (column, &[slope, intercept, constant]) in columns.iter().zip(terms) {
             for (square, cell) in squares.iter_mut().zip(&column[first..first + N]) {
@@ -124,7 +124,7 @@ fn add_strip<S: Simd, const N: usize, const MISSING: bool>(
                 };
             }
         }
-        for (cell, square) in line.as_chunks_mut().0[first..first + N].iter_mut().zip(squares) {
+        for (cell, square) in cells[index * stride + first..][..N].iter_mut().zip(squares) {
             store(load(simd, cell) - square, cell);
         }
     }

@@ -6,7 +6,7 @@
 
 use std::slice::ChunksExactMut;
 
-use evo_core::simd::{Cell, LANES, Lanes, load, splat, store, total};
+use evo_core::simd::{Cell, LANES, load, splat, store, total};
 use evo_core::{Block, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -97,15 +97,32 @@ fn add_diagonal<S: Simd>(
     // Columns are the outer loop, so that they stay in the nearest cache while the types pass.
     let (fours, rest) = complete.as_chunks::<4>();
     for &four in fours {
-        add_columns::<S, S::f64s, 4>(simd, four, means, block, weights, types);
+        add_columns(simd, four, means, block, weights, types);
     }
     for &column in rest {
-        add_columns::<S, Lanes<S>, 1>(simd, [column], means, block, weights, types);
+        for (index, (mean, sums)) in means.iter().zip(&mut *types).enumerate() {
+            let sums = &mut sums.as_chunks_mut().0[column];
+            add_column(simd, mean[column], block.cells(column), weights.cells(index), sums);
+        }
     }
 }
 
 #[inline(always)]
-fn add_columns<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
+fn add_column<S: Simd>(simd: S, mean: f64, values: &[Cell], weights: &[Cell], sums: &mut [f64; 4]) {
+    let zero = splat(simd, 0.0);
+    let (mut even, mut odd) = ([zero; 2], [zero; 2]);
+    // Two sets of sums take turns, so that neither waits for its last addition.
+    for (value, weight) in values.iter().zip(weights) {
+        let deviation = load(simd, value) - mean;
+        let weighted = load(simd, weight) * deviation;
+        (even, odd) = (odd, [even[0] + weighted, weighted.mul_add(deviation, even[1])]);
+    }
+    sums[2] += (even[0] + odd[0]).reduce_sum();
+    sums[3] += (even[1] + odd[1]).reduce_sum();
+}
+
+#[inline(always)]
+fn add_columns<S: Simd, const N: usize>(
     simd: S,
     columns: [usize; N],
     means: &[Vec<f64>],
@@ -117,16 +134,17 @@ fn add_columns<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
     for (index, (mean, sums)) in means.iter().zip(types).enumerate() {
         let (centres, weights): ([f64; N], _) =
             (std::array::from_fn(|n| mean[columns[n]]), weights.line(index));
-        let (mut moments, mut row) = ([[V::splat(simd, 0.0); 2]; N], 0);
-        while row + V::LEN <= weights.len() {
-            let weight = V::from_slice(simd, &weights[row..row + V::LEN]);
+        let (mut moments, mut row) = ([[S::f64s::splat(simd, 0.0); 2]; N], 0);
+        while row + S::f64s::LEN <= weights.len() {
+            let weight = S::f64s::from_slice(simd, &weights[row..row + S::f64s::LEN]);
             for n in 0..N {
-                let value = V::from_slice(simd, &values[n][..weights.len()][row..row + V::LEN]);
-                let deviation = V::splat(simd, centres[n]) - value;
+                let value =
+                    S::f64s::from_slice(simd, &values[n][..weights.len()][row..row + S::f64s::LEN]);
+                let deviation = S::f64s::splat(simd, centres[n]) - value;
                 let weighted = weight * deviation;
                 moments[n] = [moments[n][0] - weighted, weighted.mul_add(deviation, moments[n][1])];
             }
-            row += V::LEN;
+            row += S::f64s::LEN;
         }
         for n in 0..N {
             let sums = &mut sums.as_chunks_mut::<4>().0[columns[n]];
