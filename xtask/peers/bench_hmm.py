@@ -44,6 +44,10 @@ def second_mean(fitted: Any) -> float:
 def hmmlearn(task: str, rows: Array, model: dict[str, Any], implementation: str) -> Timing:
     lengths = [rows.shape[1]] * rows.shape[0]
     data = rows.reshape(-1, rows.shape[2]).astype(float if "means" in model["family"] else int)
+    return hmmlearn_task(task, data, lengths, model, implementation)
+
+
+def hmmlearn_task(task: str, data: Array, lengths: list[int], model: dict[str, Any], implementation: str) -> Timing:
     made = hmmlearn_model(model, implementation)
     if task == "forward":
         return timed(lambda: made.score(data, lengths), lambda total: total)

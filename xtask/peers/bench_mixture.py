@@ -16,16 +16,20 @@ from sklearn.mixture._gaussian_mixture import _compute_precision_cholesky
 from harness import Array, Timing, timed
 
 
+def scikit_learn_model(model: dict[str, Any]) -> Any:
+    family = model["family"]
+    made = GaussianMixture(len(model["weights"]), covariance_type=family["covariance"], reg_covar=0)
+    made.weights_, made.means_ = np.array(model["weights"]), np.array(family["means"])
+    made.covariances_ = np.array(family["covariances"])
+    made.precisions_cholesky_ = _compute_precision_cholesky(made.covariances_, family["covariance"])
+    return made
+
+
 def scikit_learn_step(rows: Array, model: dict[str, Any]) -> Timing:
     """The body of its loop alone: `fit` would add a check of the data and a second E step."""
-    shape = model["family"]["covariance"]
 
     def step() -> Any:
-        made = GaussianMixture(len(model["weights"]), covariance_type=shape, reg_covar=0)
-        made.weights_, made.means_ = np.array(model["weights"]), np.array(model["family"]["means"])
-        made.precisions_cholesky_ = _compute_precision_cholesky(
-            np.array(model["family"]["covariances"]), shape
-        )
+        made = scikit_learn_model(model)
         made._m_step(rows, made._e_step(rows)[1])
         return made
 

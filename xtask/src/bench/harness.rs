@@ -5,6 +5,7 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use evo_core::Observations;
 use serde_json::Value;
 
 use super::Options;
@@ -83,6 +84,11 @@ impl<'a> Bench<'a> {
         Ok(serde_json::json!({ "array": path, "shape": shape }))
     }
 
+    /// The observations, as an array of rows × columns.
+    pub fn rows(&self, data: &Observations) -> Result<Value> {
+        self.array("rows", &[data.rows(), data.columns()], &row_major(data))
+    }
+
     /// The release build of the command.
     pub fn evo(&self) -> Result<PathBuf> {
         if let Some(path) = &self.options.evo {
@@ -145,6 +151,12 @@ impl<'a> Bench<'a> {
         );
         ratio
     }
+}
+
+pub fn row_major(data: &Observations) -> Vec<f64> {
+    (0..data.rows())
+        .flat_map(|row| (0..data.columns()).map(move |column| data.column(column)[row]))
+        .collect()
 }
 
 fn milliseconds(seconds: f64) -> String {

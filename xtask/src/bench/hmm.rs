@@ -8,18 +8,18 @@ use evo_hmm::Hmm;
 use rand::RngExt;
 use serde_json::json;
 
-use super::mixture::row_major;
+use super::harness::row_major;
 use super::{Bench, Case, Timing};
 
 #[derive(Clone, Copy)]
-struct Size {
+pub struct Size {
     sequences: usize,
     steps: usize,
     columns: usize,
     states: usize,
 }
 
-const fn size(sequences: usize, steps: usize, columns: usize, states: usize) -> Size {
+pub const fn size(sequences: usize, steps: usize, columns: usize, states: usize) -> Size {
     Size { sequences, steps, columns, states }
 }
 
@@ -84,7 +84,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// Neighbouring states overlap, in any number of columns.
-fn gaussian(
+pub fn gaussian(
     Size { columns, states, .. }: Size,
     shape: Covariance,
     rng: &mut Random,
@@ -105,7 +105,7 @@ fn gaussian(
 }
 
 /// Each state lasts ten steps on average.
-fn sticky<F: Family>(Size { states, .. }: Size, family: F, rng: &mut Random) -> Result<Hmm<F>> {
+pub fn sticky<F: Family>(Size { states, .. }: Size, family: F, rng: &mut Random) -> Result<Hmm<F>> {
     let row = |from: usize| {
         let mut weights: Vec<f64> =
             (0..states).map(|to| f64::from(to != from) * rng.random_range(0.5..1.5)).collect();
@@ -158,7 +158,7 @@ fn compare<F: Family + Clone + serde::Serialize>(
     Ok(ratios)
 }
 
-fn time<F: Family + Clone>(task: &str, model: &Hmm<F>, data: &Observations) -> Result<Timing> {
+pub fn time<F: Family + Clone>(task: &str, model: &Hmm<F>, data: &Observations) -> Result<Timing> {
     let rows = data.rows() as f64;
     match task {
         "forward" => Timing::of(|| Ok(model.log_likelihood(data)?), |total| vec![total]),

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use evo_core::Simplex;
 use evo_core::random::{Random, stream};
-use evo_core::{Observations, Simplex};
 use evo_ecology::Mixture;
 use evo_fit::{Covariance, Frozen, Gaussian, Model, Update};
 use nalgebra::DMatrix;
@@ -13,6 +13,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde_json::json;
 
+use super::harness::row_major;
 use super::{Bench, Case, Timing};
 use crate::shell;
 
@@ -61,7 +62,7 @@ fn describe((rows, columns, components, shape): Size) -> String {
     format!("{rows} × {columns}, {components} {}", format!("{shape:?}").to_lowercase())
 }
 
-fn random_mixture(
+pub fn random_mixture(
     (_, columns, components, shape): Size,
     distance: f64,
     rng: &mut Random,
@@ -90,12 +91,6 @@ fn random_mixture(
     )?)
 }
 
-pub fn row_major(data: &Observations) -> Vec<f64> {
-    (0..data.rows())
-        .flat_map(|row| (0..data.columns()).map(move |column| data.column(column)[row]))
-        .collect()
-}
-
 fn em_step(bench: &mut Bench, label: &str, size: Size, distance: f64, target: f64) -> Result<()> {
     let name = &format!("EM step, {}, {label}", describe(size));
     if !bench.wants(name) {
@@ -111,7 +106,7 @@ fn em_step(bench: &mut Bench, label: &str, size: Size, distance: f64, target: f6
     let ours = Timing::of(step, |next| [next.weights(), &next.family().means()[0][..]].concat())?;
     let peers = &[("scikit_learn_step", "scikit-learn"), ("armadillo_step", "Armadillo")];
     let peers = &peers[..if matches!(size.3, Covariance::Full | Covariance::Diag) { 2 } else { 1 }];
-    let arguments = json!({ "rows": bench.array("rows", &[size.0, size.1], &row_major(&data))?, "model": model });
+    let arguments = json!({ "rows": bench.rows(&data)?, "model": model });
     bench.compare(&Case { name, target, tolerance: 1e-8, peers, arguments }, &ours)?;
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: evo and its peers, on the same inputs in one run.
 
 mod adapt;
+mod commands;
 mod counts;
 mod dynamics;
 mod files;
@@ -11,13 +12,14 @@ mod multilevel;
 mod mutation;
 mod optima;
 mod peers;
+mod sizes;
 
 use anyhow::{Result, ensure};
 use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 9] = [
+const AREAS: [Area; 11] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("optima", optima::run),
@@ -27,6 +29,8 @@ const AREAS: [Area; 9] = [
     ("adapt", adapt::run),
     ("multilevel", multilevel::run),
     ("files", files::run),
+    ("sizes", sizes::run),
+    ("commands", commands::run),
 ];
 
 #[derive(clap::Args)]

@@ -1,0 +1,167 @@
+//! Whole verbs, from a file to a file, on a small, a usual and a ten times larger input, with their peak memory.
+
+use std::fmt::Write;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use evo_core::random::stream;
+use rand::RngExt;
+use serde_json::json;
+
+use super::{Bench, Timing};
+use crate::shell;
+
+const FITTED: [usize; 3] = [300, 10_000, 100_000];
+const READ: [usize; 3] = [1000, 100_000, 1_000_000];
+
+struct Verb {
+    label: &'static str,
+    /// Run in a folder that holds `model.json` and the input.
+    command: &'static str,
+    input: fn(&Path, &Path, usize) -> Result<()>,
+    sizes: [usize; 3],
+    /// A function that reads the same input, does the same work, and checks what the command wrote.
+    peer: (&'static str, &'static str),
+}
+
+const VERBS: [Verb; 8] = [
+    Verb {
+        label: "fit mixture, 1 to 5 components",
+        command: "fit mixture rows.csv --columns x,y --components 1..5 --format json",
+        input: rows,
+        sizes: FITTED,
+        peer: ("fit_mixture", "scikit-learn, 10 starts"),
+    },
+    Verb {
+        label: "fit hmm, 2 to 4 states",
+        command: "fit hmm rows.csv --columns x,y --states 2..4 --format json",
+        input: rows,
+        sizes: FITTED,
+        peer: ("fit_hmm", "hmmlearn, 3 starts"),
+    },
+    Verb {
+        label: "fit hierarchy, 2 collectives of 3 types",
+        command: "fit hierarchy groups.csv --columns x --group group --collectives 2 --types 3 --format json",
+        input: groups,
+        sizes: FITTED,
+        peer: ("fit_hierarchy", "numpy, 10 starts"),
+    },
+    Verb {
+        label: "fit selection, 12 variants, a row for each sequence",
+        command: "fit selection variants.csv --format json",
+        input: variants,
+        sizes: READ,
+        peer: ("fit_selection", "pandas + numpy"),
+    },
+    Verb {
+        label: "infer, as CSV",
+        command: "infer model.json rows.csv --format csv",
+        input: rows,
+        sizes: READ,
+        peer: ("infer", "pandas + hmmlearn"),
+    },
+    Verb {
+        label: "infer, with a plot",
+        command: "infer model.json rows.csv --plot plot.svg",
+        input: rows,
+        sizes: READ,
+        peer: ("plot", "pandas + hmmlearn + matplotlib"),
+    },
+    Verb {
+        label: "forecast",
+        command: "forecast model.json rows.csv --horizon 50 --format json",
+        input: rows,
+        sizes: READ,
+        peer: ("forecast", "pandas + hmmlearn"),
+    },
+    Verb {
+        label: "simulate a game of 3 types, as CSV",
+        command: "simulate game.toml --format csv",
+        input: game,
+        sizes: READ,
+        peer: ("simulate", "numpy + pandas"),
+    },
+];
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (evo, folder) = (bench.evo()?.canonicalize()?, bench.path(""));
+    let gaussian = json!({
+        "family": "gaussian", "columns": ["x", "y"], "covariance": "full",
+        "means": [[0, 0], [3, 1], [1, 4]],
+        "covariances": [[[1, 0.3], [0.3, 1]], [[0.6, 0], [0, 1.4]], [[1.5, -0.5], [-0.5, 0.8]]],
+    });
+    let model = json!({
+        "kind": "hmm", "initial": [0.4, 0.3, 0.3], "emissions": [gaussian],
+        "transitions": [[0.95, 0.03, 0.02], [0.05, 0.9, 0.05], [0.04, 0.04, 0.92]],
+    });
+    fs::write(folder.join("model.json"), model.to_string())?;
+    for (verb, rows) in VERBS.iter().flat_map(|verb| verb.sizes.map(|rows| (verb, rows))) {
+        let name = format!("{}: {rows} rows", verb.label);
+        if !bench.wants(&name) {
+            continue;
+        }
+        (verb.input)(&evo, &folder, rows)?;
+        let run = |command: &mut Command| {
+            let output = File::create(folder.join("output"))?;
+            shell::run(
+                command
+                    .args(verb.command.split(' '))
+                    .arg("--quiet")
+                    .current_dir(&folder)
+                    .stdout(output),
+            )
+        };
+        let ours = Timing::of(|| run(&mut Command::new(&evo)), |()| Vec::new())?;
+        run(Command::new("time").args(["-f", "%M", "-o", "peak"]).arg(&evo))?;
+        let kilobytes: f64 = fs::read_to_string(folder.join("peak"))?.trim().parse()?;
+        let theirs = bench.peer(verb.peer.0, &json!({ "folder": folder }))?;
+        if let Some(theirs) = &theirs {
+            let shortfall = *theirs.answer.first().context("the peer gave no verdict")?;
+            ensure!(shortfall <= 1e-3, "{name}: evo's answer is off by {shortfall}");
+        }
+        let peers = theirs.map(|theirs| (verb.peer.1, theirs.seconds));
+        let name = format!("{name}, {:.0} MB", kilobytes / 1e3);
+        bench.report(&name, 2.0, ours.seconds, peers.as_slice());
+    }
+    Ok(())
+}
+
+fn rows(evo: &Path, folder: &Path, rows: usize) -> Result<()> {
+    let mut sample = Command::new(evo);
+    sample.args(["sample", "model.json", "--rows", &rows.to_string(), "-o", "rows.csv", "--quiet"]);
+    shell::run(sample.current_dir(folder))
+}
+
+fn groups(_: &Path, folder: &Path, rows: usize) -> Result<()> {
+    let (mut text, rng) = (String::from("group,x\n"), &mut stream(7, 0));
+    for group in (0..rows).map(|row| row / 20) {
+        let composition = [[0.7, 0.2, 0.1], [0.15, 0.35, 0.5]][usize::from(group % 3 == 0)];
+        let index = evo_core::random::pick(&composition, rng.random());
+        let noise: f64 = rng.sample(rand_distr::StandardNormal);
+        writeln!(text, "g{group},{:.4}", 3.0 * index as f64 + noise)?;
+    }
+    Ok(fs::write(folder.join("groups.csv"), text)?)
+}
+
+fn variants(_: &Path, folder: &Path, rows: usize) -> Result<()> {
+    let (mut text, rng) = (String::from("date,variant\n"), &mut stream(8, 0));
+    for _ in 0..rows {
+        let day: usize = rng.random_range(0..84);
+        let weight = |index: u8| (0.004 * f64::from(index) * (day as f64 - 42.0)).exp();
+        let weights: Vec<f64> = (0..12).map(weight).collect();
+        let point = rng.random::<f64>() * weights.iter().sum::<f64>();
+        let variant = evo_core::random::pick(&weights, point);
+        writeln!(text, "2024-{:02}-{:02},JN.{variant}", 1 + day / 28, 1 + day % 28)?;
+    }
+    Ok(fs::write(folder.join("variants.csv"), text)?)
+}
+
+fn game(_: &Path, folder: &Path, generations: usize) -> Result<()> {
+    let text = format!(
+        "kind = 'population'\ninitial = [5, 3, 2]\ngenerations = {generations}\n\
+         [fitness]\npayoff = [[10, 9.5, 11], [11, 10, 9.5], [9.5, 11, 10]]\n"
+    );
+    Ok(fs::write(folder.join("game.toml"), text)?)
+}
