@@ -8,12 +8,12 @@ mod environment;
 mod gradients;
 mod price;
 
+use approx::assert_abs_diff_eq;
 use evo_adapt::{Individuals, Measurements};
 
 #[track_caller]
 fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
-    let close = actual.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
-    assert!(close && actual.len() == expected.len(), "{actual:?} is not {expected:?}");
+    assert_abs_diff_eq!(actual, expected, epsilon = tolerance);
 }
 
 fn measurements(fitness: &[f64], traits: &[&[f64]]) -> Measurements {

@@ -4,12 +4,12 @@ mod abundances;
 mod bad_input;
 mod traits;
 
+use approx::assert_abs_diff_eq;
 use evo_ecology::{Categorical, Community, Family, Gaussian, Mixture, Observations};
 
 #[track_caller]
 fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
-    let close = actual.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
-    assert!(close && actual.len() == expected.len(), "{actual:?} is not {expected:?}");
+    assert_abs_diff_eq!(actual, expected, epsilon = tolerance);
 }
 
 #[track_caller]

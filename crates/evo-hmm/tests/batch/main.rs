@@ -4,17 +4,12 @@ mod fitting;
 mod long;
 mod vectors;
 
+use approx::assert_relative_eq;
 use evo_hmm::{Categorical, Hmm, Observations, StochasticMatrix};
 
 #[track_caller]
 fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    assert_eq!(found.len(), expected.len());
-    for (index, (a, b)) in found.iter().zip(expected).enumerate() {
-        assert!(
-            a == b || (a - b).abs() <= tolerance * b.abs().max(1.0),
-            "entry {index} is {a}, not {b}"
-        );
-    }
+    assert_relative_eq!(found, expected, epsilon = tolerance, max_relative = tolerance);
 }
 
 fn two_states<F: evo_hmm::Likelihood>(

@@ -4,16 +4,16 @@ use evo_hmm::{Contraction, Evolution, Guarantee, Order, Simplex, StochasticMatri
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{close, matrix, reference, run, seeing, shares};
+use super::{assert_close, matrix, reference, run, seeing, shares};
 
 #[test]
 fn g1_mutation_contracts_the_projective_distance() {
     let found = run(&shares(&[9.0, 1.0]), &seeing(&[0]), &reference(), 1)
         .forgetting(&shares(&[1.0, 9.0]), 0.01)
         .unwrap();
-    close(&[found.contraction.coefficient()], &[5.0 / 7.0], 1e-15);
-    close(&found.projective_distance, &[81f64.ln(), (35.0f64 / 3.0).ln()], 1e-14);
-    close(&found.distance, &[0.8, 7.0 / 8.0 - 3.0 / 8.0], 1e-15);
+    assert_close(&[found.contraction.coefficient()], &[5.0 / 7.0], 1e-15);
+    assert_close(&found.projective_distance, &[81f64.ln(), (35.0f64 / 3.0).ln()], 1e-14);
+    assert_close(&found.distance, &[0.8, 7.0 / 8.0 - 3.0 / 8.0], 1e-15);
     assert_eq!((found.guarantee, found.horizon), (Guarantee::EveryGeneration, Some(14.0)));
 }
 
@@ -22,7 +22,7 @@ fn g2_total_variation_can_rise() {
     let fitness = Constant::new([1.0, 9.0]).unwrap();
     let found =
         run(&shares(&[1.0, 0.0]), &fitness, &reference(), 1).forgetting(&shares(&[9.0, 1.0]), 0.01);
-    close(&found.unwrap().distance, &[0.1, 0.35], 1e-15);
+    assert_close(&found.unwrap().distance, &[0.1, 0.35], 1e-15);
 }
 
 #[test]
@@ -32,8 +32,8 @@ fn g3_dobrushins_coefficient_does_not_bound_the_filter() {
     let found = run(&shares(&[1.0, 0.0]), &fitness, &mutation, 2)
         .forgetting(&shares(&[0.0, 1.0]), 0.01)
         .unwrap();
-    close(&found.distance, &[1.0, 0.4, 0.2], 1e-15);
-    close(&found.bound.unwrap(), &[1.0, 0.5, 0.25], 1e-15);
+    assert_close(&found.distance, &[1.0, 0.4, 0.2], 1e-15);
+    assert_close(&found.bound.unwrap(), &[1.0, 0.5, 0.25], 1e-15);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn g4_frequency_dependence_can_remember_for_ever() {
     let found = run(&shares(&[6.0, 4.0]), &fitness, &mutation, 200)
         .forgetting(&shares(&[4.0, 6.0]), 0.01)
         .unwrap();
-    close(&[found.distance[200]], &[0.6f64.sqrt()], 1e-12);
+    assert_close(&[found.distance[200]], &[0.6f64.sqrt()], 1e-12);
     assert_eq!(
         (found.guarantee, found.horizon, found.bound),
         (Guarantee::FrequencyDependent, None, None)
@@ -67,7 +67,7 @@ fn faithful_copying_never_forgets_and_a_ladder_does_in_blocks() {
 #[test]
 fn the_horizon_survives_a_coefficient_that_rounds_to_one() {
     let contraction = Contraction::of(&Sites::new(20, 0.01).unwrap()).unwrap();
-    close(
+    assert_close(
         &[contraction.horizon(0.01).unwrap().unwrap() / 99f64.powi(20)],
         &[100f64.ln() / 2.0],
         1e-10,

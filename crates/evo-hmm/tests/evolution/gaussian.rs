@@ -5,7 +5,7 @@ use evo_hmm::{
 };
 use rand::RngExt;
 
-use super::close;
+use super::assert_close;
 
 fn scalar(mean: f64, [spread, width, variance]: [f64; 3], order: Order) -> GaussianDual {
     let (fitness, mutation) =
@@ -23,7 +23,7 @@ fn scalar(mean: f64, [spread, width, variance]: [f64; 3], order: Order) -> Gauss
 fn b8_a_generation_is_a_step_of_the_kalman_filter() {
     let mut dual = scalar(0.0, [1.0, 1.0, 0.5], Order::SelectFirst);
     let mean_fitness = dual.observe(&[2.0]).unwrap().exp();
-    close(
+    assert_close(
         &[mean_fitness, dual.population().mean()[0], dual.population().covariance()[0]],
         &[0.1037768744, 1.0, 1.0],
         1e-10,
@@ -34,7 +34,11 @@ fn b8_a_generation_is_a_step_of_the_kalman_filter() {
 fn a_very_wide_start_narrows_to_the_width_of_fitness() {
     let mut dual = scalar(0.0, [1e18, 3.0, 0.0], Order::MutateFirst);
     dual.observe(&[5.0]).unwrap();
-    close(&[dual.population().mean()[0], dual.population().covariance()[0]], &[5.0, 3.0], 1e-9);
+    assert_close(
+        &[dual.population().mean()[0], dual.population().covariance()[0]],
+        &[5.0, 3.0],
+        1e-9,
+    );
 }
 
 #[test]
@@ -50,7 +54,7 @@ fn units_change_only_the_density() {
         );
         dual.observe_all(&data.unwrap()).unwrap() + 200.0 * unit.ln()
     };
-    close(&[evidence(1e-100), evidence(1e100)], &[evidence(1.0); 2], 1e-8);
+    assert_close(&[evidence(1e-100), evidence(1e100)], &[evidence(1.0); 2], 1e-8);
 }
 
 #[test]
@@ -93,7 +97,7 @@ fn any_shape_with_missing_values_follows_the_textbook_equations() {
                 / 2.0;
             let gain = &p * h.transpose() * inverse;
             (m, p) = (m + &gain * lag, &p - gain * h * &p);
-            close(
+            assert_close(
                 &[mean, covariance, &[found.log_mean_fitness()[time]]].concat(),
                 &[m.as_slice(), p.as_slice(), &[log_density]].concat(),
                 1e-9,

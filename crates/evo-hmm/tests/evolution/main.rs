@@ -9,16 +9,13 @@ mod nested;
 mod quasispecies;
 mod ranking;
 
+use approx::assert_relative_eq;
 use evo_hmm::fitness::Series;
 use evo_hmm::{Evolution, Fitness, Mutation, Order, Simplex, StochasticMatrix};
 
 #[track_caller]
-fn close(actual: &[f64], expected: &[f64], tolerance: f64) {
-    let agree = |(a, b): (&f64, &f64)| a == b || (a - b).abs() <= tolerance;
-    assert!(
-        actual.len() == expected.len() && actual.iter().zip(expected).all(agree),
-        "{actual:?} is not {expected:?}"
-    );
+fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
+    assert_relative_eq!(actual, expected, epsilon = tolerance, max_relative = 0.0);
 }
 
 fn shares(weights: &[f64]) -> Simplex {

@@ -4,7 +4,7 @@ use evo_hmm::mechanism::{
 use evo_hmm::random::stream;
 use evo_hmm::{Contraction, Mutation};
 
-use super::{close, reference, shares};
+use super::{assert_close, reference, shares};
 
 pub fn all() -> Vec<Box<dyn Mutation>> {
     let flips = [Flip::new(0.1, 0.3).unwrap(), Flip::new(0.9, 0.4).unwrap()];
@@ -28,7 +28,7 @@ fn drawn_mutants_follow_the_matrix() {
         for (parent, row) in dense(&mechanism).unwrap().rows().iter().enumerate() {
             let mut seen = vec![0.0; row.len()];
             (0..10_000).for_each(|_| seen[mechanism.mutant(parent, &mut rng)] += 1e-4);
-            close(&seen, row, 0.02);
+            assert_close(&seen, row, 0.02);
         }
     }
 }
@@ -38,7 +38,7 @@ fn formulas_for_the_contraction_agree_with_the_matrix() {
     for mechanism in all() {
         let both = [Contraction::of(&mechanism), Contraction::of(&dense(&mechanism).unwrap())];
         let [formula, searched] = both.map(|contraction| contraction.unwrap().coefficient());
-        close(&[formula], &[searched], 1e-12);
+        assert_close(&[formula], &[searched], 1e-12);
     }
 }
 
@@ -56,7 +56,7 @@ fn a_long_genome_flips_each_site_at_its_own_rates() {
                     [parent, offspring].map(|genotype| (genotype >> (sites - 1 - site)) & 1);
                 if old == new { 1.0 - rates(site)[old] } else { rates(site)[old] }
             };
-            close(&[found / (0..sites).map(chance).product::<f64>()], &[1.0], 1e-13);
+            assert_close(&[found / (0..sites).map(chance).product::<f64>()], &[1.0], 1e-13);
         }
     }
 }
@@ -73,5 +73,5 @@ fn the_far_tail_of_a_ladder_is_kept() {
     let mut population = evo_hmm::Simplex::pure(301, 0).unwrap().to_log();
     let ladder = Stepwise::new(301, 0.002).unwrap();
     (0..300).for_each(|_| population.mutate(&ladder).unwrap());
-    close(&[population[300]], &[300.0 * 0.001f64.ln()], 1e-9);
+    assert_close(&[population[300]], &[300.0 * 0.001f64.ln()], 1e-9);
 }

@@ -5,7 +5,7 @@ use evo_hmm::random::{Random, stream};
 use evo_hmm::{Evolution, Mutation, Order, RateRange, Simplex};
 use rand::RngExt;
 
-use super::{close, run, seeing, shares};
+use super::{assert_close, run, seeing, shares};
 
 const RATES: [f64; 2] = [0.1, 0.5];
 
@@ -42,7 +42,7 @@ fn h1_h2_the_grid_is_exact() {
         [(0.0, 39.0 / 64.0, 4.0 / 25.0), (0.25, 7.0 / 12.0, 63.0 / 400.0)]
     {
         let mut population = grid(&RATES, Uniform::new(2, switch).unwrap(), Order::SelectFirst);
-        close(
+        assert_close(
             &[evidence(&mut population, &[0; 3]), population.weights().unwrap()[0]],
             &[expected, weight],
             1e-15,
@@ -51,7 +51,7 @@ fn h1_h2_the_grid_is_exact() {
     let alone = RATES.map(|rate| {
         evidence(&mut grid(&[rate], Uniform::new(1, 0.0).unwrap(), Order::SelectFirst), &[0; 3])
     });
-    close(&alone, &[39.0 / 200.0, 1.0 / 8.0], 1e-15);
+    assert_close(&alone, &[39.0 / 200.0, 1.0 / 8.0], 1e-15);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn h3_three_particles_give_unbiased_evidence() {
             Particles::new(&shares(&[1.0, 1.0]), choices, mechanism, vary, Order::SelectFirst, rng);
         evidence(&mut particles.unwrap(), &[0; 3])
     };
-    close(&[(0..4000).map(estimate).sum::<f64>() / 4000.0], &[0.1575], 3.0 * 0.0003);
+    assert_close(&[(0..4000).map(estimate).sum::<f64>() / 4000.0], &[0.1575], 3.0 * 0.0003);
 }
 
 #[test]
@@ -129,5 +129,5 @@ fn alike_subgroups_are_one_population_under_frequency_dependence() {
         ..run(&shares(&[1.0, 1.0]), &fitness, &mutation, 5)
     }
     .log_evidence();
-    close(&[nested], &[plain.unwrap()], 1e-14);
+    assert_close(&[nested], &[plain.unwrap()], 1e-14);
 }

@@ -2,7 +2,7 @@ use evo_hmm::fitness::Constant;
 use evo_hmm::mechanism::{Flip, HammingClasses, Sites, Sparse, Uniform};
 use evo_hmm::{Error, Genome, Quasispecies};
 
-use super::{close, matrix, run, shares};
+use super::{assert_close, matrix, run, shares};
 
 fn constant(fitness: &[f64]) -> Constant {
     Constant::new(fitness).unwrap()
@@ -12,22 +12,22 @@ fn constant(fitness: &[f64]) -> Constant {
 fn j2_the_equilibrium_and_its_ancestors() {
     let (fitness, mutation) = (constant(&[2.0, 1.0]), matrix([[0.5, 0.5], [1.0 / 6.0, 5.0 / 6.0]]));
     let found = Quasispecies::of(&fitness, &mutation).unwrap();
-    close(&[found.mean_fitness()], &[4.0 / 3.0], 1e-14);
-    close(&found.frequencies, &[1.0 / 3.0, 2.0 / 3.0], 1e-14);
-    close(&found.selected, &[0.5, 0.5], 1e-14);
-    close(&found.reproductive_values, &[0.75, 0.25], 1e-14);
-    close(&found.ancestors, &[0.6, 0.4], 1e-14);
+    assert_close(&[found.mean_fitness()], &[4.0 / 3.0], 1e-14);
+    assert_close(&found.frequencies, &[1.0 / 3.0, 2.0 / 3.0], 1e-14);
+    assert_close(&found.selected, &[0.5, 0.5], 1e-14);
+    assert_close(&found.reproductive_values, &[0.75, 0.25], 1e-14);
+    assert_close(&found.ancestors, &[0.6, 0.4], 1e-14);
     let long = run(&shares(&[1.0, 0.0]), &fitness, &mutation, 1000).ancestry().unwrap();
-    close(&[long.log_evidence / 1000.0], &[found.log_mean_fitness], 1e-3);
+    assert_close(&[long.log_evidence / 1000.0], &[found.log_mean_fitness], 1e-3);
     let error = |generation: usize| long.predicted[generation][0] - 1.0 / 3.0;
-    close(&[error(16) / error(15)], &[0.5 / (4.0 / 3.0)], 1e-6);
+    assert_close(&[error(16) / error(15)], &[0.5 / (4.0 / 3.0)], 1e-6);
 }
 
 #[test]
 fn j4_without_back_mutation_the_master_is_lost_at_a_threshold() {
     for (fidelity, share) in [(0.75f64, 2.0 / 3.0), (0.5, 1.0 / 3.0), (0.25, 0.0), (0.2, 0.0)] {
         let two_types = Sparse::new(2, &[(0, 1, 1.0 - fidelity)]).unwrap();
-        close(
+        assert_close(
             &[Quasispecies::of(&constant(&[4.0, 1.0]), &two_types).unwrap().frequencies[0]],
             &[share],
             1e-7,
@@ -37,7 +37,7 @@ fn j4_without_back_mutation_the_master_is_lost_at_a_threshold() {
         for genome in [Genome::classes(12).unwrap(), Genome::genotypes(12).unwrap()] {
             let mutation =
                 genome.mutation(Flip::new(1.0 - fidelity.powf(1.0 / 12.0), 0.0).unwrap()).unwrap();
-            close(
+            assert_close(
                 &[Quasispecies::of(&genome.single_peak(4.0).unwrap(), &mutation)
                     .unwrap()
                     .frequencies[0]],
@@ -51,15 +51,15 @@ fn j4_without_back_mutation_the_master_is_lost_at_a_threshold() {
 #[test]
 fn j5_with_back_mutation_it_is_a_crossover() {
     let genome = Genome::classes(20).unwrap();
-    close(&[genome.error_threshold(4.0).unwrap()], &[0.06696700846], 1e-11);
+    assert_close(&[genome.error_threshold(4.0).unwrap()], &[0.06696700846], 1e-11);
     let (fitness, mechanism) =
         (genome.single_peak(4.0).unwrap(), |rate| HammingClasses::new(20, rate));
     let masters = Quasispecies::sweep(&fitness, &[0.02, 0.05, 0.08], mechanism, |found| {
         Ok(found.frequencies[0])
     })
     .unwrap();
-    close(&masters[..2], &[0.5593071465, 0.1541301689], 1e-10);
-    close(&masters[2..], &[3.617839915e-6], 1e-15);
+    assert_close(&masters[..2], &[0.5593071465, 0.1541301689], 1e-10);
+    assert_close(&masters[2..], &[3.617839915e-6], 1e-15);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn genotypes_add_up_to_their_classes_even_at_the_threshold() {
                 .map(|all| genome.by_distance(all).unwrap().to_vec())
                 .concat()
         });
-        close(&all, &pooled, 1e-10);
+        assert_close(&all, &pooled, 1e-10);
     }
 }
 
@@ -89,7 +89,7 @@ fn sites_are_independent_on_a_multiplicative_landscape() {
     .unwrap();
     let distances = [&found.frequencies, &found.ancestors]
         .map(|all| genome.mean_distance(all).unwrap() / 300.0);
-    close(&distances, &[one_site.frequencies[1], one_site.ancestors[1]], 1e-10);
+    assert_close(&distances, &[one_site.frequencies[1], one_site.ancestors[1]], 1e-10);
 }
 
 #[test]
@@ -97,9 +97,9 @@ fn weak_forces_and_cycles_are_solved() {
     let weak =
         Quasispecies::of(&constant(&[1.0, 1.0 - 1e-6]), &Sparse::new(2, &[(0, 1, 1e-8)]).unwrap())
             .unwrap();
-    close(&[weak.frequencies[1]], &[0.01], 1e-8);
+    assert_close(&[weak.frequencies[1]], &[0.01], 1e-8);
     let cycling = Quasispecies::of(&constant(&[4.0, 1.0]), &Uniform::new(2, 1.0).unwrap()).unwrap();
-    close(&[cycling.mean_fitness(), cycling.frequencies[0]], &[2.0, 1.0 / 3.0], 1e-13);
+    assert_close(&[cycling.mean_fitness(), cycling.frequencies[0]], &[2.0, 1.0 / 3.0], 1e-13);
     let doomed = Quasispecies::of(&constant(&[1.0, 0.0]), &Sparse::new(2, &[(0, 1, 1.0)]).unwrap());
     assert_eq!(doomed, Err(Error::Extinction { generation: None }));
 }
@@ -110,9 +110,9 @@ fn landscapes_list_sites_from_the_left() {
     let values = |fitness: Result<Constant, _>| {
         fitness.unwrap().logs().iter().map(|log| log.exp()).collect::<Vec<_>>()
     };
-    close(&values(genome.additive(&[0.5, 0.1])), &[1.0, 0.9, 0.5, 0.4], 1e-15);
-    close(&values(genome.multiplicative(&[0.5, 0.1])), &[1.0, 0.9, 0.5, 0.45], 1e-15);
-    close(
+    assert_close(&values(genome.additive(&[0.5, 0.1])), &[1.0, 0.9, 0.5, 0.4], 1e-15);
+    assert_close(&values(genome.multiplicative(&[0.5, 0.1])), &[1.0, 0.9, 0.5, 0.45], 1e-15);
+    assert_close(
         &values(genome.tabulated(&[(genome.index("10").unwrap(), 3.0)], Some(1.0))),
         &[1.0, 1.0, 3.0, 1.0],
         1e-15,

@@ -1,7 +1,7 @@
 use evo_hmm::mechanism::Uniform;
 use evo_hmm::{Evolution, Order, RateFit, RateRange, rank};
 
-use super::{close, nested::simulated, run, seeing, shares};
+use super::{assert_close, nested::simulated, run, seeing, shares};
 
 #[test]
 fn b4_evidence_is_a_product_and_not_a_sum() {
@@ -15,12 +15,12 @@ fn b4_evidence_is_a_product_and_not_a_sum() {
             })
             .sum()
     });
-    close(&sums, &[293.0 / 140.0, 2.0], 1e-14);
+    assert_close(&sums, &[293.0 / 140.0, 2.0], 1e-14);
     let logs =
         mechanisms.map(|mutation| run(&start, &fitness, &mutation, 4).log_evidence().unwrap());
-    close(&logs.map(f64::exp), &[15.0 / 256.0, 16.0 / 256.0], 1e-15);
+    assert_close(&logs.map(f64::exp), &[15.0 / 256.0, 16.0 / 256.0], 1e-15);
     let best = rank(&logs, &start).unwrap()[0];
-    close(&[best.index as f64, best.probability], &[1.0, 16.0 / 31.0], 1e-15);
+    assert_close(&[best.index as f64, best.probability], &[1.0, 16.0 / 31.0], 1e-15);
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn a_fit_finds_the_higher_of_two_peaks_and_its_interval() {
     let fit = RateFit::maximize(RateRange::new(1e-6, 1.0).unwrap(), peaks).unwrap();
     let logs = [fit.interval[0].unwrap(), fit.rate, fit.interval[1].unwrap()]
         .map(|rate| (rate / 1e-4).ln());
-    close(&logs, &[-0.49, 0.0, 0.49], 1e-4);
+    assert_close(&logs, &[-0.49, 0.0, 0.49], 1e-4);
     assert!(!fit.at_end);
 }
 
@@ -56,7 +56,7 @@ fn a_fit_recovers_the_rate_of_change() {
         );
         let at_best =
             Evolution { mutation: &Uniform::new(2, fit.rate).unwrap(), ..evolution }.log_evidence();
-        close(&[fit.log_evidence], &[at_best.unwrap()], 1e-9);
+        assert_close(&[fit.log_evidence], &[at_best.unwrap()], 1e-9);
         let cramped = fit_to(0.01);
         assert_eq!((cramped.rate, cramped.at_end, cramped.interval[1]), (0.01, true, None));
     }

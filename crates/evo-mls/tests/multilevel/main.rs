@@ -8,6 +8,7 @@ mod price;
 mod simulation;
 mod transition;
 
+use approx::assert_relative_eq;
 use evo_core::random::Random;
 use evo_mls::{JointPopulation, Levels, Simplex, StochasticMatrix};
 use rand::RngExt;
@@ -19,10 +20,7 @@ fn assert_close(actual: &[f64], expected: &[f64]) {
 
 #[track_caller]
 fn assert_within(tolerance: f64, actual: &[f64], expected: &[f64]) {
-    assert_eq!(actual.len(), expected.len());
-    for (index, (a, b)) in actual.iter().zip(expected).enumerate() {
-        assert!(a == b || (a - b).abs() <= tolerance, "entry {index} is {a}, and not {b}");
-    }
+    assert_relative_eq!(actual, expected, epsilon = tolerance, max_relative = 0.0);
 }
 
 fn population(sizes: &[usize], weights: &[f64]) -> JointPopulation {

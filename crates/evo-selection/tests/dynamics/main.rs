@@ -8,16 +8,13 @@ mod flow;
 mod games;
 mod replicator;
 
+use approx::assert_abs_diff_eq;
 use evo_selection::{Payoff, Simplex, StochasticMatrix};
 use proptest::prelude::*;
 
 #[track_caller]
 fn assert_within(actual: &[f64], expected: &[f64], tolerance: f64) {
-    let is_close = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance;
-    assert!(
-        actual.len() == expected.len() && actual.iter().zip(expected).all(is_close),
-        "{actual:?} is not {expected:?} ± {tolerance}"
-    );
+    assert_abs_diff_eq!(actual, expected, epsilon = tolerance);
 }
 
 #[track_caller]
