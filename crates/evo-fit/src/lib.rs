@@ -10,6 +10,7 @@ mod parameters;
 mod sample;
 mod starts;
 mod statistics;
+mod strays;
 
 pub use blocks::fold_blocks;
 pub use distributions::Distributions;
@@ -26,6 +27,7 @@ pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
 pub use sample::Sample;
 pub use starts::Start;
 pub use statistics::Statistics;
+pub use strays::strays;
 
 /// What the user of any fitted model needs. Every model crate that has families re-exports it.
 pub mod prelude {

@@ -126,6 +126,13 @@ pub struct Forgetting {
 impl Forgetting {
     /// The most types for which blocks of generations are examined.
     pub const MAX_BLOCK_TYPES: usize = 256;
+
+    /// The generation from which the two stay within this distance, unless they end farther apart.
+    pub fn within_from(&self, tolerance: f64) -> Option<usize> {
+        let close =
+            self.distance.iter().rev().take_while(|&&distance| distance <= tolerance).count();
+        (close > 0).then(|| self.distance.len() - close)
+    }
 }
 
 impl Evolution<'_> {

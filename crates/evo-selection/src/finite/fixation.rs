@@ -39,6 +39,18 @@ impl Fixation {
     }
 }
 
+impl Drift {
+    /// The cost of [`FinitePopulation::fixations`] for this many types, in steps of a walk from one mutant to all.
+    pub fn fixation_work(self, types: usize) -> f64 {
+        let (pairs, size) = (types as f64 * (types as f64 - 1.0) / 2.0, self.size as f64);
+        pairs * if self.is_dense() { size.max(size.powi(3) / 1000.0) } else { size }
+    }
+
+    fn is_dense(self) -> bool {
+        self.process == Process::WrightFisher && self.size <= Fixation::MAX_EXACT_WRIGHT_FISHER
+    }
+}
+
 impl FinitePopulation<'_> {
     /// The fate of `count` individuals of the type `mutant`, when all the others are of the type `resident`.
     pub fn fixation(&self, mutant: usize, resident: usize, count: usize) -> Result<Fixation> {
@@ -51,7 +63,7 @@ impl FinitePopulation<'_> {
             let requirement = format!("from 1 to {}", self.drift.size - 1);
             return Err(Error::value("the number of mutants", count as f64, requirement));
         }
-        if self.is_dense() {
+        if self.drift.is_dense() {
             return Ok(self.duel([mutant, resident], count)?[0]);
         }
         self.walk([mutant, resident], count)
@@ -62,7 +74,7 @@ impl FinitePopulation<'_> {
         self.check_countable()?;
         Error::check_size("types to pair", self.types, Self::MAX_PAIRED_TYPES)?;
         let pairs = (0..self.types).flat_map(|a| (0..a).map(move |b| [a, b]));
-        let both_ways = |[a, b]: [usize; 2]| match self.is_dense() {
+        let both_ways = |[a, b]: [usize; 2]| match self.drift.is_dense() {
             true => self.duel([a, b], 1),
             false => Ok([self.walk([a, b], 1)?, self.walk([b, a], 1)?]),
         };
@@ -83,11 +95,6 @@ impl FinitePopulation<'_> {
             ));
         }
         Error::check_size("individuals for fixation", self.drift.size, Drift::MAX_INDIVIDUALS)
-    }
-
-    fn is_dense(&self) -> bool {
-        self.drift.process == Process::WrightFisher
-            && self.drift.size <= Fixation::MAX_EXACT_WRIGHT_FISHER
     }
 
     /// A function from the number of mutants to the log of their fitness over the residents'.

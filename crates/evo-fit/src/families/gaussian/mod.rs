@@ -121,6 +121,31 @@ impl Gaussian {
         (0..self.types()).map(|index| self.spread(index).matrix()).collect()
     }
 
+    /// One type's covariance matrix in two of the columns: its ellipse in that plane.
+    pub fn pair_covariance(&self, index: usize, columns: [usize; 2]) -> Result<[[f64; 2]; 2]> {
+        let widest = columns[0].max(columns[1]);
+        for (what, given, count) in
+            [("the type", index, self.types()), ("the column", widest, self.columns())]
+        {
+            if given >= count {
+                return Err(Error::value(what, given as f64, format!("below {count}")));
+            }
+        }
+        let spread = self.spread(index);
+        let entry = |i: usize, j: usize| match spread.is_dense() {
+            true => spread.covariance[(i, j)],
+            false if i == j => spread.variance(i),
+            false => 0.0,
+        };
+        Ok(columns.map(|i| columns.map(|j| entry(i, j))))
+    }
+
+    /// One type's correlation between two columns.
+    pub fn correlation(&self, index: usize, columns: [usize; 2]) -> Result<f64> {
+        let [[first, both], [_, second]] = self.pair_covariance(index, columns)?;
+        Ok(both / first.sqrt() / second.sqrt())
+    }
+
     /// Each type's standard deviation in each column.
     pub fn deviations(&self) -> Vec<Vec<f64>> {
         let of_type = |index| {
