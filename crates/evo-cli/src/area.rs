@@ -44,6 +44,18 @@ pub struct Example {
     pub text: &'static str,
 }
 
+/// The [`Example`]s of these files of the folder `data`, each with its line.
+macro_rules! examples {
+    ($($file:literal: $about:literal,)*) => {
+        &[$($crate::area::Example {
+            file: $file,
+            about: $about,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/data/", $file)),
+        }),*]
+    };
+}
+pub(crate) use examples;
+
 /// A topic of `evo demo`.
 pub struct Demo {
     /// The word after `evo demo`.

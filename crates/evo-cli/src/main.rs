@@ -22,6 +22,7 @@ mod price;
 mod report;
 mod session;
 mod simulate;
+mod thinning;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::cli::options_of;
+use crate::cli::{options_of, positive, probability};
 use crate::input::{DataArgs, Document, TableOptions};
 use crate::session::Session;
 use crate::{counts, hierarchy, latent};
@@ -50,7 +50,7 @@ pub struct ForecastArgs {
     /// The table to go on from
     pub data: Option<PathBuf>,
     /// How many steps, or units of time, to look ahead
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
     pub horizon: usize,
     /// The probability that each interval holds
     #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = probability)]
@@ -70,7 +70,7 @@ pub struct SampleArgs {
     /// A model that `evo fit -o` saved, or one written by hand
     pub model: PathBuf,
     /// How many rows to draw
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
     pub rows: usize,
     /// Add the state, the component, or the collective and type behind each row (hmm, mixture, hierarchy)
     #[arg(long)]
@@ -102,11 +102,6 @@ pub struct Layout {
     pub latent: latent::LatentLayoutOptions,
     #[command(flatten)]
     pub counts: counts::CountsLayoutOptions,
-}
-
-fn probability(text: &str) -> Result<f64, &'static str> {
-    let level = text.parse().ok().filter(|level| 0.0 < *level && *level < 1.0);
-    level.ok_or("give a number between 0 and 1, such as 0.9")
 }
 
 #[derive(PartialEq)]

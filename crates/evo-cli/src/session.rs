@@ -9,12 +9,12 @@ use clap::ArgMatches;
 use clap::parser::ValueSource;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::cli::Usage;
+use crate::cli::{Usage, whole, whole_in};
 use crate::notes::Notes;
-use crate::output::{Destination, Output, is_closed_pipe};
+use crate::output::{Destination, Output, count, is_closed_pipe};
 use crate::{plot, report};
 
-const MAX_THREADS: i64 = 1024;
+const MAX_THREADS: u64 = 1024;
 const REPORT: &str = "report.html";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -40,11 +40,11 @@ pub struct CommonArgs {
     #[arg(long, value_name = "FILE.html", num_args = 0..=1, default_missing_value = REPORT)]
     report: Option<PathBuf>,
     /// The seed of all random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", value_parser = whole::<u64>, default_value_t = 0)]
     seed: u64,
     /// How many threads to use; the result is the same [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
-    threads: Option<u16>,
+    #[arg(long, value_name = "N", value_parser = whole_in::<usize>(1..=MAX_THREADS))]
+    threads: Option<usize>,
     /// Show no notes and no progress
     #[arg(short, long)]
     quiet: bool,
@@ -74,11 +74,10 @@ impl CommonArgs {
 impl Session {
     /// Checks that every output can be written, before any work is done.
     pub fn start(args: CommonArgs, given: ArgMatches) -> Result<Self> {
-        if let Some(threads) = args.threads {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
-            pool.build_global()
-                .map_err(|error| anyhow!("cannot start {threads} threads: {error}"))?;
-        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0));
+        pool.use_current_thread()
+            .build_global()
+            .map_err(|error| anyhow!("cannot start the threads: {error}; give fewer --threads"))?;
         let check = |path: Option<PathBuf>| path.map(Destination::new).transpose();
         if [&args.output, &args.plot, &args.report].into_iter().flatten().any(|path| path == "-") {
             bail!(Usage(
@@ -164,6 +163,19 @@ impl Session {
     /// Tells the user something on standard error, and in the report.
     pub fn note(&self, message: impl Display) {
         self.notes.tell(message.to_string());
+    }
+
+    /// Tells the first few notes of one kind, of which a wide table may have thousands.
+    pub fn note_each(&self, messages: impl IntoIterator<Item = String>) {
+        const MOST_NOTES: usize = 5;
+        let mut messages = messages.into_iter();
+        messages.by_ref().take(MOST_NOTES).for_each(|message| self.note(message));
+        if let Some(next) = messages.next() {
+            match messages.count() {
+                0 => self.note(next),
+                more => self.note(format!("{next} (and {} like this)", count(more, "more note"))),
+            }
+        }
     }
 
     pub fn notes(&self) -> Notes {

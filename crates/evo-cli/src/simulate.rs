@@ -1,11 +1,11 @@
 //! `evo simulate`, which the scenario's `kind` sends to its area.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::area::AREAS;
+use crate::cli::positive;
 use crate::input::Document;
 use crate::session::Session;
 
@@ -19,8 +19,8 @@ pub struct SimulateArgs {
     /// A TOML file; `evo example` lists some to start from
     pub scenario: PathBuf,
     /// Keep every Nth generation, and the last
-    #[arg(long, value_name = "N")]
-    pub every: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    pub every: Option<usize>,
 }
 
 pub fn run(args: &SimulateArgs, session: &Session) -> Result<()> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use evo_adapt::Response;
 
 use super::fitness::Niche;
-use super::niches::{Course, Moment, generation_axis, snapshot_places};
+use super::niches::{Course, Moment, snapshot_places};
 use super::run::{Record, Run};
 use crate::plot::{Axis, Colour, Figure, Mark, Model, Panel, Point, Scale};
 
@@ -20,7 +20,7 @@ fn over_time(run: &Run, value: impl Fn(&Record) -> f64) -> Vec<Point> {
 }
 
 fn climb(run: &Run) -> Panel {
-    Panel::new(generation_axis(), Axis::linear("log fitness"))
+    Panel::over_generations(Axis::linear("log fitness"))
         .layer(Mark::Line(over_time(run, |record| record.log_fitness)))
 }
 
@@ -50,7 +50,7 @@ fn of_niche(run: &Run, niche: &Niche) -> Result<Figure> {
 }
 
 fn of_peaks(run: &Run) -> Figure {
-    let mut traits = Panel::new(generation_axis(), Axis::linear("mean trait"));
+    let mut traits = Panel::over_generations(Axis::linear("mean trait"));
     let has_one_peak = run.last().optima.len() == 1;
     for index in 0..run.names.len() {
         let optimum =

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::area::{Area, Demo, ScenarioKind, examples};
 use crate::input::Document;
 use crate::plot::Figure;
 use crate::session::Session;
@@ -24,28 +24,12 @@ use setting::Setting;
 const FIGURE_4: &str = include_str!("../../data/figure-4.toml");
 
 pub const AREA: Area = Area {
-    examples: &[
-        Example {
-            file: "moving-optimum.toml",
-            about: "Two correlated traits lag behind an optimum that moves",
-            text: include_str!("../../data/moving-optimum.toml"),
-        },
-        Example {
-            file: "mutant-cloud.toml",
-            about: "Real mutants are selected, beside the gradient's prediction",
-            text: include_str!("../../data/mutant-cloud.toml"),
-        },
-        Example {
-            file: "evolving-variation.toml",
-            about: "The variation itself evolves to fit a narrow ridge (CMA-ES)",
-            text: include_str!("../../data/evolving-variation.toml"),
-        },
-        Example {
-            file: "figure-4.toml",
-            about: "One niche moves, resizes and rotates to fit its environment",
-            text: FIGURE_4,
-        },
-    ],
+    examples: examples! {
+        "moving-optimum.toml": "Two correlated traits lag behind an optimum that moves",
+        "mutant-cloud.toml": "Real mutants are selected, beside the gradient's prediction",
+        "evolving-variation.toml": "The variation itself evolves to fit a narrow ridge (CMA-ES)",
+        "figure-4.toml": "One niche moves, resizes and rotates to fit its environment",
+    },
     demos: &[Demo { topic: "adaptation", title: "Adaptation is gradient ascent", run: demo::run }],
     scenarios: &[ScenarioKind { kind: "adaptation", run: simulate }],
 };

@@ -4,8 +4,8 @@ use anyhow::Result;
 use evo_core::{Observations, Simplex};
 use evo_fit::{BuiltIn, Family, Marginal, Product};
 
-use crate::latent::Variables;
-use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
+use crate::latent::{Variables, ellipses};
+use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point};
 
 /// The species of one kept generation.
 pub struct Moment {
@@ -20,10 +20,6 @@ pub struct Course<'a> {
     pub data: &'a Observations,
     pub kept: usize,
     pub moment: &'a dyn Fn(usize) -> Result<Moment>,
-}
-
-pub fn generation_axis() -> Axis {
-    Axis::new("generation", Scale::Whole)
 }
 
 /// Six places among `kept`, closer together at first, when most happens.
@@ -52,13 +48,7 @@ impl Moment {
             };
             let pairs = data.column(first).iter().zip(data.column(first + 1));
             let points: Vec<Point> = pairs.map(|(&x, &y)| [x, y]).collect();
-            let ellipses =
-                gaussian.covariance_matrices().into_iter().enumerate().map(|(index, matrix)| {
-                    let mean = [0, 1].map(|column| gaussian.means()[index][column]);
-                    let covariance = [0, 1].map(|i| [0, 1].map(|j| matrix[(i, j)]));
-                    Mark::Ellipse { mean, covariance, weight: self.abundances[index] }
-                        .of_type(index)
-                });
+            let ellipses = ellipses(gaussian, [0, 1], &self.abundances)?;
             let [x, y] = [first, first + 1].map(|column| Axis::linear(&variables[column].name));
             let panel = Panel::new(x, y).titled(format!("generation {}", self.generation));
             return Ok(Some(
@@ -93,7 +83,7 @@ impl Course<'_> {
             (0..self.kept - 1).step_by(self.kept.div_ceil(MOST_TIMES)).chain([self.kept - 1]);
         let moments = places.map(self.moment).collect::<Result<Vec<Moment>>>()?;
         let species = moments[0].abundances.len();
-        let mut panel = Panel::new(generation_axis(), Axis::linear(&self.variables[column].name));
+        let mut panel = Panel::over_generations(Axis::linear(&self.variables[column].name));
         for index in (0..species).filter(|_| species <= MOST_BANDS) {
             let alone = Simplex::pure(species, index)?;
             let quartiles = |moment: &Moment| {

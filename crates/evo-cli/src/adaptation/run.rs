@@ -60,7 +60,7 @@ impl Run {
         let generations = generations(&scenario, &fitness, setting)?;
         let (traits, peaks) = (start.traits.len(), scenario.fitness.peaks.len());
         let of_g = if scenario.method == Method::CmaEs { traits } else { 0 };
-        let progress = setting.start(generations, 10 + traits * (3 + peaks + of_g))?;
+        let (thinning, progress) = setting.start(generations, 10 + traits * (3 + peaks + of_g))?;
         let mut population = Population::new(&scenario, &start, setting)?;
         let shrinking = fitness.meet(1, |landscape| population.shrinking(landscape, setting.seed));
         let shrinking = setting.at("mutants", shrinking)?.unwrap_or_default();
@@ -73,7 +73,7 @@ impl Run {
             if let Population::Cma(cma) = &population {
                 stop = cma.stop().filter(|_| !fitness.changes());
             }
-            if setting.keeps(generation) || generation == generations || stop.is_some() {
+            if thinning.keeps(generation, generations) || stop.is_some() {
                 records.push(population.record(generation, &fitness)?);
             }
             if stop.is_some() {

@@ -9,33 +9,33 @@ use indicatif::ProgressBar;
 use crate::input::{DataTable, Document};
 use crate::latent::{Emissions, row_weights};
 use crate::population::{InlineRows, inline_table};
-use crate::session::Session;
+use crate::session::{Format, Session};
 use crate::simulate::SimulateArgs;
+use crate::thinning::{Bulk, Thinning};
 
 /// The default G, as a share of the square of each trait's scale.
 pub const DEFAULT_RATE: f64 = 0.1;
 
-pub const MAX_GENERATIONS: usize = 10_000_000;
+const MAX_GENERATIONS: usize = 10_000_000;
 
 /// The most numbers that a run keeps, over all its generations.
-pub const MAX_KEPT_NUMBERS: usize = 10_000_000;
+const MAX_KEPT_NUMBERS: usize = 10_000_000;
 
 /// A scenario with the options that it runs under.
 pub struct Setting<'a> {
     pub document: &'a Document,
     pub seed: u64,
-    every: usize,
+    every: Option<usize>,
     session: Option<&'a Session>,
 }
 
 impl<'a> Setting<'a> {
     pub fn of_user(document: &'a Document, args: &SimulateArgs, session: &'a Session) -> Self {
-        let every = args.every.map_or(1, usize::from);
-        Self { document, seed: session.seed, every, session: Some(session) }
+        Self { document, seed: session.seed, every: args.every, session: Some(session) }
     }
 
     pub fn embedded(document: &'a Document) -> Self {
-        Self { document, seed: 0, every: 1, session: None }
+        Self { document, seed: 0, every: None, session: None }
     }
 
     /// Names the key in a library's error.
@@ -74,24 +74,14 @@ impl<'a> Setting<'a> {
         }
     }
 
-    /// Checks the length of a run that keeps this many numbers for a generation, and gives its progress bar.
-    pub fn start(&self, generations: usize, numbers: usize) -> Result<ProgressBar> {
+    /// Checks the length of a run that keeps `width` numbers for a generation.
+    pub fn start(&self, generations: usize, width: usize) -> Result<(Thinning, ProgressBar)> {
         self.at("generations", Error::check_size("generations", generations, MAX_GENERATIONS))?;
-        let most_kept = (MAX_KEPT_NUMBERS / numbers.max(1)).max(1);
-        if generations / self.every > most_kept {
-            let problem = format!(
-                "the result would hold over {MAX_KEPT_NUMBERS} numbers; keep fewer generations, with --every {}",
-                generations.div_ceil(most_kept)
-            );
-            return Err(self.document.error("generations", problem));
-        }
-        let bar = |session: &Session| session.progress("generations", generations as u64);
-        Ok(self.session.map_or_else(ProgressBar::hidden, bar))
-    }
-
-    /// Whether a generation is kept, even if it is not the last.
-    pub fn keeps(&self, generation: usize) -> bool {
-        generation.is_multiple_of(self.every)
+        let bulk = Bulk { generations, width, limit: MAX_KEPT_NUMBERS };
+        let format = self.session.map_or(Format::Table, Session::format);
+        let thinning = Thinning::of_run(bulk, self.every, format, self.document)?;
+        let bar = |session: &Session| session.progress("Simulating", generations as u64);
+        Ok((thinning, self.session.map_or_else(ProgressBar::hidden, bar)))
     }
 }
 

@@ -96,7 +96,7 @@ impl Ranking {
     fn output(&self) -> Output<'_> {
         let best = &self.ranking[0];
         let lead = self.ranking.get(1).map(|next| match best.log_evidence - next.log_evidence {
-            0.0 => format!("{} and {} are level.", best.name, next.name),
+            0.0 => format!("{} and {} are level in log {}.", best.name, next.name, self.by),
             f64::INFINITY => format!("Only the population of {} survives.", best.name),
             lead => format!(
                 "{} leads {} by {} in log {}.",
@@ -107,7 +107,7 @@ impl Ranking {
             ),
         });
         let meaning = match best.probability {
-            Some(probability) => format!("Its probability is {}: its final share, if all lived in one population.", percent(probability)),
+            Some(probability) => format!("The probability of {} is {}: its final share, if all lived in one population.", best.name, percent(probability)),
             None => "These are neither likelihoods of the same data nor one shared fitness, so there are no probabilities.".into(),
         };
         let header = ["name", "log_evidence", "behind", "probability"];

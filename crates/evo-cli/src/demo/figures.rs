@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{niches, timescales};
-use crate::area::{Area, Example, ScenarioKind};
+use crate::area::{Area, ScenarioKind, examples};
 use crate::input::Document;
 use crate::output::Output;
 use crate::plot::Figure;
@@ -15,23 +15,11 @@ const FIGURE_2: &str = include_str!("../../data/figure-2.toml");
 const FIGURE_3: &str = include_str!("../../data/figure-3.toml");
 
 pub const AREA: Area = Area {
-    examples: &[
-        Example {
-            file: "figure-1.toml",
-            about: "Selection changes abundances, and adaptation moves a niche",
-            text: FIGURE_1,
-        },
-        Example {
-            file: "figure-2.toml",
-            about: "Fixed niches compete, and the one that predicts best takes over",
-            text: FIGURE_2,
-        },
-        Example {
-            file: "figure-3.toml",
-            about: "Mutation brings lost types back, to track a changing environment",
-            text: FIGURE_3,
-        },
-    ],
+    examples: examples! {
+        "figure-1.toml": "Selection changes abundances, and adaptation moves a niche",
+        "figure-2.toml": "Fixed niches compete, and the one that predicts best takes over",
+        "figure-3.toml": "Mutation brings lost types back, to track a changing environment",
+    },
     demos: &[],
     scenarios: &[ScenarioKind { kind: "timescales", run: timescales::simulate }],
 };

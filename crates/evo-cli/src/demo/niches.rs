@@ -27,7 +27,7 @@ pub fn niches(population: &Population, record: &Record) -> Result<Figure> {
             "An ellipse is a type's fitness, or a hypothesis's likelihood. Its shade is the type's \
          abundance, or the hypothesis's probability. The points are the whole run's environment.",
         );
-    Ok(figure.columns(3).types(&population.names).beside(model))
+    Ok(figure.columns(3).types(population.names.iter()).beside(model))
 }
 
 pub fn figure(scenario: &Document, session: &Session) -> Result<Figure> {

@@ -80,7 +80,7 @@ pub fn figure(document: &Document, session: &Session) -> Result<Figure> {
         .into_iter()
         .map(named("Selection"))
         .chain(adapted.into_iter().map(named("Adaptation")));
-    let names = population.names.iter().map(String::as_str).chain(["adapting species"]);
+    let names = population.names.iter().chain(["adapting species".into()]);
     Ok(Figure::new(TITLE, panels).columns(columns).types(names).caption(
         "An ellipse is a fitness function, or a likelihood; the points are the environment, or the \
          data. Selection changes only the shades, which are abundances: that is Bayes' rule. \

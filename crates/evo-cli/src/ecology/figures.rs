@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::run::{Record, Run};
-use crate::adaptation::niches::{Course, Moment, generation_axis};
+use crate::adaptation::niches::{Course, Moment};
 use crate::plot::{Axis, Figure, Mark, Model, Panel, Scale};
 
 const TITLE: &str = "Species share out their resources";
@@ -33,18 +33,19 @@ pub fn niches(run: &Run) -> Result<Figure> {
 
 pub fn course(run: &Run) -> Figure {
     let climb = run.records.iter().map(|record| [record.generation as f64, record.log_utilization]);
-    let climb = Panel::new(generation_axis(), Axis::linear("log utilization"))
-        .layer(Mark::Line(climb.collect()));
+    let climb =
+        Panel::over_generations(Axis::linear("log utilization")).layer(Mark::Line(climb.collect()));
     Figure::new("Abundances, and the use of resources", [abundances(run), climb])
         .types(&run.names)
         .caption("Log utilization is the mean log likelihood of the mixture. It never falls.")
 }
 
 fn abundances(run: &Run) -> Panel {
-    let x = run.records.iter().map(|record| record.generation as f64).collect();
-    let of_species =
-        |index: usize| run.records.iter().map(|record| record.mixture.weights()[index]).collect();
-    let shares = (0..run.names.len()).map(of_species).collect();
-    Panel::new(generation_axis(), Axis::new("abundance", Scale::Percent))
-        .layer(Mark::Stack { x, shares })
+    let x: Vec<f64> = run.records.iter().map(|record| record.generation as f64).collect();
+    let share = |row: usize, species: usize| run.records[row].mixture.weights()[species];
+    Panel::over_generations(Axis::new("abundance", Scale::Percent)).layer(Mark::stack(
+        &x,
+        run.names.len(),
+        share,
+    ))
 }

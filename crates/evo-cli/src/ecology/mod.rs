@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::adaptation::setting::Setting;
-use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::area::{Area, Demo, ScenarioKind, examples};
 use crate::input::Document;
 use crate::plot::Figure;
 use crate::session::Session;
@@ -20,23 +20,11 @@ use run::Run;
 const FIGURE_5: &str = include_str!("../../data/figure-5.toml");
 
 pub const AREA: Area = Area {
-    examples: &[
-        Example {
-            file: "niches-separate.toml",
-            about: "Two similar species part, as their resources lie far apart",
-            text: include_str!("../../data/niches-separate.toml"),
-        },
-        Example {
-            file: "niches-merge.toml",
-            about: "The same species converge, as their resources lie close",
-            text: include_str!("../../data/niches-merge.toml"),
-        },
-        Example {
-            file: "figure-5.toml",
-            about: "Three species share out their resources, and so fit a mixture",
-            text: FIGURE_5,
-        },
-    ],
+    examples: examples! {
+        "niches-separate.toml": "Two similar species part, as their resources lie far apart",
+        "niches-merge.toml": "The same species converge, as their resources lie close",
+        "figure-5.toml": "Three species share out their resources, and so fit a mixture",
+    },
     demos: &[Demo {
         topic: "ecology",
         title: "Evolving niches settle where EM does",

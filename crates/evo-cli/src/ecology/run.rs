@@ -130,7 +130,7 @@ impl Run {
         let (names, mixture) = (scenario.names(setting)?, scenario.mixture(setting)?);
         let (dynamics, generations) = (scenario.dynamics(&mixture, setting)?, scenario.generations);
         // A kept species also holds the factors of its covariance.
-        let progress = setting
+        let (thinning, progress) = setting
             .start(generations, 10 * mixture.coordinates(&Frozen::default())?.values.len())?;
         let source = (scenario.data.as_deref(), scenario.rows.as_ref());
         let table =
@@ -148,7 +148,7 @@ impl Run {
             end.backtracks += usize::from(step.backtracked);
             end.missed_equilibria += usize::from(!step.equilibrated);
             end.collapsed = step.collapsed;
-            if setting.keeps(generation) || generation == generations || !end.collapsed.is_empty() {
+            if thinning.keeps(generation, generations) || !end.collapsed.is_empty() {
                 records.push(Record::of(generation, &community));
             }
             if !end.collapsed.is_empty() {

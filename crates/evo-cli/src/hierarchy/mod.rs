@@ -14,16 +14,14 @@ use serde::de::IgnoredAny;
 pub use fit::{FitHierarchyArgs, fit};
 pub use verbs::{HierarchySampleOptions, infer, sample, score};
 
-use crate::area::{Area, Example};
+use crate::area::{Area, examples};
 use crate::input::Document;
 use crate::latent::{Emissions, Variables};
 
 pub const AREA: Area = Area {
-    examples: &[Example {
-        file: "schools.json",
-        about: "An invented hierarchy of pupils in schools, to draw grouped rows from",
-        text: include_str!("../../data/schools.json"),
-    }],
+    examples: examples! {
+        "schools.json": "An invented hierarchy of pupils in schools, to draw grouped rows from",
+    },
     ..Area::EMPTY
 };
 

@@ -1,7 +1,5 @@
 //! `score`, `infer` and `sample` on a hierarchy.
 
-use std::num::NonZeroUsize;
-
 use anyhow::{Context, Result, bail};
 use evo_fit::Sample;
 use evo_mls::{GroupedSample, Observations, Posterior};
@@ -9,12 +7,12 @@ use serde::Serialize;
 
 use super::groups::Groups;
 use super::{COLLECTIVE, Model, TYPE, figures};
-use crate::cli::Usage;
+use crate::cli::{Usage, positive};
 use crate::input::{DataTable, Document};
-use crate::latent::rows::{self, Each, Label};
+use crate::latent::rows::{self, Label};
 use crate::latent::score::Score;
 use crate::model_verbs::{InferArgs, Layout, SampleArgs, ScoreArgs};
-use crate::output::{Listing, Output, Row};
+use crate::output::{Each, Listing, Output, Row};
 use crate::session::Session;
 
 const USUAL_GROUP_SIZE: usize = 25;
@@ -22,8 +20,8 @@ const USUAL_GROUP_SIZE: usize = 25;
 #[derive(clap::Args)]
 pub struct HierarchySampleOptions {
     /// Split the rows evenly into N groups [default: one for each 25 rows] (hierarchy)
-    #[arg(long, value_name = "N")]
-    groups: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    groups: Option<usize>,
 }
 
 fn read<'a>(
@@ -116,7 +114,7 @@ pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<
     let (model, rows) = (Model::open(model)?, args.rows);
     evo_mls::Error::check_size("rows", rows, Sample::MAX_CELLS / model.variables.len())
         .context("--rows")?;
-    let groups = args.hierarchy.groups.map_or(rows.div_ceil(USUAL_GROUP_SIZE), usize::from);
+    let groups = args.hierarchy.groups.unwrap_or(rows.div_ceil(USUAL_GROUP_SIZE));
     if groups > rows {
         bail!(Usage(format!("--groups {groups} needs at least as many --rows")));
     }

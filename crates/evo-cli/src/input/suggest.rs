@@ -2,6 +2,8 @@
 
 use anyhow::anyhow;
 
+use super::cell::shortened;
+
 const MOST_LISTED: usize = 20;
 
 /// "there is no column `wieght`; did you mean `weight`?", or else a list of the known names.
@@ -13,7 +15,8 @@ pub fn unknown(
     let known: Vec<_> = known.into_iter().collect();
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
     let start = |name: &str| name.to_lowercase().chars().take(100).collect::<String>();
-    let likeness = |other: &str| strsim::jaro_winkler(&start(name), &start(other));
+    let wanted = start(name);
+    let likeness = |other: &str| strsim::jaro_winkler(&wanted, &start(other));
     let nearest = known.iter().map(|other| (likeness(other), other)).rev();
     let advice = match nearest.max_by(|a, b| a.0.total_cmp(&b.0)) {
         None => String::new(),
@@ -23,5 +26,5 @@ pub fn unknown(
         }
         Some(_) => format!("; choose from {}", known.join(", ")),
     };
-    anyhow!("there is no {what} `{name}`{advice}")
+    anyhow!("there is no {what} `{}`{advice}", shortened(name))
 }

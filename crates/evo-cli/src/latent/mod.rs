@@ -17,7 +17,7 @@ pub use demo::AREA;
 pub use emissions::{Emissions, Parameter, Variables, parameter_table};
 pub use fitting::{ColumnArgs, FitArgs, FitSummary, Sizes, describe_columns, row_weights};
 pub use hmm::{FitHmmArgs, fit as fit_hmm};
-pub use mixture::figures::components as components_figure;
+pub use mixture::figures::{components as components_figure, ellipses};
 pub use mixture::{FitMixtureArgs, fit as fit_mixture};
 pub use options::{LatentInferOptions, LatentLayoutOptions, LatentSampleOptions};
 pub use timeline::{Arrangement, Timeline};

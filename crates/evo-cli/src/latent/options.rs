@@ -1,8 +1,7 @@
 //! The options that HMMs and mixtures add to `score`, `infer`, `forecast` and `sample`.
 
-use std::num::NonZeroUsize;
-
 use super::timeline::Step;
+use crate::cli::positive;
 
 #[derive(clap::Args)]
 pub struct LatentLayoutOptions {
@@ -17,8 +16,8 @@ pub struct LatentInferOptions {
     #[arg(long, value_name = "WHICH")]
     pub probabilities: Option<Probabilities>,
     /// Add N whole paths, drawn from the posterior (hmm)
-    #[arg(long, value_name = "N")]
-    pub paths: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    pub paths: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -35,6 +34,6 @@ pub enum Probabilities {
 #[derive(clap::Args)]
 pub struct LatentSampleOptions {
     /// Split the rows evenly into N independent sequences (hmm)
-    #[arg(long, value_name = "N")]
-    pub sequences: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
+    pub sequences: Option<usize>,
 }

@@ -17,38 +17,53 @@ pub fn figure<'a>(
     data: &Observations,
     expected: impl Fn(usize) -> &'a [f64],
 ) -> Result<Figure> {
-    let normal = Gaussian::univariate(&[0.0], &[1.0])?;
-    let mut panels = Vec::new();
+    let (rows, mut panels) = (typical_rows(data), Vec::new());
     for (column, variable) in emissions.variables.iter().enumerate().take(MOST_PANELS) {
         let values = data.column(column);
-        let rows = typical_rows(data).into_iter().filter(|&row| !values[row].is_nan());
-        let mut residuals = Vec::new();
-        let mut shares = vec![[0.0; 2]; variable.symbols.len()];
-        for row in rows {
-            let types = Simplex::from_weights(expected(row))?;
-            let marginal = Marginal::new(&emissions.family, &types, column)?;
-            residuals.push(marginal.residual(values[row]));
-            if let Some(probabilities) = marginal.symbol_probabilities() {
-                shares[values[row] as usize][0] += 1.0;
-                shares.iter_mut().zip(probabilities).for_each(|(share, p)| share[1] += p);
-            }
-        }
-        let panel = if variable.is_number() {
-            Panel::new(Axis::linear("residual (standard deviations)"), Axis::linear("density"))
-                .layer(Mark::Histogram(residuals).coloured(Colour::Muted))
-                .layer(Mark::Line(density_curve(&normal, 0, 0, [-4.0, 4.0])))
-        } else {
-            let most = shares.iter().flatten().fold(0.0, |most: f64, &count| most.max(count));
-            Panel::new(Axis::linear("rows with a symbol"), Axis::linear("rows expected"))
-                .layer(Mark::Dashed(vec![[0.0; 2], [most; 2]]).coloured(Colour::Muted))
-                .layer(Mark::Points(shares))
-        };
-        panels.push(panel.titled(&variable.name));
+        let seen = rows.iter().map(|&row| (values[row], expected(row)));
+        let seen = seen.filter(|(value, _)| !value.is_nan());
+        let panel = if variable.is_number() { of_numbers } else { of_symbols };
+        panels.push(panel(emissions, column, &Vec::from_iter(seen))?.titled(&variable.name));
     }
     let columns = panels.len().min(2);
     let caption = "If the model is right, the data follow the line: residuals are standard normal, \
                    and each symbol is as common as expected.";
     Ok(Figure::new("Check of fit", panels).columns(columns).caption(caption))
+}
+
+/// A value, and the probability of each type before it was seen.
+type Seen<'a> = (f64, &'a [f64]);
+
+fn of_numbers(emissions: &Emissions, column: usize, seen: &[Seen]) -> Result<Panel> {
+    let residual = |&(value, types): &Seen| {
+        Ok(Marginal::new(&emissions.family, &Simplex::from_weights(types)?, column)?
+            .residual(value))
+    };
+    let residuals = seen.iter().map(residual).collect::<Result<_>>()?;
+    let normal = Gaussian::univariate(&[0.0], &[1.0])?;
+    Ok(Panel::new(Axis::linear("residual (standard deviations)"), Axis::linear("density"))
+        .layer(Mark::Histogram(residuals).coloured(Colour::Muted))
+        .layer(Mark::Line(density_curve(&normal, 0, 0, [-4.0, 4.0]))))
+}
+
+fn of_symbols(emissions: &Emissions, column: usize, seen: &[Seen]) -> Result<Panel> {
+    let mut counts = vec![[0.0; 2]; emissions.variables[column].symbols.len()];
+    let mut pooled = vec![0.0; emissions.types()];
+    for &(symbol, types) in seen {
+        counts[symbol as usize][0] += 1.0;
+        pooled.iter_mut().zip(types).for_each(|(sum, share)| *sum += share);
+    }
+    if !seen.is_empty() {
+        let pooled = Simplex::from_weights(pooled)?;
+        let shares = Marginal::new(&emissions.family, &pooled, column)?.symbol_probabilities();
+        for (count, share) in counts.iter_mut().zip(shares.into_iter().flatten()) {
+            count[1] = share * seen.len() as f64;
+        }
+    }
+    let most = counts.iter().flatten().fold(0.0, |most: f64, &count| most.max(count));
+    Ok(Panel::new(Axis::linear("rows with a symbol"), Axis::linear("rows expected"))
+        .layer(Mark::Dashed(vec![[0.0; 2], [most; 2]]).coloured(Colour::Muted))
+        .layer(Mark::Points(counts)))
 }
 
 /// Rows at even strides of the total weight, so that a heavy row comes several times.

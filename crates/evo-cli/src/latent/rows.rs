@@ -5,15 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::Variables;
 use crate::input::{Column, DataTable};
-use crate::output::{Listing, Output, Row};
-
-/// `name`, or `inferred_name` if it is taken, so that the CSV can be read again.
-fn unused(mut name: String, taken: &[String]) -> String {
-    while taken.iter().any(|other| other.eq_ignore_ascii_case(&name)) {
-        name.insert_str(0, "inferred_");
-    }
-    name
-}
+use crate::output::{Each, Listing, Output, Row, distinct};
 
 /// Adds a line for each row: for people after the `shown` columns, and as CSV after all of them.
 pub fn annotate<'a>(
@@ -23,8 +15,7 @@ pub fn annotate<'a>(
     added: Vec<String>,
     fill: impl Fn(usize, &mut Row) + Copy + Sync + 'a,
 ) -> Output<'a> {
-    let header = table.header().iter().cloned();
-    let header = header.chain(added.iter().map(|name| unused(name.clone(), table.header())));
+    let header = table.header().iter().chain(&added);
     let csv =
         Listing::new(header, table.rows(), move |row, cells| fill(row, cells.input(table, row)));
     let names = shown.iter().map(|column| column.name().to_owned());
@@ -50,8 +41,7 @@ pub fn drawn<'a>(
     hidden: Option<&str>,
 ) -> Output<'a> {
     let names = labels.iter().map(|label| &*label.name).chain(variables.names());
-    let mut header: Vec<String> = names.map(String::from).collect();
-    header.extend(hidden.map(|name| unused(name.into(), &header)));
+    let header: Vec<String> = distinct(names.chain(hidden).map(String::from)).collect();
     let (rows, shows_types) = (sample.types.len(), hidden.is_some());
     let listing = Listing::new(header.clone(), rows, move |row, cells| {
         let cells = labels.iter().fold(cells, |cells, label| cells.text((label.of_row)(row)));
@@ -73,15 +63,6 @@ pub fn drawn<'a>(
         Ok(Columns(header.iter().cloned().zip(cells).collect()))
     };
     Output::new("Rows drawn from the model").table(listing).json_with(columns)
-}
-
-/// A JSON array of this many entries, each made as it is written.
-pub struct Each<'a, T>(pub usize, pub Box<dyn Fn(usize) -> T + Sync + 'a>);
-
-impl<T: Serialize> Serialize for Each<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.0).map(&self.1))
-    }
 }
 
 #[derive(Serialize)]

@@ -75,18 +75,13 @@ fn tiles(levels: &[Level], cells: &[f64]) -> Vec<Tile> {
         .collect()
 }
 
-fn over_time(y: Axis) -> Panel {
-    Panel::new(Axis::new("generation", Scale::Whole), y)
-}
-
 fn stack(record: &Record, history: &History, columns: std::ops::Range<usize>) -> Mark {
-    let x = record.generations.iter().map(|&generation| generation as f64).collect();
-    let present = |column| history.column(column).into_iter().map(|share| share.max(0.0)).collect();
-    Mark::Stack { x, shares: columns.map(present).collect() }
+    let x: Vec<f64> = record.generations.iter().map(|&generation| generation as f64).collect();
+    Mark::stack(&x, columns.len(), |row, own| history.row(row)[columns.start + own])
 }
 
 fn abundances(level: &Level, record: &Record, history: &History) -> Figure {
-    let panel = over_time(Axis::new("abundance", Scale::Percent)).layer(stack(
+    let panel = Panel::over_generations(Axis::new("abundance", Scale::Percent)).layer(stack(
         record,
         history,
         0..history.width(),
@@ -102,7 +97,7 @@ fn compositions(levels: &[Level], record: &Record, make_up: &History) -> Figure 
     let (outer, individuals) = (&levels[0], &levels[levels.len() - 1].types);
     let panel = |(index, name): (usize, &String)| {
         let columns = index * individuals.len()..(index + 1) * individuals.len();
-        let panel = over_time(Axis::new("share of the collective", Scale::Percent));
+        let panel = Panel::over_generations(Axis::new("share of the collective", Scale::Percent));
         panel.titled(format!("{} {name}", outer.name)).layer(stack(record, make_up, columns))
     };
     let shown = if outer.types.len() > MOST_PANELS {
@@ -130,7 +125,7 @@ fn price(scenario: &Scenario, record: &Record, terms: &History) -> Figure {
         Mark::Line(points.map(|(&generation, sum)| [generation as f64, sum]).collect())
             .of_type(term)
     };
-    let panel = over_time(Axis::linear("change so far"))
+    let panel = Panel::over_generations(Axis::linear("change so far"))
         .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
         .layers((0..names.len()).map(line));
     Figure::new("The Price equation", [panel])
@@ -142,9 +137,9 @@ fn contest(transition: &Transition) -> Figure {
     let line = |values: &[f64]| {
         Mark::Line((0u32..).zip(values).map(|(x, &y)| [x.into(), y]).collect::<Vec<Point>>())
     };
-    let share = over_time(Axis::new("grouped share", Scale::Percent).range(0.0, 1.0))
+    let share = Panel::over_generations(Axis::new("grouped share", Scale::Percent).range(0.0, 1.0))
         .layer(line(&transition.grouped_share));
-    let factor = over_time(Axis::linear("log Bayes factor"))
+    let factor = Panel::over_generations(Axis::linear("log Bayes factor"))
         .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
         .layer(line(&transition.log_bayes_factor));
     Figure::new("Collectives against free types", [share, factor])

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 pub use figures::nested as nested_figure;
 pub use scenario::Scenario;
 
-use crate::area::{Area, Demo, Example, ScenarioKind};
+use crate::area::{Area, Demo, ScenarioKind, examples};
 use crate::input::Document;
 use crate::plot::Figure;
 use crate::session::Session;
@@ -22,41 +22,20 @@ use crate::simulate::SimulateArgs;
 use record::Record;
 
 pub const AREA: Area = Area {
-    examples: &[
-        Example {
-            file: "altruists.toml",
-            about: "Altruists that lose in each group and win overall",
-            text: include_str!("../../data/altruists.toml"),
-        },
-        Example {
-            file: "figure-6.toml",
-            about: "Selection on individuals in collectives: inference in a hierarchical model",
-            text: include_str!("../../data/figure-6.toml"),
-        },
-        Example {
-            file: "frozen-chain.toml",
-            about: "Three levels whose compositions stay frozen across contexts",
-            text: include_str!("../../data/frozen-chain.toml"),
-        },
-        Example {
-            file: "transition-varying.toml",
-            about: "Two specialists gain by forming a collective when the weather varies",
-            text: include_str!("../../data/transition-varying.toml"),
-        },
-        Example {
-            file: "transition-steady.toml",
-            about: "The same collective loses when the weather is steady",
-            text: include_str!("../../data/transition-steady.toml"),
-        },
-    ],
+    examples: examples! {
+        "altruists.toml": "Altruists that lose in each group and win overall",
+        "figure-6.toml": "Selection on individuals in collectives: inference in a hierarchical model",
+        "frozen-chain.toml": "Three levels whose compositions stay frozen across contexts",
+        "transition-varying.toml": "Two specialists gain by forming a collective when the weather varies",
+        "transition-steady.toml": "The same collective loses when the weather is steady",
+    },
     demos: &[Demo { topic: "multilevel", title: demo::TITLE, run: demo::run }],
     scenarios: &[ScenarioKind { kind: "multilevel", run: simulate }],
 };
 
 fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
     let scenario = Scenario::load(document, session)?;
-    let record =
-        Record::of(&scenario, args.every.map(usize::from), session.wants_figures(), session)?;
+    let record = Record::of(&scenario, args.every, session.wants_figures(), session)?;
     session.emit(results::output(&scenario, &record))
 }
 

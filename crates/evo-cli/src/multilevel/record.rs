@@ -1,6 +1,6 @@
 //! A run of a scenario, and what is kept of it.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use evo_mls::{JointPopulation, MAX_CELLS, Simulation, State};
 use serde::Serialize;
 
@@ -8,15 +8,13 @@ use super::file::MAX_NESTING;
 use super::nested::History;
 use super::scenario::{Question, Scenario};
 use crate::session::{Format, Session};
+use crate::thinning::{Bulk, Thinning};
 
 /// A factored population of up to this many cells is also shown as a table. So are the cells of a table in CSV.
 pub const FEW_CELLS: usize = 4096;
 
 /// The most numbers that a run keeps.
 const MAX_NUMBERS: usize = 1 << 27;
-
-/// The numbers that are kept for people, who see only a table's ends and a picture.
-const NUMBERS_FOR_PEOPLE: usize = 1 << 21;
 
 const SNAPSHOTS: usize = 4;
 
@@ -61,17 +59,9 @@ impl Record {
         session: &Session,
     ) -> Result<Self> {
         let mut record = Self::empty(scenario, wants_figures, session.format())?;
-        let (steps, width) = (scenario.generations, record.width());
-        let every = every.unwrap_or_else(|| match session.format() {
-            Format::Table => steps.div_ceil((NUMBERS_FOR_PEOPLE / width).max(1)).max(1),
-            _ => 1,
-        });
-        let rows = steps.div_ceil(every) + 1;
-        ensure!(
-            rows.saturating_mul(width) <= MAX_NUMBERS,
-            "{}: {rows} generations of {width} numbers are too many to hold; keep fewer with --every",
-            scenario.document.name()
-        );
+        let bulk =
+            Bulk { generations: scenario.generations, width: record.width(), limit: MAX_NUMBERS };
+        let Thinning(every) = Thinning::of_run(bulk, every, session.format(), scenario.document)?;
         record
             .fill(scenario, scenario.simulation()?, every, session)
             .context(scenario.document.name())?;

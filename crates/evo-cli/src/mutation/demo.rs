@@ -7,7 +7,7 @@ use evo_fit::Categorical;
 use evo_hmm::mechanism::{Uniform, dense};
 use evo_hmm::{Evolution, Hmm, MutatorReplicator, ReplicatorMutator, rank};
 
-use super::charts::{over_generations, points};
+use super::charts::points;
 use crate::area::{Correspondence, Demo, largest_difference};
 use crate::output::{Listing, Output, percent};
 use crate::plot::{Axis, Figure, Mark, Panel, Scale};
@@ -58,8 +58,9 @@ fn filtering() -> Result<Correspondence> {
     let line = |column: usize| {
         Mark::Line(points(&years, rows.iter().map(|row| row[column]))).of_type(column / 2)
     };
-    let panel = over_generations(Axis::new("wet-adapted type = wet climate", Scale::Percent))
-        .layers([line(0), line(2)]);
+    let panel =
+        Panel::over_generations(Axis::new("wet-adapted type = wet climate", Scale::Percent))
+            .layers([line(0), line(2)]);
     let figure = Figure::new("Prediction beside filtering", [panel])
         .types(["replicator-mutator = predicted", "mutator-replicator = filtered"])
         .caption("One trajectory, seen before each year's selection and after it.");

@@ -7,14 +7,15 @@ use evo_core::{Error, Observations, Order};
 use evo_hmm::{GaussianDual, GaussianFitness, GaussianMutation, GaussianPopulation};
 use serde::{Deserialize, Serialize};
 
-use super::charts::{band, over_generations, points};
-use super::thinning::Thinning;
+use super::charts::{band, points};
+
 use crate::input::Document;
 use crate::latent::{Arrangement, Timeline, Variables};
 use crate::output::{Listing, Output, count, readable};
-use crate::plot::{Axis, Colour, Figure, Mark};
+use crate::plot::{Axis, Colour, Figure, Mark, Panel};
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
+use crate::thinning::Thinning;
 
 type Matrix = Vec<Vec<f64>>;
 
@@ -82,7 +83,8 @@ fn as_matrices<S: serde::Serializer>(all: &[&[f64]], serializer: S) -> Result<S:
 }
 
 pub fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
-    let (scenario, thinning) = (GaussianScenario::load(document, session)?, Thinning::new(args));
+    let (scenario, thinning) =
+        (GaussianScenario::load(document, session)?, Thinning::new(args.every));
     let run =
         scenario.start.clone().run(&scenario.environments).with_context(|| document.name())?;
     let followed = Followed {
@@ -219,7 +221,7 @@ impl Followed<'_> {
                     .coloured(Colour::Muted)
                     .labelled("environment")
             });
-            over_generations(Axis::linear(name))
+            Panel::over_generations(Axis::linear(name))
                 .layer(band(generations, means.clone().zip(1..).map(around)).of_type(0))
                 .layers(optima)
                 .layer(Mark::Line(points(generations, means)).of_type(0).labelled("mean"))

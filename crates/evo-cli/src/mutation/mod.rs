@@ -8,20 +8,13 @@ mod landscape;
 mod quasispecies;
 mod section;
 mod sweep;
-mod thinning;
 
 pub use analysis::{Analysis, log_evidence};
 pub use gaussian::GaussianScenario;
 pub use landscape::LandscapeSection;
 pub use section::MutationSection;
 
-use crate::area::{Area, Example, ScenarioKind};
-
-macro_rules! examples {
-    ($($file:literal: $about:literal,)*) => {
-        &[$(Example { file: $file, about: $about, text: include_str!(concat!("../../data/", $file)) }),*]
-    };
-}
+use crate::area::{Area, ScenarioKind, examples};
 
 pub const AREA: Area = Area {
     examples: examples! {
@@ -45,6 +38,3 @@ pub const AREA: Area = Area {
         ScenarioKind { kind: "gaussian", run: gaussian::simulate },
     ],
 };
-
-#[derive(clap::Args)]
-pub struct MutationOptions {}

@@ -1,8 +1,8 @@
 //! Scenarios of the kind `quasispecies`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use evo_core::fitness::Constant;
-use evo_core::{Error, Order, Simplex};
+use evo_core::{Order, Simplex};
 use evo_hmm::{Genome, Quasispecies};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,7 @@ use super::{LandscapeSection, MutationSection};
 use crate::input::Document;
 use crate::output::{Listing, Output, count, percent, readable};
 use crate::plot::{Axis, Figure, Mark, Panel, Scale};
+use crate::population::TypeNames;
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
 
@@ -36,11 +37,11 @@ pub struct Setting {
     pub genome: Option<Genome>,
     pub mutation: MutationSection,
     pub error_threshold: Option<f64>,
-    names: Option<Vec<String>>,
+    pub names: TypeNames,
 }
 
-pub fn simulate(document: &Document, args: &SimulateArgs, session: &Session) -> Result<()> {
-    ensure!(args.every.is_none(), "an equilibrium has no generations; leave out --every");
+pub fn simulate(document: &Document, _: &SimulateArgs, session: &Session) -> Result<()> {
+    session.refuse(["every"], document.kind())?;
     let mut scenario: Scenario = document.parse()?;
     let sweep = scenario.sweep.take();
     let setting = Setting::new(scenario, document, session)?;
@@ -70,10 +71,7 @@ impl Setting {
                 return Err(document.error("fitness", "give either `constant` or `landscape`"));
             }
         };
-        if let Some(names) = &names {
-            Error::check_shape("the number of names", fitness.logs().len(), names.len())
-                .map_err(|error| document.error("types", error))?;
-        }
+        let names = TypeNames::new(names, genome, fitness.logs().len(), document)?;
         let error_threshold =
             flips.zip(master).and_then(|(genome, master)| genome.error_threshold(master));
         Ok(Self { fitness, genome, mutation, error_threshold, names })
@@ -81,14 +79,6 @@ impl Setting {
 
     pub fn types(&self) -> usize {
         self.fitness.logs().len()
-    }
-
-    pub fn name(&self, index: usize) -> String {
-        match (&self.names, self.genome) {
-            (Some(names), _) => names[index].clone(),
-            (None, Some(genome)) => genome.name(index),
-            (None, None) => index.to_string(),
-        }
     }
 
     /// The equilibrium at the phase that the scenario's order shows.
@@ -123,7 +113,7 @@ impl Setting {
                 if self.genome.is_some_and(Genome::is_pooled) { "distance" } else { "type" };
             let header = [label, "fitness", "frequency", "ancestors", "reproductive_value"];
             Listing::new(header, self.types(), move |index, row| {
-                row.text(self.name(index)).number(self.fitness.logs()[index].exp());
+                row.text(self.names.get(index)).number(self.fitness.logs()[index].exp());
                 row.number(population[index]).number(equilibrium.ancestors[index]);
                 row.number(equilibrium.reproductive_values[index]);
             })
@@ -135,9 +125,9 @@ impl Setting {
             ))
             .say(format!(
                 "The commonest type is {} ({}); among distant ancestors it is {} ({}).",
-                self.name(commonest),
+                self.names.get(commonest),
                 percent(population[commonest]),
-                self.name(ancestor),
+                self.names.get(ancestor),
                 percent(equilibrium.ancestors[ancestor])
             ))
             .say_all(self.threshold_sentence());
@@ -152,7 +142,7 @@ impl Setting {
             ));
         }
         let json = Json {
-            types: Names(self),
+            types: &self.names,
             frequencies: population,
             ancestors: &equilibrium.ancestors,
             reproductive_values: &equilibrium.reproductive_values,
@@ -170,11 +160,8 @@ impl Setting {
     fn figure(&self, grouped: &[Simplex; 2]) -> Figure {
         let axis = match self.genome {
             Some(_) => Axis::new("mutated sites", Scale::Whole),
-            None if self.names.is_none() => Axis::new("type", Scale::Whole),
-            None => Axis::new(
-                "type",
-                Scale::Categories((0..self.types()).map(|index| self.name(index)).collect()),
-            ),
+            None if !self.names.are_given() => Axis::new("type", Scale::Whole),
+            None => Axis::new("type", Scale::Categories(self.names.iter().collect())),
         };
         let bars = |side: usize| {
             let top =
@@ -193,20 +180,11 @@ impl Setting {
 
 #[derive(Serialize)]
 struct Json<'a> {
-    types: Names<'a>,
+    types: &'a TypeNames,
     frequencies: &'a Simplex,
     ancestors: &'a Simplex,
     reproductive_values: &'a Simplex,
     by_distance: Option<Simplex>,
     mean_fitness: f64,
     error_threshold: Option<f64>,
-}
-
-/// Millions of names are written one at a time.
-struct Names<'a>(&'a Setting);
-
-impl Serialize for Names<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.0.types()).map(|index| self.0.name(index)))
-    }
 }

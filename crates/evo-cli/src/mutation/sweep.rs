@@ -57,7 +57,7 @@ impl Sweep {
             Some(genome) => {
                 (0..=genome.sites()).map(|distance| format!("distance {distance}")).collect()
             }
-            None => (0..setting.types()).map(|index| setting.name(index)).collect(),
+            None => setting.names.iter().collect(),
         };
         let rates = self.rates(groups.len()).map_err(|error| document.error("sweep", error))?;
         let family = setting.mutation.family(setting.types());
@@ -125,10 +125,11 @@ impl Swept {
             Mark::Line(points.collect::<Vec<Point>>())
         };
         let shares = |title, of: fn(&Equilibrium) -> &Simplex| {
-            let colour =
-                |group| if group < MAX_LINES { Colour::Type(group) } else { Colour::Muted };
             let drawn = (0..self.groups.len().min(MAX_LINES * MAX_LINES)).rev();
-            let lines = drawn.map(|group| line(&|at| of(at)[group]).coloured(colour(group)));
+            let lines = drawn.map(|group| match line(&|at| of(at)[group]) {
+                line if group < MAX_LINES => line.of_type(group),
+                line => line.coloured(Colour::Muted).labelled("others"),
+            });
             panel(title, Axis::new("share", Scale::Percent)).layers(lines)
         };
         let panels = [
@@ -139,7 +140,7 @@ impl Swept {
         Figure::new("The equilibrium at each mutation rate", panels)
             .types(self.groups.iter().take(MAX_LINES))
             .caption(
-                "Past an error threshold, selection can no longer hold the population at its peak.",
+                "Past an error threshold, selection can no longer hold the population at its highest peak.",
             )
     }
 }

@@ -14,6 +14,15 @@ pub fn write(value: &impl Serialize, out: &mut impl Write) -> Result<()> {
     Ok(writeln!(out)?)
 }
 
+/// A JSON array of this many entries, each made as it is written.
+pub struct Each<'a, T>(pub usize, pub Box<dyn Fn(usize) -> T + Sync + 'a>);
+
+impl<T: Serialize> Serialize for Each<'_, T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..self.0).map(&self.1))
+    }
+}
+
 #[derive(Default)]
 struct Layout {
     /// For each open array or object, whether it has started a line.

@@ -67,7 +67,7 @@ impl<'a> Listing<'a> {
     }
 
     pub(super) fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        Records::new(&self.header, out)?;
+        Records::new(self.header.iter().cloned(), out)?;
         let run = CELLS_IN_A_RUN.div_ceil(self.header.len().max(1));
         for batch in parallel::chunks(0..self.rows, run * 4 * rayon::current_num_threads()) {
             let runs = parallel::map(parallel::chunks(batch, run), |rows| {

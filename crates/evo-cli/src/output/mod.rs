@@ -15,9 +15,10 @@ use serde::Serialize;
 
 pub use destination::Destination;
 pub use escape::{printable, unescape_csv};
+pub use json::Each;
 pub use listing::{Cell, Listing, Row};
 pub use number::{count, percent, readable};
-pub use records::Records;
+pub use records::{Records, distinct};
 
 use crate::input::FORMAT;
 use crate::plot::Figure;
@@ -124,8 +125,7 @@ impl<'a> Output<'a> {
         write: impl FnOnce(&mut Records) -> Result<()> + 'a,
     ) -> Self {
         self.csv = Some(Box::new(move |out| {
-            let header: Vec<String> = header.into_iter().map(Into::into).collect();
-            write(&mut Records::new(&header, out)?)
+            write(&mut Records::new(header.into_iter().map(Into::into), out)?)
         }));
         self
     }

@@ -16,6 +16,8 @@ pub struct Figure {
     pub columns: usize,
     /// The name of each type, for one legend in which [`Colour::Type`] means the same in every panel.
     pub types: Vec<String>,
+    /// Whether the last of the types stands for all that have no name here. It is grey.
+    pub has_others: bool,
     /// A graphical model, drawn with its dictionary beside the panels.
     pub model: Option<Model>,
 }
@@ -24,7 +26,8 @@ impl Figure {
     /// Panels one above the other.
     pub fn new(title: impl Into<String>, panels: impl IntoIterator<Item = Panel>) -> Self {
         let (title, panels) = (title.into(), panels.into_iter().collect());
-        Self { title, caption: String::new(), panels, columns: 1, types: Vec::new(), model: None }
+        let (caption, types) = (String::new(), Vec::new());
+        Self { title, caption, panels, columns: 1, types, has_others: false, model: None }
     }
 
     pub fn caption(self, caption: impl Into<String>) -> Self {
@@ -37,6 +40,11 @@ impl Figure {
 
     pub fn types(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { types: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    pub fn and_all_others(mut self) -> Self {
+        self.types.push("all others".into());
+        Self { has_others: true, ..self }
     }
 
     pub fn beside(self, model: Model) -> Self {
@@ -66,6 +74,10 @@ pub enum Frame {
 impl Panel {
     pub fn new(x: Axis, y: Axis) -> Self {
         Self::in_frame(Frame::Axes { x, y })
+    }
+
+    pub fn over_generations(y: Axis) -> Self {
+        Self::new(Axis::new("generation", Scale::Whole), y)
     }
 
     pub fn in_frame(frame: Frame) -> Self {

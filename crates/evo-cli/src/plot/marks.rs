@@ -135,11 +135,11 @@ impl Painter<'_> {
     }
 
     /// Where dots stand for many points, the more crowded are darker.
-    pub fn dots(&self, points: impl Iterator<Item = (Point, &'static str)>) -> Markup {
+    pub fn dots(&self, points: impl thin::Points) -> Markup {
         const SHADES: f64 = 5.0;
         let area = self.plane.area;
-        let points: Vec<_> = points.map(|(at, colour)| (self.plane.place(at), colour)).collect();
-        let (dots, cell) = thin::dots(&points, area.inset(-OVERHANG), self.most);
+        let points = points.map(|(at, colour)| (self.plane.place(at), colour));
+        let (dots, cell) = thin::dots(points.clone(), area.inset(-OVERHANG), self.most);
         let room = (area.width * area.height / points.len() as f64).sqrt();
         let size = (0.55 * room.powf(0.62)).clamp(2.4, if points.len() < 9 { 8.0 } else { 5.5 });
         let crowd = dots.iter().map(|dot| dot.points).max().unwrap_or(1) as f64;

@@ -14,6 +14,7 @@ mod pen;
 mod ruler;
 mod scene;
 mod spans;
+mod stack;
 mod svg;
 mod text;
 mod thin;
@@ -22,4 +23,5 @@ mod tiles;
 
 pub use figure::{Axis, Colour, Figure, Frame, Layer, Mark, Panel, Point, Scale, Tile, ternary};
 pub use model::Model;
+pub use palette::COLOURS;
 pub use svg::{Drawing, svg};

@@ -91,6 +91,11 @@ fn orbit(points: &[Point], cell: f64, most: usize) -> Option<Vec<Point>> {
     Some(kept)
 }
 
+/// Points with their colours. There may be millions, so they are read again and never copied.
+pub trait Points: ExactSizeIterator<Item = (Point, &'static str)> + Clone {}
+
+impl<T: ExactSizeIterator<Item = (Point, &'static str)> + Clone> Points for T {}
+
 /// One dot that stands for all the points near it, in the colour of most of them.
 #[derive(Clone, Copy)]
 pub struct Dot {
@@ -101,9 +106,9 @@ pub struct Dot {
 }
 
 /// At most `most` dots, and the side of the cell that each stands for. A lone point keeps its dot.
-pub fn dots(points: &[(Point, &'static str)], area: Area, most: usize) -> (Vec<Dot>, f64) {
-    let seen = points.iter().filter(|(at, _)| area.contains(*at));
-    let lone = |&(at, colour): &(Point, &'static str)| Dot { at, colour, points: 1, lead: 1 };
+pub fn dots(points: impl Points, area: Area, most: usize) -> (Vec<Dot>, f64) {
+    let seen = points.clone().filter(|(at, _)| area.contains(*at));
+    let lone = |(at, colour): (Point, &'static str)| Dot { at, colour, points: 1, lead: 1 };
     if points.len() <= most {
         return (seen.map(lone).collect(), 0.0);
     }
@@ -111,7 +116,7 @@ pub fn dots(points: &[(Point, &'static str)], area: Area, most: usize) -> (Vec<D
     loop {
         let [across, down] = [area.width, area.height].map(|length| (length / cell) as usize + 1);
         let mut cells: Vec<Option<Dot>> = vec![None; across * down];
-        for point @ &([x, y], colour) in seen.clone() {
+        for point @ ([x, y], colour) in seen.clone() {
             let [column, row] = [x - area.x, y - area.y].map(|pixels| (pixels / cell) as usize);
             match &mut cells[row.min(down - 1) * across + column.min(across - 1)] {
                 Some(dot) => dot.vote(colour),

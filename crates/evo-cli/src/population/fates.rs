@@ -1,28 +1,21 @@
 //! What a finite population does in the long run, computed and not simulated.
 
 use anyhow::Result;
-use evo_selection::{Drift, FinitePopulation, Fixation, Process, Simplex};
+use evo_selection::{FinitePopulation, Fixation, Simplex};
 use serde::Serialize;
 
 use super::fitness::Form;
+use super::names::TypeNames;
 use super::scenario::{Dynamics, Population};
 use crate::output::{Listing, Output, readable};
 use crate::session::Session;
 
-/// The most [`work`] that is spent on a game's fixation probabilities.
+/// The most [`evo_selection::Drift::fixation_work`] that is spent on a game's fixation probabilities.
 const MAX_WORK: f64 = 3e7;
 
 /// Under constant fitness they are an extra, given only for a few types and while they are quick.
 const MAX_CONSTANT_TYPES: usize = 4;
 const MAX_CONSTANT_WORK: f64 = 6e6;
-
-/// The cost of every pair's fixation, in steps of a walk from one mutant to all.
-fn work(types: usize, drift: Drift) -> f64 {
-    let (pairs, size) = (types as f64 * (types as f64 - 1.0) / 2.0, drift.size as f64);
-    let is_dense =
-        drift.process == Process::WrightFisher && drift.size <= Fixation::MAX_EXACT_WRIGHT_FISHER;
-    pairs * if is_dense { size.max(size.powi(3) / 1000.0) } else { size }
-}
 
 #[derive(Serialize)]
 pub struct Fates {
@@ -64,7 +57,7 @@ impl Fates {
         let Dynamics::Drift(section) = population.dynamics else { return Ok(None) };
         let mut fates = Self { fixation: Vec::new(), rare_mutation: None, stationary };
         let types = population.names.len();
-        let work = work(types, section.drift());
+        let work = section.drift().fixation_work(types);
         match population.environment.form {
             Form::Game(_) if work > MAX_WORK => {
                 session.note(
@@ -85,14 +78,14 @@ impl Fates {
         Ok(Some(fates))
     }
 
-    fn pair_up(&mut self, finite: &FinitePopulation, names: &[String], session: &Session) {
+    fn pair_up(&mut self, finite: &FinitePopulation, names: &TypeNames, session: &Session) {
         let table = match finite.fixations() {
             Ok(table) => table,
             Err(error) => return session.note(format!("fixation is left out: {error}")),
         };
         for (resident, row) in names.iter().zip(&table) {
-            let invasion = |(mutant, fate): (&String, &Option<Fixation>)| {
-                fate.map(|fate| Invasion::new(mutant, resident, fate))
+            let invasion = |(mutant, fate): (String, &Option<Fixation>)| {
+                fate.map(|fate| Invasion::new(&mutant, &resident, fate))
             };
             self.fixation.extend(names.iter().zip(row).filter_map(invasion));
         }
@@ -102,7 +95,7 @@ impl Fates {
         }
     }
 
-    pub fn describe<'a>(&'a self, names: &'a [String], mut output: Output<'a>) -> Output<'a> {
+    pub fn describe<'a>(&'a self, names: &'a TypeNames, mut output: Output<'a>) -> Output<'a> {
         if let Some(first) = self.fixation.first() {
             let header = ["mutant", "resident", "probability", "generations, if it does"];
             let listing = Listing::new(header, self.fixation.len(), |index, cells| {
@@ -132,7 +125,7 @@ impl Fates {
             Listing::new(["type"].into_iter().chain(titles), names.len(), move |own, cells| {
                 columns
                     .iter()
-                    .fold(cells.text(&names[own]), |cells, shares| cells.number(shares[own]));
+                    .fold(cells.text(names.get(own)), |cells, shares| cells.number(shares[own]));
             });
         output.table(listing.titled("Mean frequencies in the long run"))
     }

@@ -4,19 +4,18 @@ use anyhow::Result;
 use evo_selection::{Replicator, Simplex, Stability};
 
 use super::game::Game;
+use super::leaders::Leaders;
 use super::record::{Record, time_name};
 use super::scenario::{Dynamics, Population};
 use crate::output::Output;
 use crate::plot::{Axis, Colour, Figure, Frame, Layer, Mark, Panel, Point, Scale, ternary};
-
-/// The most types that get a colour of their own.
-const COLOURED_TYPES: usize = 9;
 
 /// Adds every picture that applies, with the one that fits best first.
 pub fn add<'a>(
     population: &'a Population,
     record: &'a Record,
     game: Option<&'a Game>,
+    shown: Leaders,
     mut output: Output<'a>,
 ) -> Output<'a> {
     let types = population.names.len();
@@ -24,12 +23,13 @@ pub fn add<'a>(
         output = output.figure(|| crate::demo::niches(population, record));
     }
     if !record.censuses.is_empty() {
-        output = output.figure(|| Ok(bands(population, record)));
+        let shown = shown.clone();
+        output = output.figure(move || Ok(bands(population, record, &shown)));
     }
     if let Some(game) = game.filter(|_| types == 3) {
         output = output.figure(|| simplex(population, record, game));
     }
-    output = output.figure(|| Ok(stack(population, record)));
+    output = output.figure(move || Ok(stack(population, record, &shown)));
     if let Some(game) = game.filter(|_| types == 2) {
         output = output.figure(|| line(population, game));
     }
@@ -45,28 +45,16 @@ fn frequency_axis(title: impl Into<String>) -> Axis {
     Axis::new(title, Scale::Percent).range(0.0, 1.0)
 }
 
-fn stack(population: &Population, record: &Record) -> Figure {
-    let types = population.names.len();
-    let shown = record.leading_types(COLOURED_TYPES + usize::from(types == COLOURED_TYPES + 1));
-    let mut names: Vec<&str> = shown.iter().map(|&own| &*population.names[own]).collect();
-    let mut shares: Vec<Vec<f64>> =
-        shown.iter().map(|&own| record.frequencies().map(|row| row[own]).collect()).collect();
-    if shown.len() < types {
-        let rest = |row: &[f64]| (1.0 - shown.iter().map(|&own| row[own]).sum::<f64>()).max(0.0);
-        shares.push(record.frequencies().map(rest).collect());
-        names.push("all others");
-    }
-    let panel = over_time(population, frequency_axis("frequency"));
+fn stack(population: &Population, record: &Record, shown: &Leaders) -> Figure {
+    let stack = shown.stack(&record.times, |row| record.row(row).frequencies);
+    let panel = over_time(population, frequency_axis("frequency")).layer(stack);
     let title = if record.censuses.is_empty() { "Frequencies" } else { "Mean frequencies" };
-    Figure::new(title, [panel.layer(Mark::Stack { x: record.times.clone(), shares })])
-        .caption(
-            "Each band is a type's share of the population: read as inference, its probability.",
-        )
-        .types(names)
+    shown.name_bands(Figure::new(title, [panel]).caption(
+        "Each band is a type's share of the population: read as inference, its probability.",
+    ))
 }
 
-fn bands(population: &Population, record: &Record) -> Figure {
-    let shown = record.leading_types(COLOURED_TYPES);
+fn bands(population: &Population, record: &Record, shown: &Leaders) -> Figure {
     let censuses = || record.times.iter().zip(&record.censuses);
     let layers = |(colour, &own): (usize, &usize)| {
         let band = censuses()
@@ -77,10 +65,10 @@ fn bands(population: &Population, record: &Record) -> Figure {
     let panel = over_time(population, frequency_axis("frequency"));
     Figure::new(
         "Frequencies under drift",
-        [panel.layers(shown.iter().enumerate().flat_map(layers))],
+        [panel.layers(shown.types.iter().enumerate().flat_map(layers))],
     )
     .caption("A line is the mean over the replicates, and its band holds the middle 95% of them.")
-    .types(shown.iter().map(|&own| &population.names[own]))
+    .types(&shown.names)
 }
 
 fn growth(population: &Population, record: &Record) -> Figure {
@@ -171,7 +159,7 @@ fn simplex(population: &Population, record: &Record, game: &Game) -> Result<Figu
         [-half, half].map(|side| [at[0] + side * step[0], at[1] + side * step[1]])
     });
     let path: Vec<Point> = record.frequencies().map(place).collect();
-    let panel = Panel::in_frame(Frame::Ternary([0, 1, 2].map(|own| population.names[own].clone())))
+    let panel = Panel::in_frame(Frame::Ternary([0, 1, 2].map(|own| population.names.get(own))))
         .layer(Mark::Arrows(arrows.collect()).coloured(Colour::Muted))
         .layer(Mark::Text { at: path[0], text: "start".into() })
         .layer(Mark::Line(path))
@@ -188,7 +176,7 @@ fn line(population: &Population, game: &Game) -> Result<Figure> {
     let moves = grid.iter().zip(movements(population, &grid)?);
     let curve =
         moves.map(|(point, step)| [point[0], step.map_or(f64::NAN, |step| step[0])]).collect();
-    let x = frequency_axis(format!("frequency of {}", population.names[0]));
+    let x = frequency_axis(format!("frequency of {}", population.names.get(0)));
     let panel = Panel::new(x, Axis::linear("its rate of change"))
         .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
         .layer(Mark::Line(curve).of_type(0))

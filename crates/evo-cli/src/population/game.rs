@@ -68,8 +68,8 @@ impl Game {
         let in_steps = takes_steps(population);
         let stabilities: &[&str] =
             if in_steps { &["in generations", "in continuous time"] } else { &["stability"] };
-        let header = population.names.iter().map(String::as_str).chain(["payoff"]);
-        let header = header.chain(stabilities.iter().copied()).chain(["Nash", "ESS"]);
+        let others = [&["payoff"], stabilities, &["Nash", "ESS"]].concat();
+        let header = population.names.iter().chain(others.into_iter().map(String::from));
         let listing = Listing::new(header, self.rest_points.len(), move |index, cells| {
             let point = &self.rest_points[index];
             cells.numbers(&point.frequencies).number(point.payoff);

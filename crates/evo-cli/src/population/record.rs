@@ -1,20 +1,19 @@
 //! The rows of a run, kept in memory or written as CSV.
 
-use anyhow::{Result, ensure};
+use std::iter::once;
+
+use anyhow::Result;
 use evo_selection::{Census, Trajectory};
 
 use super::run::Row;
 use super::scenario::{Dynamics, Population};
 use crate::output;
-use crate::session::{Format, Session};
+use crate::session::Session;
+use crate::thinning::{Bulk, Thinning};
 
-/// The names of the quantiles that [`evo_selection::Replicates`] gives by default: 2.5%, 50% and 97.5%.
-pub const QUANTILES: [&str; 3] = ["low", "median", "high"];
+/// The quantiles that [`evo_selection::Replicates`] gives by default (2.5%, 50% and 97.5%), and the count of fixations.
+const DRIFT_COLUMNS: [&str; 4] = ["low", "median", "high", "fixed"];
 
-/// The numbers that are kept for people, who see only a table's ends and a picture.
-const NUMBERS_FOR_PEOPLE: usize = 1 << 23;
-
-#[derive(Default)]
 pub struct Record {
     types: usize,
     pub times: Vec<f64>,
@@ -28,24 +27,19 @@ pub struct Record {
 
 impl Record {
     pub fn of(population: &Population, every: Option<usize>, session: &Session) -> Result<Self> {
-        let (types, steps) = (population.names.len(), population.generations);
+        let (types, generations) = (population.names.len(), population.generations);
         let width =
             if let Dynamics::Drift(_) = population.dynamics { 6 * types + 40 } else { types + 3 };
-        let every = every.unwrap_or_else(|| match session.format() {
-            Format::Table => steps.div_ceil((NUMBERS_FOR_PEOPLE / width).max(1)).max(1),
-            _ => 1,
-        });
-        let rows = steps.div_ceil(every) + 1;
-        ensure!(
-            rows.saturating_mul(width) <= Trajectory::MAX_FREQUENCIES,
-            "{}: {rows} generations of {types} types are too many to hold; keep fewer with --every, or stream \
-             them with --format csv and no picture",
-            population.document.name()
-        );
-        let frequencies = Vec::with_capacity(rows * types);
-        let mut record = Self { types, frequencies, ..Self::default() };
+        let bulk = Bulk { generations, width, limit: Trajectory::MAX_FREQUENCIES };
+        let thinning = Thinning::of_run(bulk, every, session.format(), population.document)?;
+        let rows = thinning.rows(generations);
+        let [times, log_mean_fitness, information_gained, frequencies] =
+            [1, 1, 1, types].map(|each| Vec::with_capacity(rows * each));
+        let censuses = Vec::new();
+        let mut record =
+            Self { types, times, frequencies, log_mean_fitness, information_gained, censuses };
         let progress = session.progress("Simulating", rows as u64);
-        population.run(every, session, |row| {
+        population.run(thinning.0, session, |row| {
             record.times.push(row.time);
             record.frequencies.extend_from_slice(row.frequencies);
             record.log_mean_fitness.push(row.log_mean_fitness);
@@ -80,49 +74,25 @@ impl Record {
     pub fn log_evidence(&self) -> f64 {
         self.log_mean_fitness[1..].iter().fold(0.0, |total, log| total + log)
     }
-
-    /// The types that become most frequent at some time, in their own order.
-    pub fn leading_types(&self, at_most: usize) -> Vec<usize> {
-        let mut peaks = vec![0.0f64; self.types];
-        for row in self.frequencies() {
-            peaks.iter_mut().zip(row).for_each(|(peak, &share)| *peak = peak.max(share));
-        }
-        let mut types: Vec<usize> = (0..self.types).collect();
-        if types.len() > at_most {
-            types.select_nth_unstable_by(at_most, |&a, &b| {
-                peaks[b].total_cmp(&peaks[a]).then(a.cmp(&b))
-            });
-            types.truncate(at_most);
-            types.sort_unstable();
-        }
-        types
-    }
 }
 
 pub fn time_name(population: &Population) -> &'static str {
     if let Dynamics::Continuous { .. } = population.dynamics { "time" } else { "generation" }
 }
 
-/// The columns that [`write`] fills. With millions of types they are large, so they are made only when read.
+/// The columns that [`write`] fills.
 pub fn header(population: &Population) -> impl Iterator<Item = String> {
-    std::iter::once(population).flat_map(column_names)
-}
-
-fn column_names(population: &Population) -> Vec<String> {
-    let mut header = vec![time_name(population).into()];
-    header.extend(population.names.iter().cloned());
-    header.push("log_mean_fitness".into());
-    match population.dynamics {
-        Dynamics::Discrete => header.push("information_gained".into()),
-        Dynamics::Continuous { .. } => {}
-        Dynamics::Drift(_) => {
-            for summary in QUANTILES.into_iter().chain(["fixed"]) {
-                header.extend(population.names.iter().map(|name| format!("{name}_{summary}")));
-            }
-            header.push("extinct".into());
-        }
-    }
-    header
+    let (summaries, last): (&[&str], _) = match population.dynamics {
+        Dynamics::Discrete => (&[], Some("information_gained")),
+        Dynamics::Continuous { .. } => (&[], None),
+        Dynamics::Drift(_) => (&DRIFT_COLUMNS, Some("extinct")),
+    };
+    let of_types = |summary| population.names.iter().map(move |name| format!("{name}_{summary}"));
+    once(time_name(population).into())
+        .chain(population.names.iter())
+        .chain(once("log_mean_fitness".into()))
+        .chain(summaries.iter().flat_map(of_types))
+        .chain(last.map(String::from))
 }
 
 pub fn write(population: &Population, row: Row, cells: &mut output::Row) {

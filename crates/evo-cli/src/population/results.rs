@@ -6,16 +6,15 @@ use serde::{Serialize, Serializer};
 use super::fates::Fates;
 use super::figures;
 use super::game::Game;
+use super::leaders::Leaders;
+use super::names::TypeNames;
 use super::record::{self, Record};
 use super::scenario::{DriftSection, Dynamics, Population};
 use crate::output::{Listing, Output, count, readable};
 
-/// The most types that a table for people shows.
-const SHOWN_TYPES: usize = 10;
-
 #[derive(Serialize)]
 struct Json<'a, F> {
-    types: &'a [String],
+    types: &'a TypeNames,
     times: &'a [f64],
     frequencies: F,
     log_mean_fitness: &'a [f64],
@@ -58,16 +57,13 @@ pub fn output<'a>(
     game: Option<&'a Game>,
     fates: Option<&'a Fates>,
 ) -> Output<'a> {
-    let shown = record.leading_types(SHOWN_TYPES);
+    let shown = Leaders::of(&population.names, record.frequencies());
     let mut output =
         Output::new(title(population)).table(frequencies(population, record, shown.clone()));
     if let (Dynamics::Drift(section), Some(census)) = (population.dynamics, record.last().census) {
         let replicates = count(section.replicates(), "replicate");
         output = output
-            .table(
-                outcome(&population.names, census, shown)
-                    .titled(format!("At the end, over {replicates}")),
-            )
+            .table(outcome(census, shown.clone()).titled(format!("At the end, over {replicates}")))
             .say_all((census.extinct > 0).then(|| format!("{} of them died out.", census.extinct)));
     }
     output = output.say_all(summary(population, record));
@@ -79,10 +75,9 @@ pub fn output<'a>(
     }
     let write =
         |index, cells: &mut crate::output::Row| record::write(population, record.row(index), cells);
-    figures::add(population, record, game, output)
+    figures::add(population, record, game, shown, output)
         .csv_stream(record::header(population), move |records| {
-            (0..record.times.len())
-                .try_for_each(|index| Ok(records.row(|cells| write(index, cells))?))
+            (0..record.times.len()).try_for_each(|index| records.row(|cells| write(index, cells)))
         })
         .json_with(move || Ok(json(population, record, game, fates)))
 }
@@ -148,26 +143,22 @@ fn title(population: &Population) -> String {
     }
 }
 
-fn frequencies<'a>(population: &Population, record: &'a Record, shown: Vec<usize>) -> Listing<'a> {
-    let names = shown.iter().map(|&index| &*population.names[index]);
-    let header: Vec<&str> = [record::time_name(population)].into_iter().chain(names).collect();
-    let mut title =
-        String::from(if record.censuses.is_empty() { "Frequencies" } else { "Mean frequencies" });
-    if shown.len() < population.names.len() {
-        title += &format!(" of the {} types that become most frequent", shown.len());
-    }
-    let fill = move |index, cells: &mut crate::output::Row| {
+fn frequencies<'a>(population: &Population, record: &'a Record, shown: Leaders) -> Listing<'a> {
+    let header = [&[record::time_name(population).into()], &shown.names[..]].concat();
+    let title =
+        shown.title(if record.censuses.is_empty() { "Frequencies" } else { "Mean frequencies" });
+    let listing = Listing::new(header, record.times.len(), move |index, cells| {
         let row = record.row(index);
-        shown.iter().fold(cells.number(row.time), |cells, &own| cells.number(row.frequencies[own]));
-    };
-    Listing::new(header, record.times.len(), fill).titled(title)
+        shown.write(row.frequencies, cells.number(row.time));
+    });
+    listing.titled(title)
 }
 
-fn outcome<'a>(names: &'a [String], census: &'a Census, shown: Vec<usize>) -> Listing<'a> {
+fn outcome(census: &Census, shown: Leaders) -> Listing<'_> {
     let header = ["type", "mean", "2.5%", "median", "97.5%", "fixed in"];
-    Listing::new(header, shown.len(), move |row, cells| {
-        let own = shown[row];
-        cells.text(&names[own]).number(census.mean[own]);
+    Listing::new(header, shown.types.len(), move |row, cells| {
+        let own = shown.types[row];
+        cells.text(&shown.names[row]).number(census.mean[own]);
         let cells =
             census.quantiles.iter().fold(cells, |cells, quantile| cells.number(quantile[own]));
         cells.integer(census.fixed[own]);

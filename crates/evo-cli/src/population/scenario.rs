@@ -1,13 +1,11 @@
 //! A population scenario, read and checked.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use evo_core::{Error, Simplex};
 use evo_selection::{Drift, FlowOptions, Founders, Process, Replicates};
 use serde::Deserialize;
 
-use super::{Environment, FitnessSection};
+use super::{Environment, FitnessSection, TypeNames};
 use crate::input::Document;
 use crate::mutation::{Analysis, MutationSection};
 use crate::session::Session;
@@ -65,7 +63,7 @@ impl DriftSection {
 
 pub struct Population<'a> {
     pub document: &'a Document,
-    pub names: Vec<String>,
+    pub names: TypeNames,
     pub initial: Simplex,
     /// In continuous time, the number of intervals.
     pub generations: usize,
@@ -96,27 +94,15 @@ impl<'a> Population<'a> {
             (environment, generations)
         };
         let types = environment.types;
-        let check_length = |key: &str, found: usize| {
-            let problem =
-                format!("its length is {found}, but `{}` has {types} types", environment.key);
-            if found == types { Ok(()) } else { Err(document.error(key, problem)) }
-        };
         let weights = file.initial.unwrap_or_else(|| vec![1.0; types]);
-        check_length("initial", weights.len())?;
+        if weights.len() != types {
+            let (found, key) = (weights.len(), environment.key);
+            let problem = format!("its length is {found}, but `{key}` has {types} types");
+            return Err(document.error("initial", problem));
+        }
         let initial =
             Simplex::from_weights(weights).map_err(|error| document.error("initial", error))?;
-        let names = match (file.types, environment.genome) {
-            (Some(names), _) => {
-                check_length("types", names.len())?;
-                let mut seen = HashSet::new();
-                if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
-                    return Err(document.error("types", format!("`{name}` is there twice")));
-                }
-                names
-            }
-            (None, Some(genome)) => (0..types).map(|index| genome.name(index)).collect(),
-            (None, None) => (0..types).map(|index| index.to_string()).collect(),
-        };
+        let names = TypeNames::new(file.types, environment.genome, types, document)?;
         let analysis = file.analysis;
         Ok(Self {
             document,

@@ -8,18 +8,17 @@ mod text;
 use anyhow::{Context, Result};
 use evo_adapt::GradientOptions;
 
-use crate::area::{Area, Example};
+use crate::area::{Area, examples};
+use crate::cli::positive;
 use crate::input::DataArgs;
 use crate::session::Session;
 use columns::Sample;
 use results::Results;
 
 pub const AREA: Area = Area {
-    examples: &[Example {
-        file: "simulated-finches.csv",
-        about: "Simulated birds with three traits, survival and offspring, for `evo price`",
-        text: include_str!("../../data/simulated-finches.csv"),
-    }],
+    examples: examples! {
+        "simulated-finches.csv": "Simulated birds with three traits, survival and offspring, for `evo price`",
+    },
     ..Area::EMPTY
 };
 
@@ -53,7 +52,7 @@ pub struct PriceArgs {
     #[arg(long)]
     quadratic: bool,
     /// Take the intervals from N resamples of the individuals
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = positive::<usize>)]
     bootstrap: Option<usize>,
     #[command(flatten)]
     data: DataArgs,

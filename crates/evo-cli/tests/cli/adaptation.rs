@@ -89,9 +89,4 @@ fn mistakes_name_their_key() {
         evo.write("s.toml", format!("kind = 'adaptation'\ngenerations = 3\n{keys}\n{fitness}"));
         evo.refuses("simulate s.toml", words);
     }
-    evo.write(
-        "s.toml",
-        format!("kind = 'adaptation'\ngenerations = 9000000\nvariation = 1\n{peak}"),
-    );
-    evo.refuses("simulate s.toml", &["--every"]);
 }

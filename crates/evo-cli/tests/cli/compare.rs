@@ -68,3 +68,13 @@ fn a_gaussian_and_a_multilevel_population_meet_the_same_data() {
     assert_eq!(best["name"], "gaussian-1");
     close(&best["probability"], 1.0 / (1.0 + (-0.25f64).exp()), 1e-12);
 }
+
+#[test]
+fn the_verdict_on_a_tie_says_whose_probability_it_gives() {
+    let evo = contenders();
+    let tie = evo.write("twin.toml", evo.read("random.toml")).text("compare random.toml twin.toml");
+    assert!(
+        tie.contains("are level") && tie.contains("The probability of random is 50.0%"),
+        "{tie}"
+    );
+}

@@ -7,6 +7,7 @@ mod ecology;
 mod files;
 mod hierarchy;
 mod latent;
+mod limits;
 mod multilevel;
 mod mutation;
 mod pictures;

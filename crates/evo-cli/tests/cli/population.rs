@@ -101,7 +101,7 @@ fn a_mistake_is_named_by_its_key() {
         (format!("generatoins = 5\n{constant}"), ["generatoins", "s.toml"]),
         (constant.into(), ["`generations`", "missing"]),
         (format!("generations = 1000000000000\n{constant}"), ["`generations`", "limit"]),
-        (format!("generations = 1000000000\n{constant}"), ["too many", "--every"]),
+        (format!("generations = 1000000000\n{constant}"), ["the limit is", "--every"]),
         (format!("generations = 1\ninitial = [1, -1]\n{constant}"), ["`initial`", "-1"]),
         (format!("generations = 1\ninitial = [1, 1, 1]\n{constant}"), ["`initial`", "2 types"]),
         (format!("generations = 1\ntypes = [\"a\", \"a\"]\n{constant}"), ["`types`", "twice"]),

@@ -67,6 +67,14 @@ impl Evo {
         serde_json::from_str(&self.text(&format!("{arguments} --format json"))).unwrap()
     }
 
+    /// The standard error of a run that must succeed.
+    #[track_caller]
+    pub fn notes(&self, arguments: &str) -> String {
+        let done = self.run(arguments);
+        assert!(done.status.success(), "evo {arguments}: {done:?}");
+        String::from_utf8(done.stderr).unwrap()
+    }
+
     /// Asserts that the run fails with a message that holds all these words.
     #[track_caller]
     pub fn refuses(&self, arguments: &str, words: &[&str]) {

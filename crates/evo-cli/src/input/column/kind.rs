@@ -1,8 +1,10 @@
 //! What a column holds, and whether it measures anything.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::Column;
+use crate::input::options::Decimal;
 use crate::input::table::ROW_NAMES;
 use crate::input::{cell, date, numeral};
 
@@ -28,6 +30,9 @@ const IDENTIFIERS: [&str; 9] = [
     "participant",
     "patient",
 ];
+/// Numbers under these names say when or in which run a row was taken, although they repeat.
+const OCCASIONS: [&str; 7] =
+    ["year", "seq", "sequence", "session", "trial", "replicate", "timestamp"];
 /// The rows that show whether a column counts them.
 const ROWS_COUNTED: usize = 2000;
 
@@ -54,18 +59,46 @@ impl Column<'_> {
 
     /// Whether it counts the rows (1, 2, 3, or years), even where the count restarts or is shuffled.
     pub fn counts_rows(&self) -> bool {
-        let (rows, number) = (self.table.grid.rows(), |place| {
-            fast_float2::parse(cell::bare(self.table.grid.raw(place, self.index))).ok()
-        });
-        let values = |rows: usize| (0..rows).map(number).collect::<Option<Vec<f64>>>();
-        let Some(first) = values(rows.min(ROWS_COUNTED)).filter(|first| first.len() > 2) else {
+        let rows = self.table.grid.rows();
+        let first = self.leading_numbers(0..rows.min(ROWS_COUNTED));
+        if first.len() < rows.clamp(3, ROWS_COUNTED) {
             return false;
-        };
+        }
         let are_whole = first.iter().all(|value| value.fract() == 0.0);
         let may_be_shuffled = are_whole && rows > 9 && are_distinct_within(&first, rows);
-        is_evenly_spaced(&first)
+        let is_shuffled = || {
+            let all = self.leading_numbers(0..rows);
+            all.len() == rows && are_distinct_within(&all, rows)
+        };
+        let is_long = first.len() >= if (first[1] - first[0]).abs() == 1.0 { 4 } else { 10 };
+        (is_long && share_of_even_steps(&first, 1e-6) == 1.0)
             || (are_whole && counts_up(&first))
-            || (may_be_shuffled && values(rows).is_some_and(|all| are_distinct_within(&all, rows)))
+            || (may_be_shuffled && is_shuffled())
+    }
+
+    /// Whether it says which row this is, or when it was taken. Unlike [`Self::counts_rows`], it
+    /// allows a clock its gaps and jitter, and so would take a slowly rising count for one.
+    pub fn is_label(&self) -> bool {
+        let is_clock = || {
+            let rows = 0..self.table.rows().min(ROWS_COUNTED);
+            let places = rows.map(|row| self.table.place(row));
+            let first = self.leading_numbers(
+                places.filter(|&place| !cell::is_missing(&self.cell_in_file(place))),
+            );
+            first.len() > 10 && share_of_even_steps(&first, 0.03) >= 0.8
+        };
+        let is_named_so = OCCASIONS.iter().any(|name| name.eq_ignore_ascii_case(self.name()));
+        is_named_so || self.is_identifier() || self.counts_rows() || is_clock()
+    }
+
+    /// The values in these rows of the file, up to the first that is no number.
+    fn leading_numbers(&self, places: impl Iterator<Item = usize>) -> Vec<f64> {
+        let mark = LazyCell::new(|| self.apparent_decimal().unwrap_or(Decimal::Point));
+        let number = |place| {
+            let plain = fast_float2::parse(cell::bare(self.table.grid.raw(place, self.index)));
+            plain.ok().or_else(|| numeral::parse(&self.cell_in_file(place), *mark))
+        };
+        places.map_while(number).take_while(|value| !value.is_nan()).collect()
     }
 
     /// Whether it labels the rows and measures nothing: row names, or a name such as `id`.
@@ -84,11 +117,13 @@ fn steps(values: &[f64]) -> impl Iterator<Item = f64> + Clone {
     values.windows(2).map(|pair| pair[1] - pair[0])
 }
 
-/// Years in either order, or the ticks of a clock.
-fn is_evenly_spaced(values: &[f64]) -> bool {
-    let first = values[1] - values[0];
-    let is_long = values.len() >= if first.abs() == 1.0 { 4 } else { 10 };
-    is_long && first != 0.0 && steps(values).all(|step| (step / first - 1.0).abs() < 1e-6)
+/// The share of the steps that differ from the median step by less than this part of it.
+fn share_of_even_steps(values: &[f64], slack: f64) -> f64 {
+    let mut steps: Vec<f64> = steps(values).collect();
+    let middle = steps.len() / 2;
+    let median = *steps.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let even = steps.iter().filter(|&step| (step / median - 1.0).abs() < slack);
+    even.count() as f64 / steps.len() as f64
 }
 
 /// Steps of one, with the odd gap, or with restarts.

@@ -1,6 +1,7 @@
 //! Model files (JSON) and scenarios (TOML).
 
 mod body;
+mod whole;
 
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -11,12 +12,13 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 
 use self::body::Body;
+use self::whole::Whole;
 use super::{DataTable, TableOptions, cell, source, unknown};
 use crate::session::Session;
 
 /// The version of the model and scenario files that this release writes, and the latest it reads.
 pub const FORMAT: u64 = 1;
-/// TOML takes some fifty times its size to parse. Larger data belong in a table.
+/// TOML takes up to a hundred times its size to parse. Larger data belong in a table.
 const MAX_SCENARIO_BYTES: usize = 16_000_000;
 
 /// A model or a scenario whose `format` has been checked and whose `kind` is known.
@@ -108,7 +110,7 @@ impl Document {
 
     /// Every key but `kind` and `format`. An error names the file, the line and the key's path.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        self.deserialize(Body(PhantomData))
+        self.deserialize(Whole(Body(PhantomData)))
     }
 
     fn deserialize<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value> {
@@ -167,16 +169,22 @@ impl Document {
 
 /// Rewords serde's messages, which speak of Rust's fields and types.
 fn in_plain_words(message: &str) -> String {
+    const WHOLE: &str = "expected a whole number from 0 to 9e18";
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split(" `").next(), quoted.next()) {
         (Some("unknown field"), Some(key)) => unknown("key", key, quoted).to_string(),
         (Some("unknown variant"), Some(name)) => unknown("choice", name, quoted).to_string(),
         (Some("missing field"), Some(key)) => format!("the key `{key}` is missing"),
         (Some("duplicate field"), Some(key)) => format!("the key `{key}` is given twice"),
+        _ if message == "expected value" => {
+            "expected a value; JSON has no NaN, Infinity or single quotes".into()
+        }
         _ => message
             .replace("expected f64", "expected a number")
-            .replace("expected usize", "expected a whole number, 0 or more")
-            .replace("expected u64", "expected a whole number, 0 or more")
+            .replace("expected usize", WHOLE)
+            .replace("expected u64", WHOLE)
+            .replace("expected isize", "expected a whole number")
+            .replace("invalid type: floating point", "found")
             .replace("expected a sequence", "expected a list"),
     }
 }

@@ -112,11 +112,10 @@ fn of_gaussian(gaussian: &Gaussian, variables: &[Variable], words: [&str; 2]) ->
     }
     let is_correlated = matches!(gaussian.shape(), Covariance::Full | Covariance::Tied);
     if is_correlated && variables.len() <= MOST_CORRELATED_COLUMNS {
-        let covariances = gaussian.covariance_matrices();
         for (i, j) in (0..variables.len()).flat_map(|j| (0..j).map(move |i| (i, j))) {
             let label = format!("{}, {}: correlation", variables[i].name, variables[j].name);
-            let types = covariances.iter().zip(&deviations);
-            lines.push(Parameter::new(label, types.map(|(c, sd)| c[(i, j)] / (sd[i] * sd[j]))));
+            let types = (0..deviations.len()).flat_map(|index| gaussian.correlation(index, [i, j]));
+            lines.push(Parameter::new(label, types));
         }
     }
     lines

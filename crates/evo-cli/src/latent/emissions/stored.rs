@@ -1,11 +1,11 @@
 //! Emission blocks as they stand in a file.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use evo_fit::{BuiltIn, Covariance, Product, StochasticMatrix, Support};
+use itertools::Itertools;
 use serde::ser::Error as _;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
@@ -97,11 +97,15 @@ impl From<Symbol> for String {
 }
 
 impl Keys {
-    fn family(&self) -> Result<BuiltIn> {
-        let given = present_keys(self)?;
-        let family = BuiltIn::deserialize(&given)?;
+    /// The covariances are most of a large file, so they are moved and never copied.
+    fn take_family(&mut self) -> Result<BuiltIn> {
+        let covariances = self.covariances.take().map(|numbers| ("covariances".into(), numbers));
+        let mut given = present_keys(self)?;
+        given.extend(covariances);
+        let names: Vec<String> = given.keys().cloned().collect();
+        let family = BuiltIn::deserialize(given)?;
         let known = present_keys(&family)?;
-        match given.keys().find(|key| !known.contains_key(*key)) {
+        match names.iter().find(|key| !known.contains_key(*key)) {
             Some(key) => bail!("the {} family has no `{key}`", self.family),
             None => Ok(family),
         }
@@ -111,8 +115,8 @@ impl Keys {
 impl TryFrom<Keys> for Block {
     type Error = anyhow::Error;
 
-    fn try_from(keys: Keys) -> Result<Self> {
-        let family = keys.family()?;
+    fn try_from(mut keys: Keys) -> Result<Self> {
+        let family = keys.take_family()?;
         let names = match (keys.column, keys.columns) {
             (Some(name), None) => vec![name],
             (None, Some(names)) => names,
@@ -128,7 +132,7 @@ impl TryFrom<Keys> for Block {
             ),
             (_, named) => ensure!(named == 0, "the {} family has no `symbols`", keys.family),
         }
-        if let Some(symbol) = first_repeat(&symbols) {
+        if let Some(symbol) = symbols.iter().duplicates().next() {
             bail!("`symbols` has `{symbol}` twice");
         }
         let variable = |name| Variable { name, family: keys.family, symbols: symbols.clone() };
@@ -143,7 +147,7 @@ impl TryFrom<Vec<Block>> for Emissions {
         let (variables, families): (Vec<_>, Vec<_>) =
             blocks.into_iter().map(|block| (block.variables, block.family)).unzip();
         let variables = Variables(variables.concat());
-        if let Some(name) = first_repeat(variables.iter().map(|variable| &variable.name)) {
+        if let Some(name) = variables.names().duplicates().next() {
             bail!("the column `{name}` is named twice");
         }
         Ok(Self { variables, family: Product::try_from(families)? })
@@ -175,12 +179,7 @@ impl Emissions {
 }
 
 fn present_keys(value: &impl Serialize) -> Result<Map<String, Value>> {
-    let mut keys: Map<String, Value> = serde_json::from_value(serde_json::to_value(value)?)?;
+    let Value::Object(mut keys) = serde_json::to_value(value)? else { bail!("it has no keys") };
     keys.retain(|_, value| !value.is_null());
     Ok(keys)
-}
-
-fn first_repeat<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<&'a String> {
-    let mut seen = HashSet::new();
-    names.into_iter().find(|&name| !seen.insert(name))
 }

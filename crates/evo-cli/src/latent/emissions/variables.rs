@@ -8,7 +8,7 @@ use evo_fit::{Error, Observations};
 
 use super::FamilyName;
 use crate::input::{Column, DataTable, unknown};
-use crate::output::Row;
+use crate::output::{Row, count};
 
 /// A column that a model explains.
 #[derive(Clone)]
@@ -66,6 +66,22 @@ impl Variable {
     }
 }
 
+/// A cell such as `NA` may have been meant as a symbol.
+fn note_missing<'a>(columns: impl Iterator<Item = (Column<'a>, &'a [f64])>, table: &DataTable) {
+    let spelt = |(column, codes): (Column<'a>, &'a [f64])| {
+        let missing = (0..codes.len()).filter(|&row| codes[row].is_nan());
+        missing.map(move |row| (column, column.cell(row))).filter(|(_, text)| !text.is_empty())
+    };
+    let mut cells = columns.flat_map(spelt);
+    if let Some((column, text)) = cells.next() {
+        let (name, cells) = (column.name(), count(1 + cells.count(), "categorical cell"));
+        table.note(format!(
+            "took {cells} as missing, such as `{text}` in column `{name}`; \
+             if that is a symbol, spell it differently"
+        ));
+    }
+}
+
 impl Variables {
     pub fn gaussian<const N: usize>(names: [&str; N]) -> Self {
         let family = FamilyName::Gaussian;
@@ -97,6 +113,11 @@ impl Variables {
                 values.splice(place, variable.codes(column)?);
             }
         }
+        let all = columns.iter().copied().zip(values.chunks(table.rows())).zip(self.iter());
+        note_missing(
+            all.filter(|(_, variable)| !variable.is_number()).map(|(read, _)| read),
+            table,
+        );
         Observations::from_column_major(values, self.len())
             .map_err(|error| self.explain(error, table))
     }

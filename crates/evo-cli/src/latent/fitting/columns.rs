@@ -3,21 +3,17 @@
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use evo_fit::{BuiltIn, Categorical, Covariance};
+use evo_core::parallel;
+use evo_fit::{BuiltIn, Categorical, Covariance, Observations, strays};
 
 use super::subject::Subject;
 use crate::cli::Usage;
 use crate::input::{Column, DataTable, Kind, unknown};
 use crate::latent::emissions::{Emissions, FamilyName, Variable, Variables};
+use crate::output::{count, readable};
 use crate::session::Session;
 
 const HEADING: &str = "Choosing columns";
-
-/// Numbers under these names say when or in which run a row was taken, although they repeat.
-const LABELS: [&str; 7] = ["year", "seq", "sequence", "session", "trial", "replicate", "timestamp"];
-
-/// The rows that show whether a column is a clock.
-const CLOCK_ROWS: usize = 2000;
 
 #[derive(Default, clap::Args)]
 pub struct ColumnArgs {
@@ -74,6 +70,7 @@ impl ColumnArgs {
         ensure!(!columns.is_empty(), Usage("--exclude leaves none of --columns".into()));
         let variables = self.variables(&columns, table)?;
         let data = variables.read(table)?;
+        session.note_each(describe_strays(&variables, &data, table));
         Ok(Subject { variables, covariance: self.covariance.unwrap_or_default(), data })
     }
 
@@ -173,7 +170,7 @@ fn measurements<'a>(
     let (mut numbers, mut texts, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for column in columns {
         match column.kind() {
-            Kind::Numbers if is_label(&column, table) => labels.push(column),
+            Kind::Numbers if column.is_label() => labels.push(column),
             Kind::Numbers => numbers.push(column),
             Kind::Text if !column.is_identifier() => texts.push(column),
             _ => {}
@@ -198,19 +195,23 @@ fn measurements<'a>(
     Ok(numbers)
 }
 
-fn is_label(column: &Column, table: &DataTable) -> bool {
-    let is_named_so = LABELS.iter().any(|label| label.eq_ignore_ascii_case(column.name()));
-    is_named_so || column.is_identifier() || column.counts_rows() || is_clock(column, table)
-}
-
-/// Whether it mostly ticks by one amount, as times do despite gaps, jitter and restarts.
-fn is_clock(column: &Column, table: &DataTable) -> bool {
-    let value = |row| column.cell(row).parse().ok();
-    let values: Vec<f64> = (0..table.rows().min(CLOCK_ROWS)).map_while(value).collect();
-    let mut ticks: Vec<f64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    ticks.sort_by(f64::total_cmp);
-    let is_usual = |tick: &&f64| (*tick / ticks[ticks.len() / 2] - 1.0).abs() < 0.03;
-    ticks.len() >= 10 && 5 * ticks.iter().filter(is_usual).count() >= 4 * ticks.len()
+/// A sentence for each Gaussian column in which a few values lie far from all the rest.
+fn describe_strays(variables: &Variables, data: &Observations, table: &DataTable) -> Vec<String> {
+    let gaussian =
+        (0..variables.len()).filter(|&column| variables[column].family == FamilyName::Gaussian);
+    let describe = |column: usize| {
+        let (name, values) = (&variables[column].name, data.column(column));
+        let place = |row: usize| format!("{} on line {}", readable(values[row]), table.line(row));
+        let places: Vec<String> = strays(values).into_iter().map(place).collect();
+        let (how_many, listed) = (count(places.len(), "value"), places.join(", "));
+        (!places.is_empty()).then(|| {
+            format!(
+                "`{name}` has {how_many} far from all the rest, which can distort the fit: \
+                 {listed}; correct what is wrong, or try --family student-t"
+            )
+        })
+    };
+    parallel::map(gaussian, describe).into_iter().flatten().collect()
 }
 
 /// Numbers by value, then text by alphabet, so that the order of the rows does not matter.

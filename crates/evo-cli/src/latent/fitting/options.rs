@@ -9,7 +9,7 @@ use evo_fit::{
     FitOptions, Frozen, Likelihood, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback,
 };
 
-use crate::cli::Usage;
+use crate::cli::{Usage, non_negative, whole, whole_in};
 use crate::input::Document;
 use crate::output::{count, readable};
 use crate::session::Session;
@@ -28,10 +28,10 @@ pub struct FitArgs {
     #[arg(long, value_name = "ROWS", value_parser = non_negative, help_heading = HEADING)]
     prior: Option<f64>,
     /// The number of starts [default: hundreds on small data, and at least 8]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_RESTARTS as i64), help_heading = HEADING)]
-    restarts: Option<u32>,
+    #[arg(long, value_name = "N", value_parser = whole_in::<usize>(1..=MAX_RESTARTS as u64), help_heading = HEADING)]
+    restarts: Option<usize>,
     /// The most EM steps of one run
-    #[arg(long, value_name = "N", default_value_t = FitOptions::default().max_iterations, help_heading = HEADING)]
+    #[arg(long, value_name = "N", value_parser = whole::<usize>, default_value_t = FitOptions::default().max_iterations, help_heading = HEADING)]
     max_iter: usize,
     /// Stop when the log likelihood left to gain, for each row, is below this; 0 never stops
     /// [default: 1e-11, easing on large data to 0.001 in all]
@@ -40,11 +40,6 @@ pub struct FitArgs {
     /// Take plain EM steps, without extrapolation
     #[arg(long, help_heading = HEADING)]
     no_accelerate: bool,
-}
-
-fn non_negative(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-    number.ok_or("give a number that is at least 0")
 }
 
 impl FitArgs {
@@ -70,7 +65,7 @@ impl FitArgs {
         session: &Session,
     ) -> FitOptions {
         FitOptions {
-            restarts: self.restarts.map(|restarts| restarts as usize),
+            restarts: self.restarts,
             max_iterations: self.max_iter,
             tolerance: self.tol,
             accelerate: !self.no_accelerate,

@@ -1,5 +1,6 @@
 //! The data of a fit, less the columns that cannot be fitted.
 
+use evo_core::ColumnSummary;
 use evo_fit::{
     BuiltIn, Categorical, Covariance, Error, Gamma, Gaussian, Observations, Poisson, Product,
     Result, StudentT,
@@ -93,14 +94,15 @@ impl Subject {
     }
 
     fn point_out_codes(&self, session: &Session) {
-        for (variable, all) in self.variables.iter().zip(self.data.summaries()) {
-            if variable.family.is_joint() && all.whole && all.max - all.min == 1.0 {
-                let name = &variable.name;
-                session.note(format!(
-                    "`{name}` has only two values; `{name}:categorical` in --columns suits it better"
-                ));
-            }
-        }
+        let is_code = |(variable, all): &(&Variable, &ColumnSummary)| {
+            variable.family.is_joint() && all.whole && all.max - all.min == 1.0
+        };
+        let codes = self.variables.iter().zip(self.data.summaries()).filter(is_code);
+        session.note_each(codes.map(|(Variable { name, .. }, _)| {
+            format!(
+                "`{name}` has only two values; `{name}:categorical` in --columns suits it better"
+            )
+        }));
     }
 
     fn leave_out(&mut self, problems: Vec<(usize, String)>, session: &Session) -> Result<()> {
@@ -110,10 +112,10 @@ impl Subject {
             return Err(Error::Column { column, problem });
         }
         let mut kept = vec![true; self.variables.len()];
-        for (column, problem) in problems {
-            session.note(format!("`{}` {problem}, and is left out", self.variables[column].name));
-            kept[column] = false;
-        }
+        problems.iter().for_each(|&(column, _)| kept[column] = false);
+        session.note_each(problems.iter().map(|(column, problem)| {
+            format!("`{}` {problem}, and is left out", self.variables[*column].name)
+        }));
         let kept = || (0..kept.len()).filter(|&column| kept[column]);
         let columns: Vec<&[f64]> = kept().map(|column| self.data.column(column)).collect();
         let lengths: Vec<usize> = self.data.sequences().map(|rows| rows.len()).collect();

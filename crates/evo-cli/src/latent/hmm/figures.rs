@@ -26,15 +26,10 @@ fn value_axis(variable: &Variable) -> Axis {
     }
 }
 
-fn probabilities<'a>(
-    axis: &Axis,
-    x: Vec<f64>,
-    rows: impl Iterator<Item = &'a [f64]> + Clone,
-) -> Panel {
-    let states = 0..rows.clone().next().map_or(0, <[f64]>::len);
-    let shares = states.map(|state| rows.clone().map(|row| row[state]).collect()).collect();
+fn probabilities<'a>(axis: &Axis, x: &[f64], at_step: impl Fn(usize) -> &'a [f64]) -> Panel {
     let y = Axis::new("probability of each state", Scale::Percent).range(0.0, 1.0);
-    Panel::new(axis.clone(), y).layer(Mark::Stack { x, shares })
+    let stack = Mark::stack(x, at_step(0).len(), |step, state| at_step(step)[state]);
+    Panel::new(axis.clone(), y).layer(stack)
 }
 
 /// A panel for each column, with each point in the colour of its state.
@@ -69,9 +64,12 @@ pub fn regimes(model: &Model, series: &Series) -> Result<Figure> {
         Some(clock) => (Axis::time(clock.name, clock.scale), clock.times),
         None => counted(series.data.rows()),
     };
+    let below = model
+        .apply(series, Hmm::smoothed)
+        .map(|all| probabilities(&axis, &x, |step| &all[step]))?;
     let path = model.apply(series, Hmm::viterbi)?.states;
     let mut panels = coloured(model, &series.data, &path, &axis, &x);
-    panels.push(probabilities(&axis, x, model.apply(series, Hmm::smoothed)?.iter()));
+    panels.push(below);
     let caption = format!(
         "The most probable path colours the data. Below are the states' probabilities, given all the data.{}",
         if is_single { "" } else { " The sequences lie end to end." }
@@ -134,8 +132,9 @@ pub fn forecast(outlook: &Outlook) -> Result<Figure> {
     }
     let filtered = outlook.series.map(|series| model.apply(series, Hmm::filtered)).transpose()?;
     let known = filtered.iter().flat_map(|filtered| past.clone().map(|step| &filtered[step]));
-    let rows = known.chain(ahead.iter().map(|step| &step.states[..]));
-    let states = probabilities(&axis, past.clone().map(time).chain(future).collect(), rows);
+    let rows: Vec<&[f64]> = known.chain(ahead.iter().map(|step| &step.states[..])).collect();
+    let times: Vec<f64> = past.clone().map(time).chain(future).collect();
+    let states = probabilities(&axis, &times, |step| rows[step]);
     panels.push(states.layers((end > 0).then(|| Mark::Vertical(time(end - 1)))));
     Ok(Figure::new("The forecast", panels).caption(caption).types(state_names(model.states())))
 }

@@ -1,17 +1,15 @@
 //! `forecast` on an HMM.
 
-use anyhow::{Result, ensure};
-use evo_fit::Simplex;
+use anyhow::{Context, Result, ensure};
+use evo_fit::{Error, Simplex};
 use evo_hmm::{ColumnForecast, Forecast, Hmm};
 use serde::Serialize;
 
 use super::{Model, NOUN, Series, arrangement, figures};
-use crate::cli::Usage;
 use crate::latent::emissions::Variable;
-use crate::latent::rows::Each;
 use crate::latent::timeline::Clock;
 use crate::model_verbs::ForecastArgs;
-use crate::output::{Listing, Output, count, readable};
+use crate::output::{Each, Listing, Output, count, readable};
 use crate::session::Session;
 
 /// The most forecasts in all: sequences × steps × (columns + states).
@@ -29,8 +27,7 @@ pub struct Outlook<'a> {
 
 pub fn forecast(model: &Model, args: &ForecastArgs, session: &Session) -> Result<()> {
     let (given, horizon, level) = (arrangement(&args.layout), args.horizon, args.level);
-    let most = Forecast::MAX_HORIZON;
-    ensure!((1..=most).contains(&horizon), Usage(format!("--horizon must be from 1 to {most}")));
+    Error::check_size("steps ahead", horizon, Forecast::MAX_HORIZON).context("--horizon")?;
     let table = args.data.as_ref().map(|path| args.table.read(path, session)).transpose()?;
     let series = table.as_ref().map(|table| model.read(table, &given)).transpose()?;
     let firsts = match &series {

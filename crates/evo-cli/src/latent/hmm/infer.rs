@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
-use evo_fit::Distributions;
+use anyhow::{Context, Result};
+use evo_fit::{Distributions, Error};
 use evo_hmm::{Hmm, Lineage};
 use serde::Serialize;
 
 use super::{Model, NOUN, Series, arrangement, figures};
 use crate::input::{Column, Document};
 use crate::latent::options::Probabilities;
-use crate::latent::rows::{Each, annotate};
+use crate::latent::rows::annotate;
 use crate::latent::score::Score;
 use crate::latent::timeline::Timeline;
 use crate::model_verbs::{InferArgs, ScoreArgs};
-use crate::output::{Listing, Output, Row, count, readable};
+use crate::output::{Each, Listing, Output, Row, count, readable};
 use crate::session::{Format, Session};
 
 pub fn score(model: &Document, args: &ScoreArgs, session: &Session) -> Result<()> {
@@ -34,10 +34,14 @@ pub fn infer(model: &Document, args: &InferArgs, session: &Session) -> Result<()
     let (given, model) = (arrangement(&args.layout), Model::open(model)?);
     let table = args.data.read(session)?;
     let series = model.read(&table, &given)?;
-    let lineage = model.apply(&series, Hmm::viterbi)?;
+    // The most probable path takes long and has no limit of its own, so the others are met first.
+    let entries = series.data.rows().saturating_mul(model.states());
+    Error::check_size("probabilities (rows × states)", entries, Distributions::MAX_ENTRIES)
+        .context(table.name().to_owned())?;
     let draw =
         |paths| model.apply(&series, |hmm, data| hmm.sample_paths(data, paths, session.seed));
-    let paths = args.latent.paths.map(|paths| draw(paths.get())).transpose()?.unwrap_or_default();
+    let paths = args.latent.paths.map(draw).transpose()?.unwrap_or_default();
+    let lineage = model.apply(&series, Hmm::viterbi)?;
     let labels = series.timeline.label_column();
     let inferred = Inferred { model: &model, series: &series, labels, lineage, paths };
 

@@ -1,7 +1,5 @@
 //! `sample` on an HMM.
 
-use std::num::NonZeroUsize;
-
 use anyhow::{Context, Result, ensure};
 use evo_fit::{Error, Sample};
 
@@ -19,7 +17,7 @@ const LAST_DATE: &str = "9999-01-01";
 
 pub fn sample(model: &Document, args: &SampleArgs, session: &Session) -> Result<()> {
     let model = Model::open(model)?;
-    let (rows, sequences) = (args.rows, args.latent.sequences.map_or(1, NonZeroUsize::get));
+    let (rows, sequences) = (args.rows, args.latent.sequences.unwrap_or(1));
     Error::check_size("rows", rows, Sample::MAX_CELLS).context("--rows")?;
     ensure!(sequences <= rows, Usage("--sequences is more than --rows".into()));
     let first_row = move |sequence: usize| (sequence * rows).div_ceil(sequences);

@@ -7,7 +7,7 @@ use evo_fit::{BuiltIn, Family, Gaussian, Observations, Product, Support};
 use super::NOUN;
 use crate::latent::Variables;
 use crate::latent::residuals::{density_curve, typical_rows};
-use crate::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
+use crate::plot::{Axis, Colour, Figure, Layer, Mark, Panel, Point, Scale};
 
 const MOST_PAIRED_COLUMNS: usize = 4;
 const MOST_SINGLE_COLUMNS: usize = 6;
@@ -46,6 +46,16 @@ pub fn components(
     Ok(figure.types(types.map(|index| format!("{NOUN} {index}"))))
 }
 
+/// Each type's niche in two of a Gaussian's columns, shaded by its weight.
+pub fn ellipses(gaussian: &Gaussian, pair: [usize; 2], weights: &[f64]) -> Result<Vec<Layer>> {
+    let ellipse = |(index, &weight): (usize, &f64)| {
+        let covariance = gaussian.pair_covariance(index, pair)?;
+        let mean = pair.map(|column| gaussian.means()[index][column]);
+        Ok(Mark::Ellipse { mean, covariance, weight }.of_type(index))
+    };
+    weights.iter().enumerate().map(ellipse).collect()
+}
+
 impl Scene<'_> {
     fn scatter(&self, columns: [usize; 2], types: &[usize]) -> Result<Panel> {
         let [xs, ys] = columns.map(|column| self.data.column(column));
@@ -64,20 +74,10 @@ impl Scene<'_> {
                 BuiltIn::StudentT(student) => student.core(),
                 _ => continue,
             };
-            let ellipses = self.ellipses(gaussian, columns.map(|column| column - inside.start));
-            panel = panel.layers(ellipses.into_iter().enumerate().map(|(i, mark)| mark.of_type(i)));
+            let pair = columns.map(|column| column - inside.start);
+            panel = panel.layers(ellipses(gaussian, pair, self.mixture.weights())?);
         }
         Ok(panel)
-    }
-
-    fn ellipses(&self, gaussian: &Gaussian, pair: [usize; 2]) -> Vec<Mark> {
-        let (covariances, weights) = (gaussian.covariance_matrices(), self.mixture.weights());
-        let ellipse = |index: usize| Mark::Ellipse {
-            mean: pair.map(|column| gaussian.means()[index][column]),
-            covariance: pair.map(|i| pair.map(|j| covariances[index][(i, j)])),
-            weight: weights[index],
-        };
-        (0..weights.len()).map(ellipse).collect()
     }
 
     fn distribution(&self, column: usize) -> Panel {

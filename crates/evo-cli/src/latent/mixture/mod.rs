@@ -6,7 +6,7 @@ mod verbs;
 
 use anyhow::Result;
 use evo_ecology::Mixture;
-use evo_fit::{Product, Simplex, StochasticMatrix};
+use evo_fit::{Error, MAX_TYPES, Product, Simplex, StochasticMatrix};
 use evo_hmm::Hmm;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,7 @@ impl MixtureFile {
 
     /// The same model as an HMM whose rows of transitions are all equal.
     pub fn into_hmm(self) -> Result<hmm::Model> {
+        Error::check_size("components in a forecast", self.weights.len(), MAX_TYPES)?;
         let rows =
             StochasticMatrix::from_simplices(vec![self.weights.clone(); self.weights.len()])?;
         Ok(hmm::Model {

@@ -8,11 +8,12 @@ use super::{Subject, Thinning};
 use crate::mutation::charts::stacked;
 use crate::output::{Listing, Output, count, percent, readable};
 use crate::plot::Figure;
+use crate::population::{Leaders, TypeNames};
 use crate::session::Session;
 
 #[derive(Serialize)]
 struct Traced<'a> {
-    types: &'a [String],
+    types: &'a TypeNames,
     generations: Vec<usize>,
     predicted: Vec<Simplex>,
     filtered: Vec<Simplex>,
@@ -27,7 +28,7 @@ pub fn run(subject: Subject, thinning: Thinning, session: &Session) -> Result<()
     let (last, founder) = (all.smoothed.len(), all.smoothed[0].mode());
     let founders = format!(
         "Type {} was {} of the first generation, and is the ancestor of {} of the last.",
-        types[founder],
+        types.get(founder),
         percent(all.predicted[0][founder]),
         percent(all.smoothed[0][founder])
     );
@@ -45,29 +46,28 @@ pub fn run(subject: Subject, thinning: Thinning, session: &Session) -> Result<()
         ("smoothed", "Ancestors of the last generation (smoothed)", &traced.smoothed),
     ];
     let generations = &traced.generations;
-    let ancestors = Listing::new(
-        ["generation"].into_iter().chain(types.iter().map(|name| &**name)),
-        generations.len(),
-        |index, row| {
-            row.integer(generations[index]).numbers(&traced.smoothed[index]);
-        },
-    );
+    let shown = Leaders::of(types, views.iter().flat_map(|view| view.2).map(|shares| &shares[..]));
+    let header = [&["generation".into()], &shown.names[..]].concat();
+    let ancestors = Listing::new(header, generations.len(), |index, row| {
+        shown.write(&traced.smoothed[index], row.integer(generations[index]));
+    });
     let header = ["generation", "type"].into_iter().chain(views.map(|view| view.0));
     let long = Listing::new(header, generations.len() * types.len(), |cell, row| {
         let (index, own) = (cell / types.len(), cell % types.len());
         row.integer(generations[index])
-            .text(&types[own])
+            .text(types.get(own))
             .numbers(&views.map(|view| view.2[index][own]));
     });
     let figure = || {
-        let panels = views.map(|(_, title, populations)| stacked(title, generations, populations));
-        Ok(Figure::new("A population and its ancestors", panels)
-            .types(types)
-            .caption("The ancestors seem to foresee the environment, because only lineages that met it survive."))
+        let panels =
+            views.map(|(_, title, view)| stacked(title, generations, &shown, |row| &view[row]));
+        Ok(shown.name_bands(Figure::new("A population and its ancestors", panels)).caption(
+            "The ancestors seem to foresee the environment, because only lineages that met it survive.",
+        ))
     };
     let output = Output::new(format!("Ancestry over {}", count(last, "generation")))
         .say(founders)
         .say(format!("Log evidence (log growth): {}.", readable(traced.log_evidence)))
-        .table(ancestors.titled(views[2].1));
+        .table(ancestors.titled(shown.title(views[2].1)));
     session.emit(output.csv(long).json(&traced).figure(figure))
 }

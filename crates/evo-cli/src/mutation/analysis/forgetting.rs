@@ -6,9 +6,9 @@ use evo_hmm::{Forgetting, Guarantee};
 use serde::{Deserialize, Serialize};
 
 use super::{Subject, Thinning};
-use crate::mutation::charts::{over_generations, points};
+use crate::mutation::charts::points;
 use crate::output::{Listing, Output, readable};
-use crate::plot::{Axis, Colour, Figure, Mark, Scale};
+use crate::plot::{Axis, Colour, Figure, Mark, Panel, Scale};
 use crate::session::Session;
 
 #[derive(Deserialize)]
@@ -63,7 +63,7 @@ impl Options {
         let second = self
             .other
             .is_none()
-            .then(|| format!("The second start is all of type {}.", subject.names()[rarest]));
+            .then(|| format!("The second start is all of type {}.", subject.names().get(rarest)));
         let output = Output::new("How fast the population forgets its start")
             .say(format!(
                 "Contraction coefficient of one mutation: {}.",
@@ -78,18 +78,14 @@ impl Options {
 }
 
 fn observed(found: &Forgetting, tolerance: f64) -> String {
-    let close_from = found
-        .distance
-        .iter()
-        .rposition(|&distance| distance > tolerance)
-        .map_or(0, |last| last + 1);
-    match found.distance.last() {
-        Some(&last) if last > tolerance => {
+    match found.within_from(tolerance) {
+        Some(generation) => format!(
+            "These two starts are within {tolerance} from generation {generation} on, in total variation."
+        ),
+        None => {
+            let last = found.distance.last().copied().unwrap_or(f64::NAN);
             format!("These two starts end {} apart, in total variation.", readable(last))
         }
-        _ => format!(
-            "These two starts are within {tolerance} from generation {close_from} on, in total variation."
-        ),
     }
 }
 
@@ -141,7 +137,7 @@ impl Measured {
             .bound
             .as_ref()
             .map(|bound| Mark::Dashed(shown(bound)).coloured(Colour::Ink).labelled("bound"));
-        let panel = over_generations(Axis::new("total variation", Scale::Log))
+        let panel = Panel::over_generations(Axis::new("total variation", Scale::Log))
             .layer(Mark::Line(shown(&self.distance)).of_type(0).labelled("measured"))
             .layers(bound);
         Figure::new("The distance between two starts", [panel]).caption(self.verdict())

@@ -11,10 +11,11 @@ use evo_hmm::Evolution;
 use serde::Deserialize;
 
 use super::MutationSection;
-use super::thinning::Thinning;
-use crate::population::{Dynamics, Population};
+
+use crate::population::{Dynamics, Population, TypeNames};
 use crate::session::Session;
 use crate::simulate::SimulateArgs;
+use crate::thinning::Thinning;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -32,7 +33,7 @@ impl Analysis {
         args: &SimulateArgs,
         session: &Session,
     ) -> Result<()> {
-        let (subject, thinning) = (Subject::new(population)?, Thinning::new(args));
+        let (subject, thinning) = (Subject::new(population)?, Thinning::new(args.every));
         match self {
             Self::Ancestry {} => ancestry::run(subject, thinning, session),
             Self::Forgetting(options) => options.run(subject, thinning, session),
@@ -76,7 +77,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn names(self) -> &'a [String] {
+    fn names(self) -> &'a TypeNames {
         &self.population.names
     }
 

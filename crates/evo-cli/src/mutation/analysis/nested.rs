@@ -9,9 +9,10 @@ use evo_hmm::{Genome, RateRange};
 use serde::{Deserialize, Serialize};
 
 use super::{Subject, Thinning};
-use crate::mutation::charts::{band, over_generations, points, stacked};
-use crate::output::{Listing, Output, count, readable};
-use crate::plot::{Axis, Figure, Mark, Scale};
+use crate::mutation::charts::{band, points, stacked};
+use crate::output::{Listing, Output, Row, count, readable};
+use crate::plot::{Axis, Figure, Mark, Panel, Scale};
+use crate::population::{Leaders, TypeNames};
 use crate::session::Session;
 
 #[derive(Deserialize)]
@@ -37,7 +38,7 @@ struct Run {
 
 #[derive(Serialize)]
 struct Tracked<'a> {
-    types: &'a [String],
+    types: &'a TypeNames,
     generations: Vec<usize>,
     mean_rate: Vec<f64>,
     rate_interval: Vec<[f64; 2]>,
@@ -76,12 +77,19 @@ impl Options {
             Some(particles) => (count(particles, "particle"), "an estimate"),
             None => (format!("a grid of {}", count(run.rates.len(), "rate")), "exact"),
         };
+        let shown =
+            Leaders::of(tracked.types, tracked.frequencies.iter().map(|shares| &shares[..]));
         let [mean, low, high] = [last.mean, last.interval[0], last.interval[1]].map(readable);
         let output = Output::new(format!("An evolving mutation rate, with {subgroups}"))
             .say(format!("The mean rate ends at {mean}, and 90% of the population have a rate from {low} to {high}."))
             .say(format!("Log evidence (log growth): {}, which is {exactness}.", readable(tracked.log_evidence)))
-            .table(tracked.listing().titled("After each selection"));
-        session.emit(output.json(&tracked).figure(|| Ok(tracked.figure())))
+            .table(tracked.listing(&shown).titled(shown.title("After each selection")));
+        let output = output.csv_stream(header(tracked.types.iter()), |records| {
+            (0..kept.len()).try_for_each(|index| {
+                records.row(|row| _ = tracked.begin(index, row).numbers(tracked.frequencies[index]))
+            })
+        });
+        session.emit(output.json(&tracked).figure(|| Ok(tracked.figure(&shown))))
     }
 
     pub(super) fn log_evidence(&self, subject: Subject, session: &Session) -> Result<f64> {
@@ -201,25 +209,33 @@ impl Run {
     }
 }
 
+fn header(types: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    ["generation", "mean_rate", "low", "high"].map(String::from).into_iter().chain(types)
+}
+
 impl Tracked<'_> {
-    fn listing(&self) -> Listing<'_> {
-        let header = ["generation", "mean_rate", "low", "high"]
-            .into_iter()
-            .chain(self.types.iter().map(|name| &**name));
-        Listing::new(header, self.generations.len(), |index, row| {
-            row.integer(self.generations[index]).number(self.mean_rate[index]);
-            row.numbers(&self.rate_interval[index]).numbers(self.frequencies[index]);
+    /// Fills a row up to the types.
+    fn begin<'a, 'b>(&self, index: usize, row: &'a mut Row<'b>) -> &'a mut Row<'b> {
+        row.integer(self.generations[index]).number(self.mean_rate[index]);
+        row.numbers(&self.rate_interval[index])
+    }
+
+    fn listing<'a>(&'a self, shown: &'a Leaders) -> Listing<'a> {
+        Listing::new(header(shown.names.iter().cloned()), self.generations.len(), |index, row| {
+            shown.write(self.frequencies[index], self.begin(index, row));
         })
     }
 
-    fn figure(&self) -> Figure {
+    fn figure(&self, shown: &Leaders) -> Figure {
         let scale = if self.rates.contains(&0.0) { Scale::Linear } else { Scale::Log };
-        let rate = over_generations(Axis::new("mutation rate", scale))
+        let rate = Panel::over_generations(Axis::new("mutation rate", scale))
             .titled("The population's mean rate, and its central 90%")
             .layer(band(&self.generations, self.rate_interval.iter().copied()))
             .layer(Mark::Line(points(&self.generations, self.mean_rate.iter().copied())));
-        let types = stacked("The types, after selection", &self.generations, &self.frequencies);
-        Figure::new("The mutation rate evolves", [rate, types]).types(self.types).caption(
+        let types = stacked("The types, after selection", &self.generations, shown, |row| {
+            self.frequencies[row]
+        });
+        shown.name_bands(Figure::new("The mutation rate evolves", [rate, types])).caption(
             "Subgroups grow fastest when they mutate about as often as the environment changes.",
         )
     }

@@ -87,7 +87,11 @@ fn figure(
     let sides = interval.into_iter().flatten().flatten();
     let panel =
         Panel::new(Axis::new("mutation rate", Scale::Log), Axis::linear(format!("log {quantity}")))
-            .layers(sides.map(|rate| Mark::Vertical(rate).coloured(Colour::Muted)))
+            .layers(
+                sides.map(|rate| {
+                    Mark::Vertical(rate).coloured(Colour::Muted).labelled("95% interval")
+                }),
+            )
             .layer(Mark::Line(alive.map(|&point| point.into()).collect()).of_type(0))
             .layer(Mark::Points(vec![[fit.rate, fit.log_evidence]]));
     Figure::new(title, [panel]).caption("Too little mutation cannot follow the environment, and too much loses what selection gained.")

@@ -98,3 +98,61 @@ fn too_few_rows_for_correlations_blame_no_column() {
     evo.refuses("fit mixture x.csv -k 1", &["3 rows", "--covariance diag"]);
     assert_eq!(blocks(&evo, "--covariance diag"), json!([["gaussian", ["a", "b", "c"]]]));
 }
+
+/// Forty rows of two groups, with another column before them.
+fn beside_levels(name: &str, cell: impl Fn(usize) -> String) -> Evo {
+    let row = |row: usize| format!("{};{}\n", cell(row), row * 7 % 11 + 20 * (row % 2));
+    let evo = Evo::new();
+    evo.write("t.csv", format!("{name};level\n{}", String::from_iter((0..40).map(row))));
+    evo
+}
+
+#[test]
+fn a_clock_is_no_measurement_with_decimal_commas_or_a_missing_cell() {
+    let tick = |row: usize| format!("{},{}", row / 2, row % 2 * 5);
+    for evo in [
+        beside_levels("t", tick),
+        beside_levels("t", |row| if row == 1 { "NA".into() } else { tick(row) }),
+    ] {
+        assert!(evo.text("fit mixture t.csv -k 1").contains("Columns: level (gaussian)."));
+    }
+}
+
+#[test]
+fn symbols_that_are_taken_as_missing_are_counted() {
+    let notes = |cells: [&'static str; 4]| {
+        beside_levels("region", |row| cells[row % 4].into())
+            .notes("fit mixture t.csv -k 1 --columns region")
+    };
+    assert!(
+        notes(["EU", "NA", "AS", ""])
+            .contains("10 categorical cells as missing, such as `NA` in column `region`")
+    );
+    assert_eq!(notes(["EU", "AF", "AS", ""]), "");
+}
+
+#[test]
+fn a_wild_value_is_named_with_its_line() {
+    let evo = beside_levels("mass", |row| if row == 7 { 9999 } else { row * row % 13 }.to_string());
+    for verb in ["mixture", "hmm"] {
+        let notes = evo.notes(&format!("fit {verb} t.csv -k 1"));
+        assert!(
+            notes.contains("`mass` has 1 value") && notes.contains("9999 on line 9"),
+            "{notes}"
+        );
+        assert!(!notes.contains("level"), "{notes}");
+    }
+    assert_eq!(evo.notes("fit mixture t.csv -k 1 --family student-t"), "");
+}
+
+#[test]
+fn notes_on_many_columns_are_cut_short() {
+    let (evo, constant) = (Evo::new(), ",7".repeat(30));
+    evo.write(
+        "t.csv",
+        String::from_iter([1.5, 0.2, 4.1].map(|value| format!("{value}{constant}\n"))),
+    );
+    let notes = evo.notes("fit mixture t.csv -k 1");
+    assert_eq!(notes.matches("is constant").count(), 6);
+    assert!(notes.contains("24 more notes"), "{notes}");
+}

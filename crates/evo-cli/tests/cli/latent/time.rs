@@ -36,7 +36,7 @@ fn dates_order_the_steps_and_results_keep_the_order_of_the_file() {
     close(&filtered, [109.0 / 402.0, 29.0 / 62.0, 0.75], 1e-12);
     close(&evo.json("infer m.json x.csv --time none")["filtered"][0][0], 0.25, 1e-12);
     let csv = evo.text("infer m.json x.csv --format csv");
-    let start = "day,y,state,inferred_state,smoothed_0,smoothed_1\n2024-03-09,1,a,1,0.2711";
+    let start = "day,y,state,state_2,smoothed_0,smoothed_1\n2024-03-09,1,a,1,0.2711";
     assert!(csv.starts_with(start), "{csv}");
 }
 

@@ -139,3 +139,20 @@ fn ticks_differ_at_any_scale() {
         assert!(lettering(&parse(&text)).contains(&label), "{:?}", lettering(&parse(&text)));
     }
 }
+
+#[test]
+fn the_types_beyond_ten_share_one_grey_band() {
+    let evo = Evo::new();
+    let scenario = "kind = 'population'\ngenerations = 5\nmutation = { mechanism = 'sites', sites = 4, rate = 0.2 }
+        fitness.landscape = { shape = 'single-peak', master = 2 }";
+    for analysis in ["", "analysis.ancestry = {}", "analysis.nested = {}"] {
+        evo.write("s.toml", format!("{scenario}\n{analysis}")).text("simulate s.toml --plot s.svg");
+        let text = evo.read("s.svg");
+        let svg = parse(&text);
+        assert!(lettering(&svg).contains(&"all others"), "{analysis}");
+        let stack =
+            svg.descendants().rfind(|node| node.attribute("fill-opacity") == Some("0.88")).unwrap();
+        let bands: Vec<_> = stack.children().filter_map(|band| band.attribute("fill")).collect();
+        assert_eq!((bands.len(), bands.last()), (11, Some(&"#c5cad1")), "{analysis}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The verbs, and which module runs each.
 
+mod numbers;
+
 use std::fmt;
 use std::io::{self, Write};
 
@@ -7,6 +9,7 @@ use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
+pub use self::numbers::{non_negative, positive, probability, whole, whole_in};
 use crate::session::{CommonArgs, Session};
 use crate::{compare, counts, demo, example, hierarchy, latent, model_verbs, price, simulate};
 
