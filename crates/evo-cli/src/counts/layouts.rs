@@ -63,12 +63,13 @@ impl Sheet {
             .columns()
             .filter(|column| !used.contains(&Some(*column)) && !column.is_identifier())
             .collect();
-        if !unused.is_empty() {
+        let has_numbers = || unused.iter().any(|column| column.kind() == Kind::Numbers);
+        if !unused.is_empty() && (counts.is_some() || has_numbers()) {
             let groups = group.map(|group| group.names()).transpose()?;
             let key = |row: usize| {
                 (groups.as_ref().map(|groups| groups.codes[row]), times[row].to_bits(), codes[row])
             };
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = foldhash::HashSet::default();
             let repeats = (0..table.rows()).filter(|&row| !seen.insert(key(row))).count();
             let mut numbers = unused.iter().filter(|column| column.kind() == Kind::Numbers);
             let is_likely =
@@ -97,7 +98,7 @@ impl Sheet {
             }
             None => {
                 session.note("there is no column of counts (--count), so each row counts once");
-                vec![1.0; table.rows()]
+                Vec::new()
             }
         };
         Ok(Self {
@@ -155,7 +156,7 @@ impl Sheet {
             }
         }
         ensure!(!columns.is_empty(), "{} has no column of counts", table.name());
-        let (rows, mut values) = (table.rows(), table.counts(&columns)?);
+        let (rows, mut values) = (table.rows(), table.needed_counts(&columns)?);
         let mut labels: Vec<String> = columns.iter().map(name).collect();
         for row in 0..rows {
             // A sample that is missing whole says nothing. One that is missing in part would bias the rest.
@@ -225,7 +226,7 @@ impl Sheet {
                 labels: (0..table.rows()).map(|row| row.to_string()).collect(),
             },
         };
-        let values = table.counts(&columns)?;
+        let values = table.needed_counts(&columns)?;
         for (column, values) in columns.iter().zip(values.chunks(table.rows())) {
             match values.iter().position(|value| value.is_nan()) {
                 Some(row) if !values.iter().all(|value| value.is_nan()) => {

@@ -1,9 +1,9 @@
 //! The counts of a table, wherever they stand in it.
 
-use std::collections::HashMap;
-
 use anyhow::{Result, bail, ensure};
+use evo_core::parallel;
 use evo_selection::counts::{Counts, Record};
+use foldhash::HashMap;
 
 use super::file::Columns;
 use crate::input::{Names, TimeScale};
@@ -67,13 +67,16 @@ pub struct Sheet {
     pub type_names: Vec<String>,
     pub types: Along<usize>,
     pub times: Along<f64>,
-    /// Column after column.
+    /// Column after column. There are none where each row is one individual.
     pub values: Vec<f64>,
 }
 
 impl Sheet {
     fn rows(&self) -> usize {
-        self.values.len() / self.labels.len()
+        match &self.types {
+            Along::Rows(types) => types.len(),
+            Along::Columns(_) => self.values.len() / self.labels.len(),
+        }
     }
 
     /// One of the counts in a row. That of a missed sample is NaN.
@@ -82,7 +85,7 @@ impl Sheet {
             group: self.groups.as_ref().map_or(0, |groups| groups.codes[row]),
             time: self.times.at(row, column),
             type_index: self.types.at(row, column),
-            count: self.values[column * self.rows() + row],
+            count: self.values.get(column * self.rows() + row).copied().unwrap_or(1.0),
         }
     }
 
@@ -93,31 +96,67 @@ impl Sheet {
             .groups
             .as_ref()
             .map_or_else(|| vec![String::new()], |groups| groups.labels.clone());
+        let is_wanted = |record: &Record| record.count > 0.0 && (from..=to).contains(&record.time);
         let sheet = &*self;
+        if sheet.values.is_empty() {
+            return checked(
+                types,
+                groups,
+                sheet.tally().iter().copied().filter(is_wanted),
+                session,
+            );
+        }
         let records = (0..sheet.rows())
             .flat_map(|row| (0..sheet.labels.len()).map(move |column| sheet.record(row, column)));
-        let records =
-            records.filter(|record| record.count > 0.0 && (from..=to).contains(&record.time));
-        let has_fractions = records.clone().any(|record| record.count.fract() != 0.0);
-        if let Some(total) = find_total(&types, records.clone()) {
-            bail!(
-                "`{total}` counts all the other types together, so it is no type. Remove it or, where each type has a \
-                 column, name that one `total`"
-            );
-        }
-        let counts = Counts::from_records(types, groups, records)?;
-        if has_fractions {
-            let totals = || counts.series().iter().flat_map(|series| series.totals());
-            let are_shares = totals().all(|&total| total < 1.02)
-                || totals().all(|total| (total - 100.0).abs() < 2.0);
-            ensure!(
-                !are_shares,
-                "these look like shares, not counts. An interval depends on how many were sampled: give the counts"
-            );
-            session.note("some counts are not whole numbers. If they were rescaled, the intervals are wrong: give the raw counts");
-        }
-        Ok(counts)
+        checked(types, groups, records.filter(is_wanted), session)
     }
+
+    /// Adds up individuals that are alike, within runs of rows. The order varies, which changes no sum of whole numbers.
+    fn tally(&self) -> Vec<Record> {
+        const ROWS_IN_A_RUN: usize = 1 << 17;
+        let runs = parallel::map(parallel::chunks(0..self.rows(), ROWS_IN_A_RUN), |rows| {
+            let mut tallies = HashMap::default();
+            for Record { group, time, type_index, .. } in rows.map(|row| self.record(row, 0)) {
+                *tallies.entry((group, time.to_bits(), type_index)).or_insert(0.0) += 1.0;
+            }
+            tallies
+        });
+        let record = |((group, time, type_index), count)| Record {
+            group,
+            time: f64::from_bits(time),
+            type_index,
+            count,
+        };
+        runs.into_iter().flatten().map(record).collect()
+    }
+}
+
+/// The counts, unless the records are something else.
+fn checked(
+    types: Vec<String>,
+    groups: Vec<String>,
+    records: impl Iterator<Item = Record> + Clone,
+    session: &Session,
+) -> Result<Counts> {
+    let has_fractions = records.clone().any(|record| record.count.fract() != 0.0);
+    if let Some(total) = find_total(&types, records.clone()) {
+        bail!(
+            "`{total}` counts all the other types together, so it is no type. Remove it or, where each type has a \
+             column, name that one `total`"
+        );
+    }
+    let counts = Counts::from_records(types, groups, records)?;
+    if has_fractions {
+        let totals = || counts.series().iter().flat_map(|series| series.totals());
+        let are_shares = totals().all(|&total| total < 1.02)
+            || totals().all(|total| (total - 100.0).abs() < 2.0);
+        ensure!(
+            !are_shares,
+            "these look like shares, not counts. An interval depends on how many were sampled: give the counts"
+        );
+        session.note("some counts are not whole numbers. If they were rescaled, the intervals are wrong: give the raw counts");
+    }
+    Ok(counts)
 }
 
 /// A type that is named as a total and is large enough for one, or that equals the sum of several in every sample.
@@ -127,7 +166,7 @@ fn find_total(names: &[String], records: impl Iterator<Item = Record> + Clone) -
     let all: f64 = sums.iter().sum();
     let largest = sums.iter().position(|&sum| sum > 0.0 && 2.0 * sum >= all)?;
     let is_the_sum = || {
-        let mut excess = HashMap::new();
+        let mut excess = HashMap::default();
         for Record { group, time, type_index, count } in records {
             *excess.entry((group, time.to_bits())).or_insert(0.0) +=
                 if type_index == largest { count } else { -count };

@@ -11,15 +11,28 @@ use crate::input::{DataTable, cell, numeral};
 /// The cells that one thread parses at a time. Their text stays in its cache from column to column.
 const CELLS_IN_A_RUN: usize = 1 << 14;
 
+/// What to do about a cell that is no number, where a value may be missing and where it may not.
+const LEAVE_EMPTY: &str = "leave the cell empty if the value is missing";
+const REMOVE_SAMPLE: &str = "else remove the sample";
+
 impl DataTable {
     /// These columns as numbers, end to end, in one pass: the fast way to read several.
     pub fn numbers(&self, columns: &[Column]) -> Result<Vec<f64>> {
-        self.parse_columns(columns, false)
+        self.parse_columns(columns, false, LEAVE_EMPTY)
     }
 
     /// These columns as counts, end to end, in one pass.
     pub fn counts(&self, columns: &[Column]) -> Result<Vec<f64>> {
-        let counts = self.parse_columns(columns, true)?;
+        self.parse_counts(columns, LEAVE_EMPTY)
+    }
+
+    /// The same, for a caller that will refuse a sample with a missing count.
+    pub fn needed_counts(&self, columns: &[Column]) -> Result<Vec<f64>> {
+        self.parse_counts(columns, REMOVE_SAMPLE)
+    }
+
+    fn parse_counts(&self, columns: &[Column], remedy: &str) -> Result<Vec<f64>> {
+        let counts = self.parse_columns(columns, true, remedy)?;
         match counts.iter().position(|&count| count < 0.0) {
             Some(at) => Err(columns[at / self.rows()]
                 .error(at % self.rows(), "is negative, but must be 0 or more")),
@@ -27,7 +40,12 @@ impl DataTable {
         }
     }
 
-    fn parse_columns(&self, columns: &[Column], are_counts: bool) -> Result<Vec<f64>> {
+    fn parse_columns(
+        &self,
+        columns: &[Column],
+        are_counts: bool,
+        remedy: &str,
+    ) -> Result<Vec<f64>> {
         let mut values = vec![0.0; columns.len() * self.rows()];
         let marks = parallel::map(columns, Column::apparent_decimal);
         let failures = self.fill(columns, &marks, &mut values);
@@ -38,7 +56,7 @@ impl DataTable {
                 failure = self.fill(&[*column], &[mark], values)[0];
             }
             if let Some(row) = failure {
-                return Err(column.not_a_number(row));
+                return Err(column.not_a_number(row, remedy));
             }
             let _ = self.decimals[column.index].set(mark);
         }
@@ -72,9 +90,9 @@ impl Column<'_> {
         self.table.numbers(&[*self])
     }
 
-    /// Numbers that are at least 0, with NaN for a missing cell. They need not be whole.
+    /// Numbers that are at least 0, with NaN for a missing cell, which the caller will refuse. They need not be whole.
     pub fn counts(&self) -> Result<Vec<f64>> {
-        self.table.counts(&[*self])
+        self.table.needed_counts(&[*self])
     }
 
     /// Parses the rows from `first` on, and returns the first that it could not.
@@ -106,17 +124,17 @@ impl Column<'_> {
         None
     }
 
-    fn not_a_number(&self, row: usize) -> anyhow::Error {
+    fn not_a_number(&self, row: usize, remedy: &str) -> anyhow::Error {
         let text = self.cell(row);
         let value = Decimal::BOTH.into_iter().find_map(|mark| numeral::parse(&text, mark));
         let problem = match value {
             Some(value) if value.is_finite() => {
                 "has another decimal mark than the other numbers; correct it"
             }
-            Some(_) => "is infinite; correct it, or leave the cell empty if the value is missing",
+            Some(_) => &format!("is infinite; correct it, or {remedy}"),
             None if text == self.name() => "repeats the header; remove the line",
             None if row == 0 => "is not a number; correct it, or remove the line if it holds units",
-            None => "is not a number; correct it, or leave the cell empty if the value is missing",
+            None => &format!("is not a number; correct it, or {remedy}"),
         };
         self.error(row, problem)
     }
