@@ -20,6 +20,7 @@ pub mod simd;
 mod simplex;
 pub mod stationary;
 mod stochastic;
+mod student;
 mod table;
 
 pub use block::{Block, BlockBuffer};
@@ -33,6 +34,7 @@ pub use nalgebra;
 pub use observations::Observations;
 pub use simplex::Simplex;
 pub use stochastic::StochasticMatrix;
+pub use student::student_quantile;
 pub use table::Table;
 
 /// What the user of any model needs. Every model crate re-exports it.

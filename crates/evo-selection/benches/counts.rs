@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use evo_core::random::stream;
-use evo_selection::counts::{Counts, Model, Options, Sweep};
+use evo_selection::counts::{Counts, FitnessModel, Options, Sweep};
 
 fn counts(types: usize, dates: u32, size: u64) -> Counts {
     let times: Vec<f64> = (0..dates).map(f64::from).collect();
@@ -24,7 +24,8 @@ fn fit(criterion: &mut Criterion) {
         ("100,000 barcodes, 6 times", counts(100_000, 6, 2_000_000), Options::default()),
         ("drift, 20 generations", counts(2, 20, 500), drift),
     ] {
-        criterion.bench_function(name, |bencher| bencher.iter(|| Model::fit(&counts, &options)));
+        criterion
+            .bench_function(name, |bencher| bencher.iter(|| FitnessModel::fit(&counts, &options)));
     }
 }
 

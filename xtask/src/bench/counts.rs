@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use evo_core::random::stream;
-use evo_selection::counts::{Counts, Model, Options, Record, Sweep};
+use evo_selection::counts::{Counts, FitnessModel, Options, Record, Sweep};
 use rand::RngExt;
 use serde_json::json;
 
@@ -35,7 +35,7 @@ impl Cube {
         Ok(Self { shape, values })
     }
 
-    fn fit(&self, options: &Options) -> Result<Model> {
+    fn fit(&self, options: &Options) -> Result<FitnessModel> {
         let [groups, times, types] = self.shape;
         let names = |count: usize| (0..count).map(|index| index.to_string()).collect();
         let records = self.values.chunks(types).enumerate().flat_map(|(sample, counts)| {
@@ -47,7 +47,10 @@ impl Cube {
                 count,
             })
         });
-        Ok(Model::fit(&Counts::from_records(names(types), names(groups), records)?, options)?)
+        Ok(FitnessModel::fit(
+            &Counts::from_records(names(types), names(groups), records)?,
+            options,
+        )?)
     }
 }
 
@@ -109,7 +112,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let cube = Cube::simulate(shape, size)?;
         let options =
             Options { reference: Some("0".into()), population_size, ..Options::default() };
-        let rates = |model: Model| {
+        let rates = |model: FitnessModel| {
             model.types().iter().take(10).filter_map(|estimate| estimate.rate).collect()
         };
         let ours = Timing::of(|| cube.fit(&options), rates)?;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use evo_core::random::{Random, stream};
 use evo_core::{LogLikelihoodTable, Simplex, StochasticMatrix};
 use evo_hmm::Hmm;
-use evo_selection::counts::{Counts, Dispersion, Model, Options, Record, Sweep};
+use evo_selection::counts::{Counts, Dispersion, FitnessModel, Options, Record, Sweep};
 use rand::RngExt;
 
 use super::{Equivalence, random_simplex};
@@ -86,7 +86,7 @@ fn options() -> Options {
 
 fn replicator(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
     let counts = counts(samples)?;
-    let model = Model::fit(&counts, &options())?;
+    let model = FitnessModel::fit(&counts, &options())?;
     let fitness: Vec<f64> = model.types().iter().filter_map(|estimate| estimate.fitness).collect();
     let linear: Vec<f64> = fitness.iter().map(|fitness| 1.0 + fitness.ln()).collect();
     for (series, fitted) in counts.series().iter().zip(model.infer(&counts)?) {
@@ -105,7 +105,7 @@ fn replicator(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
 
 fn regression(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
     const LATER: f64 = 60.0;
-    let model = Model::fit(&counts(samples)?, &options())?.without_wander();
+    let model = FitnessModel::fit(&counts(samples)?, &options())?.without_wander();
     let (others, dense) =
         (&model.types()[1..], Regression::fit(samples, None).context("no regression")?);
     let rates: Vec<f64> = others.iter().filter_map(|estimate| estimate.rate).collect();
@@ -142,8 +142,8 @@ fn bound(rng: &mut Random, equivalence: &mut Equivalence) -> Result<()> {
         Sample { group: 0, time: time.into(), counts: counts.map(f64::from).into() }
     };
     let samples = [-3, -2, -1, 0].map(&mut sample);
-    let lower =
-        Model::fit(&counts(&samples)?, &options())?.types()[2].interval[0].context("no bound")?;
+    let lower = FitnessModel::fit(&counts(&samples)?, &options())?.types()[2].interval[0]
+        .context("no bound")?;
     let profile = |slope| {
         Regression::fit(&samples, Some(slope)).map(|fit| fit.log_likelihood).context("no profile")
     };
@@ -164,7 +164,8 @@ fn drift(rng: &mut Random, equivalence: &mut Equivalence) -> Result<()> {
         counts: counts.map(|count| count as f64).into(),
     };
     let counts = counts(&generations.iter().zip(drawn).map(sample).collect::<Vec<_>>())?;
-    let model = Model::fit(&counts, &Options { population_size: Some(size as u64), ..options() })?;
+    let model =
+        FitnessModel::fit(&counts, &Options { population_size: Some(size as u64), ..options() })?;
 
     let mut rows = vec![vec![0.0; size + 1]; 10];
     for (generation, [first, second]) in generations.into_iter().zip(drawn) {

@@ -4,8 +4,7 @@ mod bootstrap;
 mod design;
 mod regression;
 
-use evo_core::{Error, Result};
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use evo_core::{Result, student_quantile};
 
 use crate::Individuals;
 use design::Design;
@@ -68,7 +67,8 @@ impl Individuals {
         let mut estimates = Vec::with_capacity(design.terms());
         for fit in design.fit(self.population())? {
             let freedom = self.sample_size() - fit.parameters as f64;
-            let reach = (freedom >= 1.0).then(|| critical_value(freedom)).transpose()?;
+            let reach =
+                (freedom >= 1.0).then(|| student_quantile(2.0 * (1.0 - ONE_SIDED), freedom));
             estimates.extend(fit.slopes.iter().map(|slope| {
                 let error = slope.spread / freedom.sqrt();
                 GradientEstimate {
@@ -86,15 +86,4 @@ impl Individuals {
         let quadratic = design.pairs.into_iter().zip(quadratic).collect();
         Ok(Gradients { linear: estimates, quadratic, failed_resamples })
     }
-}
-
-fn critical_value(freedom: f64) -> Result<f64> {
-    // The library's quantile of t loses digits for huge samples, where the first term of its expansion is exact enough.
-    if freedom > 1e4 {
-        let normal = Normal::standard().inverse_cdf(ONE_SIDED);
-        return Ok(normal + (normal.powi(3) + normal) / (4.0 * freedom));
-    }
-    let student = StudentsT::new(0.0, 1.0, freedom)
-        .map_err(|_| Error::value("the degrees of freedom", freedom, "above 0"))?;
-    Ok(student.inverse_cdf(ONE_SIDED))
 }

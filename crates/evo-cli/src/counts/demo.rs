@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use evo_core::Simplex;
-use evo_selection::counts::{Counts, Model, Options, Record};
+use evo_selection::counts::{Counts, FitnessModel, Options, Record};
 
 use super::{VARIANTS, figures, summary};
 use crate::area::{Correspondence, largest_difference};
@@ -21,7 +21,7 @@ pub fn sweep() -> Result<Correspondence> {
         count: values[row],
     };
     let counts = Counts::from_records(types.labels, groups.labels, (0..table.rows()).map(record))?;
-    let model = Model::fit(&counts, &Options::default())?;
+    let model = FitnessModel::fit(&counts, &Options::default())?;
 
     let rates = model
         .types()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use evo_selection::counts::{Counts, Forecast, GroupCounts, Model};
+use evo_selection::counts::{Counts, FitnessModel, Forecast, GroupCounts};
 
 use super::file::time_unit;
 use super::forecast::band_label;
@@ -28,7 +28,7 @@ const MOST_DOTS: usize = 30;
 
 pub fn of_fit<'a>(
     output: Output<'a>,
-    model: &'a Model,
+    model: &'a FitnessModel,
     counts: &'a Counts,
     scale: TimeScale,
 ) -> Output<'a> {
@@ -40,7 +40,7 @@ pub fn of_fit<'a>(
 }
 
 /// The types that get a colour, in the same order in every figure: those that matter most now or did at the start.
-fn leading(model: &Model) -> Result<Vec<usize>> {
+fn leading(model: &FitnessModel) -> Result<Vec<usize>> {
     let (now, overall) = (model.current_shares()?, model.mean_shares());
     let mut types: Vec<usize> = (0..now.len()).collect();
     types.sort_by(|&a, &b| now[b].max(overall[b]).total_cmp(&now[a].max(overall[a])));
@@ -48,12 +48,12 @@ fn leading(model: &Model) -> Result<Vec<usize>> {
     Ok(types)
 }
 
-fn legend<'a>(model: &'a Model, shown: &'a [usize]) -> impl Iterator<Item = &'a str> {
+fn legend<'a>(model: &'a FitnessModel, shown: &'a [usize]) -> impl Iterator<Item = &'a str> {
     shown.iter().map(|&index| model.types()[index].name.as_str())
 }
 
 /// Where the counts hold each of these types of the model.
-fn positions(model: &Model, shown: &[usize], counts: &Counts) -> Vec<Option<usize>> {
+fn positions(model: &FitnessModel, shown: &[usize], counts: &Counts) -> Vec<Option<usize>> {
     legend(model, shown).map(|name| counts.types().iter().position(|other| other == name)).collect()
 }
 
@@ -67,7 +67,7 @@ fn grid(from: f64, to: f64, points: usize) -> Vec<f64> {
 
 /// Observed and fitted shares in the largest groups, and the forecast `ahead` to a time, with bands at a level.
 pub fn shares(
-    model: &Model,
+    model: &FitnessModel,
     counts: Option<&Counts>,
     scale: TimeScale,
     ahead: Option<(f64, f64)>,
@@ -152,7 +152,7 @@ pub fn shares(
 }
 
 fn curves(
-    model: &Model,
+    model: &FitnessModel,
     group: usize,
     shown: &[usize],
     [from, to]: [f64; 2],
@@ -200,7 +200,7 @@ fn dots(series: &GroupCounts, counts: &[f64]) -> Vec<Point> {
     cells.chunks(cells.len().div_ceil(MOST_DOTS)).map(dot).collect()
 }
 
-fn rates(model: &Model, counts: &Counts, scale: TimeScale) -> Figure {
+fn rates(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Figure {
     let (common, mut shown) = (counts.most_counted(MOST_INTERVALS), model.ranking());
     shown.retain(|index| common.contains(index));
     let interval = |&index: &usize| {
@@ -237,7 +237,7 @@ fn rates(model: &Model, counts: &Counts, scale: TimeScale) -> Figure {
     )
 }
 
-pub fn residuals(model: &Model, counts: &Counts, scale: TimeScale) -> Result<Figure> {
+pub fn residuals(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Result<Figure> {
     let shown = leading(model)?;
     let colours: HashMap<usize, usize> = positions(model, &shown, counts)
         .into_iter()
@@ -246,10 +246,8 @@ pub fn residuals(model: &Model, counts: &Counts, scale: TimeScale) -> Result<Fig
         .collect();
     let (mut points, mut types, mut others) = (Vec::new(), Vec::new(), Vec::new());
     for (series, fitted) in counts.series().iter().zip(model.infer(counts)?) {
-        for ((record, frequency), &total) in
-            series.records().zip(fitted.frequencies).zip(series.totals().iter().cycle())
-        {
-            let point = [record.time, model.residual(record.count, total, frequency)];
+        for (record, residual) in series.records().zip(model.residuals(series, &fitted)?) {
+            let point = [record.time, residual];
             if let Some(&colour) = colours.get(&record.type_index) {
                 points.push(point);
                 types.push(colour);

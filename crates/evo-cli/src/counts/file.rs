@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use evo_selection::counts::{Backtest, Counts, Model};
+use evo_selection::counts::{Backtest, Counts, FitnessModel};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +55,7 @@ pub struct File<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backtest: Option<&'a Backtest>,
     #[serde(flatten)]
-    pub model: &'a Model,
+    pub model: &'a FitnessModel,
 }
 
 #[derive(Default, Deserialize)]
@@ -67,7 +67,7 @@ struct Source {
 
 /// A model that was read from its file.
 pub struct Saved {
-    pub model: Model,
+    pub model: FitnessModel,
     pub scale: TimeScale,
     columns: Columns,
 }

@@ -1,7 +1,7 @@
 //! `evo fit selection`.
 
 use anyhow::{Context, Result, bail, ensure};
-use evo_selection::counts::{Backtest, Dispersion, Model, Options};
+use evo_selection::counts::{Backtest, Dispersion, FitnessModel, Options};
 
 use super::file::{File, time_unit};
 use super::sheet::{CountsLayoutOptions, Sheet};
@@ -122,7 +122,7 @@ pub fn fit(args: &FitSelectionArgs, session: &Session) -> Result<()> {
         );
     }
     let options = args.options();
-    let model = Model::fit(&counts, &options).context(source)?;
+    let model = FitnessModel::fit(&counts, &options).context(source)?;
     let backtest = args.backtest.map(|held_out| Backtest::hold_out(&counts, &options, held_out));
     let backtest = backtest.transpose().context("--backtest")?;
     for warning in summary::warnings(&model, &counts, &options, scale) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use evo_core::Error;
-use evo_selection::counts::{Band, Forecast, MAX_BANDS, Model};
+use evo_selection::counts::{Band, FitnessModel, Forecast, MAX_TIMES};
 use serde_json::{Value, json};
 
 use super::figures;
@@ -14,7 +14,7 @@ use crate::output::{Listing, Output, count};
 use crate::session::Session;
 
 /// What a forecast's bands allow for.
-pub fn band_label(model: &Model) -> &'static str {
+pub fn band_label(model: &FitnessModel) -> &'static str {
     match (model.wander(), model.population_size()) {
         (Some(_), _) => "widened by the errors of backtests",
         (None, Some(_)) => "with drift, if fitness stays constant",
@@ -43,7 +43,7 @@ pub fn forecast(document: &Document, args: &ForecastArgs, session: &Session) -> 
             scale.format(end)
         ));
     }
-    Error::check_size("steps ahead", args.horizon, MAX_BANDS).context("--horizon")?;
+    Error::check_size("steps ahead", args.horizon, MAX_TIMES).context("--horizon")?;
     let times = &(1..=args.horizon).map(|step| start + step as f64).collect::<Vec<f64>>();
     let forecasts = &model.forecast_at_level(times, args.level).with_context(|| document.name())?;
     note_gaps(model, forecasts, session);
@@ -61,7 +61,7 @@ pub fn forecast(document: &Document, args: &ForecastArgs, session: &Session) -> 
     session.emit(output)
 }
 
-fn note_gaps(model: &Model, forecasts: &[Forecast], session: &Session) {
+fn note_gaps(model: &FitnessModel, forecasts: &[Forecast], session: &Session) {
     let names = |of: fn(&Forecast) -> &Vec<usize>| {
         let mut types: Vec<usize> = forecasts.iter().flat_map(of).copied().collect();
         types.sort_unstable();
@@ -82,7 +82,7 @@ pub fn header<'a>(has_groups: bool, rest: &[&'a str]) -> Vec<&'a str> {
     has_groups.then_some("group").into_iter().chain(rest.iter().copied()).collect()
 }
 
-fn at_the_end<'a>(model: &'a Model, forecasts: &[Forecast]) -> Listing<'a> {
+fn at_the_end<'a>(model: &'a FitnessModel, forecasts: &[Forecast]) -> Listing<'a> {
     let mut rows: Vec<(usize, usize, Band)> = Vec::new();
     for Forecast { group, types, bands, .. } in forecasts {
         let last = &bands[bands.len() - types.len()..];
@@ -105,7 +105,7 @@ fn at_the_end<'a>(model: &'a Model, forecasts: &[Forecast]) -> Listing<'a> {
 }
 
 fn at_each_time<'a>(
-    model: &'a Model,
+    model: &'a FitnessModel,
     forecasts: &'a [Forecast],
     times: &'a [f64],
     scale: TimeScale,
@@ -131,7 +131,7 @@ fn at_each_time<'a>(
 }
 
 fn as_json(
-    model: &Model,
+    model: &FitnessModel,
     forecasts: &[Forecast],
     times: &[f64],
     level: f64,

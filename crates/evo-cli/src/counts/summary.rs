@@ -1,13 +1,13 @@
 //! A fit in words and tables.
 
 use anyhow::Result;
-use evo_selection::counts::{Backtest, Counts, Dispersion, Estimate, Model, Options};
+use evo_selection::counts::{Backtest, Counts, Dispersion, Estimate, FitnessModel, Options};
 
 use super::file::time_unit;
 use crate::input::TimeScale;
 use crate::output::{Listing, Output, Row, count, readable};
 
-/// With fewer degrees of freedom, overdispersion often goes unnoticed.
+/// With fewer degrees of freedom, doubt about the dispersion is much of an interval's width.
 const ENOUGH_FREEDOM: f64 = 2.5;
 
 /// A dispersion beyond this is worth a warning of its own.
@@ -53,7 +53,7 @@ pub fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 /// What a reader of the JSON or CSV must be told too.
 pub fn warnings(
-    model: &Model,
+    model: &FitnessModel,
     counts: &Counts,
     options: &Options,
     scale: TimeScale,
@@ -82,7 +82,11 @@ pub fn warnings(
         && options.population_size.is_none()
         && fit.degrees_of_freedom < ENOUGH_FREEDOM
     {
-        warnings.push("there are too few dates to measure overdispersion well. If there is any, the intervals may be too narrow".into());
+        warnings.push(if fit.degrees_of_freedom == 0.0 {
+            "there are too few dates to measure overdispersion. If there is any, the intervals are too narrow".into()
+        } else {
+            "there are too few dates to measure overdispersion well, and the intervals allow for that doubt. More dates would narrow them".into()
+        });
     }
     if let Some(change) = &fit.change {
         warnings.push(format!(
@@ -100,20 +104,14 @@ pub fn warnings(
     warnings
 }
 
-pub fn describe<'a>(model: &'a Model, counts: &Counts, scale: TimeScale) -> Result<Output<'a>> {
+pub fn describe<'a>(
+    model: &'a FitnessModel,
+    counts: &Counts,
+    scale: TimeScale,
+) -> Result<Output<'a>> {
     let (fit, unit, [from, to]) = (model.summary(), time_unit(scale), model.window());
     let groups = (counts.series().len() > 1)
         .then(|| format!(" in {}", count(counts.series().len(), "group")));
-    let noise = match model.population_size() {
-        Some(size) => format!(
-            "The interval is the profile likelihood's, with drift among {size} gene copies."
-        ),
-        None if fit.dispersion > 1.0 => format!(
-            "The counts vary {} times as much as sampling explains, and the intervals allow for that.",
-            brief(fit.dispersion)
-        ),
-        None => "The intervals allow for sampling alone.".into(),
-    };
     let (ranking, shares) = (model.ranking(), model.current_shares()?);
     let mut output = Output::new(format!("Fitness relative to {}", model.reference()))
         .say(format!(
@@ -130,7 +128,7 @@ pub fn describe<'a>(model: &'a Model, counts: &Counts, scale: TimeScale) -> Resu
             readable(model.generation_time()),
             if model.generation_time() == 1.0 { "" } else { "s" }
         ))
-        .say(noise)
+        .say(noise(model, counts))
         .table(for_people(model, ranking.clone(), shares.clone(), unit))
         .say_all(fit.change.as_ref().map(|change| format!("The counts contradict a constant fitness, most clearly for {}.", change.name)));
     let own: Vec<(&str, &Estimate)> = model
@@ -163,8 +161,35 @@ pub fn describe<'a>(model: &'a Model, counts: &Counts, scale: TimeScale) -> Resu
     Ok(output.csv(for_machines(model, ranking, shares, own)))
 }
 
+/// What the intervals allow for.
+fn noise(model: &FitnessModel, counts: &Counts) -> String {
+    let fit = model.summary();
+    if let Some(size) = model.population_size() {
+        format!("The interval is the profile likelihood's, with drift among {size} gene copies.")
+    } else if let Some(growth) = fit.growth {
+        let rows = counts.series().iter().flat_map(|series| series.rows());
+        let largest = rows.flat_map(|(_, counts)| counts).copied().fold(10.0, f64::max);
+        let large = 10f64.powf(largest.log10().floor());
+        format!(
+            "Counts vary {} times as much as sampling explains near 1, and {} times near {}. The intervals allow for that.",
+            brief(growth.dispersion(1.0)),
+            brief(growth.dispersion(large)),
+            readable(large)
+        )
+    } else if fit.dispersion > 1.0 {
+        format!(
+            "The counts vary {} times as much as sampling explains, and the intervals allow for that.",
+            brief(fit.dispersion)
+        )
+    } else if fit.degrees_of_freedom > 0.0 {
+        "The counts vary no more than sampling explains.".into()
+    } else {
+        "The intervals allow for sampling alone.".into()
+    }
+}
+
 fn for_people<'a>(
-    model: &'a Model,
+    model: &'a FitnessModel,
     ranking: Vec<usize>,
     shares: Vec<f64>,
     unit: &'static str,
@@ -200,7 +225,7 @@ fn for_people<'a>(
 
 /// The common rates, and then the groups' own.
 fn for_machines<'a>(
-    model: &'a Model,
+    model: &'a FitnessModel,
     ranking: Vec<usize>,
     shares: Vec<f64>,
     own: Vec<(&'a str, &'a Estimate)>,

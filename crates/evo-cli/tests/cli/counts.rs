@@ -63,6 +63,7 @@ fn a_late_type_gets_a_bound_and_no_forecast() {
             && late["interval"][1].is_null()
     );
     let forecast = evo.json("forecast m.json --horizon 2");
+    evo.refuses("forecast m.json --horizon 3000000", &["--horizon"]);
     assert_eq!(forecast["band"], "if fitness stays constant");
     assert_eq!(forecast["groups"][0]["newcomers"][0], "late");
     close(&evo.json("score m.json c.csv")["log_likelihood"], &model["fit"]["log_likelihood"], 1e-8);
@@ -78,6 +79,7 @@ fn bad_tables_are_refused_by_their_cause() {
         ("time,a,b\n0,1,9\n1,-2,8\n", "", &["-2", "line 3"][..]),
         ("time,type,count\n0,a,1\n0,b,9\n1,a,2x\n1,b,8\n", "", &["2x", "line 4"]),
         ("time,a,b\n0,1,9\n1,NA,8\n", "", &["missing", "line 3"]),
+        ("time,a,b\n0,1,9\n1,inf,8\n", "", &["infinite", "remove the sample"]),
         ("time,a,b\n0,1,9\n", "", &["single date"]),
         ("time,a,b\n0,0.1,0.9\n1,0.2,0.8\n", "", &["shares"]),
         ("time,a,total\n0,1,9\n1,20,8\n", "", &["total", "line 3"]),
@@ -110,7 +112,7 @@ fn the_example_is_a_sample_of_known_rates_and_gives_them_back() {
 
 #[test]
 fn saved_models_open_and_their_samples_fit() {
-    for file in ["selection-1.json", "selection-drift-1.json"] {
+    for file in ["selection-1.json", "selection-growth-1.json", "selection-drift-1.json"] {
         let evo = Evo::new();
         let forecast = evo.saved(file).json(&format!("forecast {file} --horizon 3"));
         let [lower, middle, upper] =

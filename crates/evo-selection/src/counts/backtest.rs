@@ -1,12 +1,14 @@
 //! A forecast, put to the test on counts that it has not seen.
 
+use std::ops::Range;
+
 use evo_core::{Error, Result};
 
-use super::dispersion::{MISS, squared_quantile};
 use super::fit::Options;
 use super::forecast::{Band, Forecast};
-use super::model::Model;
-use super::table::{Counts, GroupCounts};
+use super::model::FitnessModel;
+use super::noise::{MISS, squared_quantile};
+use super::table::Counts;
 
 /// "Nothing changes" takes its shares from as many of the latest dates as hold this many counts.
 const RECENT_COUNTS: f64 = 200.0;
@@ -52,36 +54,37 @@ impl Backtest {
         let past = counts.stretch(|time| time <= cut).ok_or_else(|| {
             Error::unsolvable(format!("holding out the last {held_out} units of time leaves too little to fit: hold out less"))
         })?;
-        Self::against(&Model::fit(&past, &Options { reference: None, ..options.clone() })?, counts)
+        Self::against(
+            &FitnessModel::fit(&past, &Options { reference: None, ..options.clone() })?,
+            counts,
+        )
     }
 
     /// Compares a model's forecast with the counts after its window. They have the model's types and groups, in its order.
-    pub fn against(model: &Model, counts: &Counts) -> Result<Self> {
-        let same_types =
-            counts.types.iter().eq(model.types().iter().map(|estimate| &estimate.name));
-        if !same_types || !counts.groups.iter().eq(model.groups().iter().map(|group| &group.name)) {
-            return Err(Error::unsolvable(
-                "the counts must have the types and groups of the model, in its order",
-            ));
-        }
+    fn against(model: &FitnessModel, counts: &Counts) -> Result<Self> {
         let ([_, cut], mut times) = (model.window(), counts.times());
         times.retain(|&time| time > cut);
-        let noise = model.summary().dispersion * squared_quantile(MISS, f64::INFINITY);
+        let (noise, normal) = (model.noise(), squared_quantile(MISS, f64::INFINITY));
         let (mut scores, mut cells, mut size) = ([Accuracy::default(); 2], 0, 0.0);
         for forecast in model.forecast(&times)? {
             let Some(series) = counts.series_of(forecast.group) else { continue };
             let later = series.times.partition_point(|&time| time <= cut)..series.times.len();
-            for (type_index, counts) in series.rows() {
-                let unchanged = recent_share(series, counts, later.start, noise);
-                for at in later.clone() {
-                    let step = times.partition_point(|&time| time < series.times[at]);
-                    for (score, band) in
-                        scores.iter_mut().zip([band(&forecast, type_index, step), unchanged])
-                    {
-                        score.error +=
-                            (counts[at] - series.totals[at] * band.frequency).abs() / 2.0;
-                        score.coverage +=
-                            f64::from(covers(band, counts[at], series.totals[at], noise));
+            let recent = recent_samples(&series.totals[..later.start]);
+            let recent_total = series.totals[recent.clone()].iter().sum();
+            let recent_counts: Vec<f64> =
+                series.rows().map(|(_, counts)| counts[recent.clone()].iter().sum()).collect();
+            for at in later.clone() {
+                let (step, total) =
+                    (times.partition_point(|&time| time < series.times[at]), series.totals[at]);
+                let bands: Vec<Band> =
+                    series.types.iter().map(|&index| band(&forecast, index, step)).collect();
+                let frequencies: Vec<f64> = bands.iter().map(|band| band.frequency).collect();
+                for (row, factor) in noise.factors(total, &frequencies).into_iter().enumerate() {
+                    let (count, noise) = (series.row(row)[at], normal * factor);
+                    let unchanged = wilson(recent_counts[row], recent_total, noise);
+                    for (score, band) in scores.iter_mut().zip([bands[row], unchanged]) {
+                        score.error += (count - total * band.frequency).abs() / 2.0;
+                        score.coverage += f64::from(covers(band, count, total, noise));
                     }
                 }
             }
@@ -104,15 +107,18 @@ fn band(forecast: &Forecast, type_index: usize, step: usize) -> Band {
     })
 }
 
-/// A type's share in the last samples before `end`, with Wilson's interval.
-fn recent_share(series: &GroupCounts, counts: &[f64], end: usize, noise: f64) -> Band {
-    let (mut count, mut total) = (0.0, 0.0);
-    for at in (0..end).rev() {
-        (count, total) = (count + counts[at], total + series.totals[at]);
-        if total >= RECENT_COUNTS {
-            break;
-        }
-    }
+/// The last samples that together hold enough counts.
+fn recent_samples(totals: &[f64]) -> Range<usize> {
+    let mut sum = 0.0;
+    let first = totals.iter().rposition(|total| {
+        sum += total;
+        sum >= RECENT_COUNTS
+    });
+    first.unwrap_or(0)..totals.len()
+}
+
+/// A share with Wilson's interval.
+fn wilson(count: f64, total: f64, noise: f64) -> Band {
     let frequency = count / total.max(f64::MIN_POSITIVE);
     let middle = (count + noise / 2.0) / (total + noise);
     let half_width = (noise * (count * (1.0 - frequency) + noise / 4.0)).sqrt() / (total + noise);

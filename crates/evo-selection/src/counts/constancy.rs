@@ -2,7 +2,7 @@
 
 use evo_core::{Result, parallel};
 
-use super::dispersion::Noise;
+use super::dispersion::Residuals;
 use super::fit::{Dispersion, Fit, Options};
 use super::table::Counts;
 
@@ -50,34 +50,37 @@ pub(super) fn clearest_change(
     };
     let options = Options {
         reference: Some(counts.types[reference].clone()),
-        dispersion,
+        dispersion: Dispersion::None,
         ..Options::default()
     };
     let fits = parallel::map([&early, &late], |half| Fit::new(half, &options));
     let fits = fits.into_iter().collect::<Result<Vec<_>>>()?;
 
-    let degrees_of_freedom: f64 = fits.iter().map(|fit| fit.noise.degrees_of_freedom).sum();
-    if dispersion == Dispersion::Auto && degrees_of_freedom == 0.0 {
+    let mut residuals = Residuals::default();
+    if dispersion == Dispersion::Auto {
+        for class in fits.iter().flat_map(|fit| &fit.classes).filter(|class| class.rates.len() > 1)
+        {
+            residuals.add_class(class, &class.information()?);
+        }
+    }
+    let noise = residuals.noise()?;
+    if dispersion == Dispersion::Auto && noise.degrees_of_freedom == 0.0 {
         return Ok(None);
     }
-    let excess: f64 =
-        fits.iter().map(|fit| (fit.noise.dispersion - 1.0) * fit.noise.degrees_of_freedom).sum();
-    let noise =
-        Noise { dispersion: 1.0 + excess / degrees_of_freedom.max(1.0), degrees_of_freedom };
-    let compare = |index: usize| {
-        let [early, late] = [&fits[0], &fits[1]].map(|fit| {
-            let estimate = &fit.estimates[index];
-            Some((estimate.rate?, estimate.standard_error?.powi(2) / fit.noise.dispersion))
-        });
-        let (early, late) = (early?, late?);
-        Some(((late.0 - early.0).powi(2) / (early.1 + late.1), index, [early.0, late.0]))
-    };
-    let compared: Vec<_> =
-        (0..counts.types.len()).filter(|&index| index != reference).filter_map(compare).collect();
-    let threshold = noise.threshold(FALSE_ALARM / compared.len().max(1) as f64);
+    let rates =
+        |index: usize| Some([fits[0].estimates[index].rate?, fits[1].estimates[index].rate?]);
+    let others = (0..counts.types.len()).filter(|&index| index != reference);
+    let compared: Vec<_> = others.filter_map(|index| Some((index, rates(index)?))).collect();
+    let weights = noise.margin(FALSE_ALARM / compared.len().max(1) as f64);
+    let mut margins = vec![0.0; counts.types.len()];
+    for fit in &fits {
+        let own = fit.rate_variances(noise)?.times(weights);
+        fit.members().types.iter().zip(&own).for_each(|(&index, own)| margins[index] += own);
+    }
     let clearest = compared
         .into_iter()
-        .filter(|(score, ..)| *score > threshold)
+        .map(|(index, rates)| ((rates[1] - rates[0]).powi(2) / margins[index], index, rates))
+        .filter(|(score, ..)| *score > 1.0)
         .max_by(|a, b| a.0.total_cmp(&b.0));
     let name = |index: usize| counts.types[index].clone();
     Ok(clearest.map(|(_, index, rates)| RateChange {

@@ -1,16 +1,20 @@
 //! From counts to a model.
 
 use evo_core::{Error, Result, log_sum_exp};
+use nalgebra::DVector;
 
 use super::bound::bounds;
-use super::dispersion::{MISS, Noise, Pearson, squared_quantile};
+use super::dispersion::Residuals;
 use super::estimate::Estimate;
 use super::frequencies::log_arrangements;
-use super::model::{Group, Model, Parts, Summary};
+use super::information::Information;
+use super::model::{FitnessModel, Group, Parts, Summary};
 use super::newton::Class;
+use super::noise::{MISS, Noise, Variances, squared_quantile};
 use super::separation::{Precedence, split};
 use super::table::Counts;
-use super::trajectory::Trajectory;
+use super::tilt::Sandwich;
+use super::trajectory::{Members, Trajectory};
 use super::{constancy, drift, pooling, wander};
 
 /// The checks of constant fitness look at this many of the most counted types, so that their cost is bounded.
@@ -54,7 +58,7 @@ pub enum Dispersion {
     None,
 }
 
-impl Model {
+impl FitnessModel {
     /// Finds the maximum likelihood, tests whether fitness was constant, and backtests the forecast.
     pub fn fit(counts: &Counts, options: &Options) -> Result<Self> {
         Error::check_positive("the generation time", &[options.generation_time])?;
@@ -83,11 +87,11 @@ pub(super) fn fit_classes(counts: &Counts) -> Result<Vec<Class>> {
 pub(super) struct Fit<'a> {
     counts: &'a Counts,
     options: &'a Options,
-    classes: Vec<Class>,
+    pub classes: Vec<Class>,
     pub reference: usize,
     /// The class of the reference.
     home: usize,
-    pub noise: Noise,
+    noise: Noise,
     pub estimates: Vec<Estimate>,
     groups: Vec<Group>,
 }
@@ -125,14 +129,17 @@ impl<'a> Fit<'a> {
             estimates,
             groups,
         };
-        let shared_variances = fit.measure()?;
         if options.group_rates {
-            fit.free_group_rates(&shared_variances)?;
+            fit.free_group_rates()?;
         } else {
-            let (dispersion, threshold) = (fit.noise.dispersion, fit.noise.threshold(MISS));
-            fit.record(&shared_variances, |_, variance| {
-                (dispersion * variance, threshold * variance)
-            });
+            let multinomial = fit.measure()?;
+            let variances = match fit.noise.growth {
+                Some(_) => fit.rate_variances(fit.noise)?,
+                None => Variances { multinomial, excess: None },
+            };
+            let [variances, margins] = [fit.noise.variance(), fit.noise.margin(MISS)]
+                .map(|weights| variances.times(weights));
+            fit.record(&variances, &margins);
         }
         Ok(fit)
     }
@@ -141,64 +148,76 @@ impl<'a> Fit<'a> {
         self.classes[self.home].members.slot(self.reference).unwrap_or(0)
     }
 
-    /// Estimates the dispersion, and returns the multinomial variances of the rates in the reference's class.
-    fn measure(&mut self) -> Result<Vec<f64>> {
-        let (mut pearson, mut variances) = (Pearson::default(), vec![0.0]);
+    /// The types that have a finite rate, in the order of [`Self::rate_variances`].
+    pub fn members(&self) -> &Members {
+        &self.classes[self.home].members
+    }
+
+    pub fn rate_variances(&self, noise: Noise) -> Result<Variances> {
+        let sandwich = self.classes[self.home].sandwich(noise)?;
+        Ok(sandwich.variances(|information| information.rate_variances(self.reference_slot())))
+    }
+
+    /// Estimates the noise, and returns the multinomial variances of the rates in the reference's class.
+    fn measure(&mut self) -> Result<DVector<f64>> {
+        let (mut residuals, mut variances) = (Residuals::default(), DVector::zeros(1));
         for (number, class) in
             self.classes.iter().enumerate().filter(|(_, class)| class.rates.len() > 1)
         {
             let information = class.information()?;
             if self.options.dispersion == Dispersion::Auto {
-                pearson.add_class(class, &information);
+                residuals.add_class(class, &information);
             }
             if number == self.home {
-                variances = information.rate_variances(self.reference_slot()).data.into();
+                variances = information.rate_variances(self.reference_slot());
             }
         }
-        self.noise = pearson.noise();
+        self.noise = residuals.noise()?;
         Ok(variances)
     }
 
-    /// `scale` turns a slot and its multinomial variance into the rate's variance and its interval's squared half-width.
-    fn record(&mut self, variances: &[f64], scale: impl Fn(usize, f64) -> (f64, f64)) {
+    /// `margins` are the squared half-widths of the intervals.
+    fn record(&mut self, variances: &DVector<f64>, margins: &DVector<f64>) {
         let (class, reference) = (&self.classes[self.home], self.reference_slot());
         for (slot, &type_index) in class.members.types.iter().enumerate() {
-            let (variance, squared_half_width) = scale(slot, variances[slot]);
             let rate = class.rates[slot] - class.rates[reference];
-            self.estimates[type_index] = Estimate::symmetric(rate, variance, squared_half_width);
+            self.estimates[type_index] = Estimate::symmetric(rate, variances[slot], margins[slot]);
         }
     }
 
-    fn free_group_rates(&mut self, shared_variances: &[f64]) -> Result<()> {
+    fn free_group_rates(&mut self) -> Result<()> {
         // Shared rates take the scatter between groups for dispersion, so the two are estimated in turn.
         const ROUNDS: usize = 3;
-        let mut variances = Vec::new();
         self.noise = Noise::MULTINOMIAL;
         for _ in 0..ROUNDS {
             pooling::fit_scatter(&mut self.classes[self.home], self.noise)?;
-            variances = self.measure()?;
+            self.measure()?;
         }
-        let (dispersion, threshold) = (self.noise.dispersion, self.noise.threshold(MISS));
-        let student = squared_quantile(MISS, pooling::degrees_of_freedom(&self.classes[self.home]));
-        self.record(&variances, |slot, variance| {
-            let scatter = dispersion * (variance - shared_variances[slot]).max(0.0);
-            (dispersion * variance, threshold * shared_variances[slot] + student * scatter)
-        });
         let (class, reference) = (&self.classes[self.home], self.reference_slot());
-        let information = class.information()?;
+        let (variance, margin) = (self.noise.variance(), self.noise.margin(MISS));
+        let sandwich = class.sandwich(self.noise)?;
         for (index, path) in class.paths.iter().enumerate() {
-            let variances = information.own_rate_variances(index, &class.members, reference);
+            let own = sandwich.variances(|information| {
+                information.own_rate_variances(index, &class.members, reference)
+            });
+            let (variances, margins) = (own.times(variance), own.times(margin));
             let origin = path
                 .types
                 .binary_search(&self.reference)
                 .map_or(class.rates[reference], |row| path.rates[row]);
-            let estimate = |((&type_index, rate), variance): ((&usize, &f64), &f64)| {
-                Estimate::symmetric(rate - origin, dispersion * variance, threshold * variance)
-                    .named(&self.counts.types[type_index], self.options.generation_time)
+            let estimate = |row: usize| {
+                Estimate::symmetric(path.rates[row] - origin, variances[row], margins[row])
+                    .named(&self.counts.types[path.types[row]], self.options.generation_time)
             };
-            self.groups[path.group].types =
-                path.types.iter().zip(&path.rates).zip(&variances).map(estimate).collect();
+            self.groups[path.group].types = (0..path.types.len()).map(estimate).collect();
         }
+        let common = |information: &Information| information.rate_variances(reference);
+        let variances = sandwich.variances(common).times(variance);
+        let shared =
+            Sandwich::new(&class.paths, &class.members, None, self.noise)?.variances(common);
+        let scatter = (&variances - shared.times(variance)).map(|scatter| scatter.max(0.0));
+        let student = squared_quantile(MISS, pooling::degrees_of_freedom(class));
+        self.record(&variances, &(shared.times(margin) + scatter * student));
         Ok(())
     }
 
@@ -210,7 +229,7 @@ impl<'a> Fit<'a> {
                 .filter(|&index| bounded[index][0] != bounded[index][1])
                 .collect();
             let intervals =
-                bounds(self.counts, &types, self.reference, self.noise.threshold(MISS))?;
+                bounds(self.counts, &types, self.reference, self.noise.bound_threshold())?;
             for (type_index, interval) in types.into_iter().zip(intervals) {
                 self.estimates[type_index].interval = interval;
             }
@@ -218,7 +237,7 @@ impl<'a> Fit<'a> {
         Ok(self)
     }
 
-    pub fn into_model(self) -> Result<Model> {
+    pub fn into_model(self) -> Result<FitnessModel> {
         let Self { counts, options, classes, home, noise, .. } = self;
         let precision = classes[home].precision;
         let totals = || counts.series.iter().flat_map(|series| &series.totals);
@@ -226,7 +245,9 @@ impl<'a> Fit<'a> {
             log_likelihood: classes.iter().map(Class::log_likelihood).sum::<f64>()
                 - totals().map(|total| total * total.ln()).sum::<f64>()
                 + counts.series.iter().map(log_arrangements).sum::<f64>(),
-            dispersion: noise.dispersion,
+            dispersion: noise.dispersion(),
+            pearson: (noise.pearson < 1.0).then_some(noise.pearson),
+            growth: noise.growth,
             degrees_of_freedom: noise.degrees_of_freedom,
             observations: totals().sum(),
             iterations: classes.iter().map(|class| class.iterations).max().unwrap_or(0),
@@ -242,7 +263,7 @@ impl<'a> Fit<'a> {
         };
         let named =
             |(estimate, name): (Estimate, &String)| estimate.named(name, options.generation_time);
-        Model::try_from(Parts {
+        FitnessModel::try_from(Parts {
             reference: counts.types[self.reference].clone(),
             generation_time: options.generation_time,
             trajectories: classes.into_iter().flat_map(|class| class.paths).map(settle).collect(),
@@ -250,7 +271,7 @@ impl<'a> Fit<'a> {
             fit,
             wander: None,
             groups: self.groups,
-            group_deviation: precision.map(|precision| (noise.dispersion / precision).sqrt()),
+            group_deviation: precision.map(|precision| (noise.dispersion() / precision).sqrt()),
             drift: None,
         })
     }

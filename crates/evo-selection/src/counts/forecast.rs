@@ -3,13 +3,18 @@
 use evo_core::{Error, Result, Table, parallel};
 use nalgebra::DVector;
 
-use super::dispersion::{MISS, squared_quantile};
+use super::coupling::add_at;
 use super::drift;
 use super::frequencies::nearest;
-use super::information::{Information, add_at, moments};
-use super::model::Model;
+use super::information::moments;
+use super::model::FitnessModel;
+use super::noise::{MISS, Variances, squared_quantile};
+use super::tilt::Sandwich;
 use super::trajectory::{Members, Trajectory};
 use super::variance::{Odds, PathVariance, logistic};
+
+/// The most times in one forecast.
+pub const MAX_TIMES: usize = 100_000;
 
 /// The most bands in one forecast: times × types, over all groups.
 pub const MAX_BANDS: usize = 50_000_000;
@@ -28,7 +33,7 @@ pub struct Band {
 /// The forecast for one group.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forecast {
-    /// The group's position in [`Model::groups`].
+    /// The group's position in [`FitnessModel::groups`].
     pub group: usize,
     /// The types that are forecast. Their frequencies sum to 1.
     pub types: Vec<usize>,
@@ -40,7 +45,7 @@ pub struct Forecast {
     pub newcomers: Vec<usize>,
 }
 
-impl Model {
+impl FitnessModel {
     /// Each group's frequencies at these times. The bands are for the population's frequency, not a sample's.
     ///
     /// They allow for sampling, overdispersion, and [`Self::wander`] or drift where the model has them.
@@ -55,7 +60,7 @@ impl Model {
             0.0 < level && level < 1.0
         })?;
         let miss = 1.0 - level;
-        Error::check_size("times to forecast", times.len(), MAX_BANDS)?;
+        Error::check_size("times to forecast", times.len(), MAX_TIMES)?;
         Error::check_finite("the time", times)?;
         let types: usize = self.0.trajectories.iter().map(|path| path.types.len()).sum();
         Error::check_size(
@@ -66,7 +71,7 @@ impl Model {
         if let Some(drift) = &self.0.drift {
             return drift::forecast(self, drift, times, miss);
         }
-        let sampling = self.noise().threshold(miss);
+        let sampling = self.noise().margin(miss);
         let wander = self
             .0
             .wander
@@ -83,7 +88,7 @@ impl Model {
                 let Outlook { odds, variances, exposures } = view.at(time)?;
                 bands.extend(bands_about(
                     &odds,
-                    &(variances * sampling + exposures * wander).map(f64::sqrt),
+                    &(variances.times(sampling) + exposures * wander).map(f64::sqrt),
                 ));
             }
             Ok(bands)
@@ -121,13 +126,14 @@ impl Model {
                 members.types.iter().any(|&index| self.0.types[index].name == self.0.reference);
             let deviation = self.0.group_deviation.filter(|_| has_reference);
             let precision = deviation.map(|deviation| self.0.fit.dispersion / deviation.powi(2));
-            let information = Information::of(paths, &members, precision)?;
+            let sandwich = Sandwich::new(paths, &members, precision, self.noise())?;
             let (centres, widths) = windows(paths, &members);
             let chosen = paths.iter().enumerate().filter(|(_, path)| is_latest(path));
             results.extend(parallel::map(chosen, |(index, path)| {
                 let view = (path.types.len() > 1).then(|| View {
                     path,
-                    variance: PathVariance::new(&information, &members, index, path),
+                    variance: sandwich
+                        .map(|information| PathVariance::new(information, &members, index, path)),
                     centres: &centres[index],
                     widths: widths.select_rows(&members.slots[index]),
                 });
@@ -143,7 +149,7 @@ impl Model {
 /// One trajectory, with what its errors depend on.
 pub(super) struct View<'a> {
     path: &'a Trajectory,
-    variance: PathVariance<'a>,
+    variance: Sandwich<PathVariance<'a>>,
     /// The middle of the window in which each type was measured, from the first sample.
     centres: &'a DVector<f64>,
     widths: DVector<f64>,
@@ -152,8 +158,8 @@ pub(super) struct View<'a> {
 /// The log odds at one time, with the two parts of their variance.
 pub(super) struct Outlook {
     pub odds: Odds,
-    /// From multinomial sampling.
-    pub variances: DVector<f64>,
+    /// From sampling.
+    pub variances: Variances,
     /// From rates that each walk at random, with variance 1 in a unit of time.
     pub exposures: DVector<f64>,
 }
@@ -171,7 +177,8 @@ impl View<'_> {
             own + (all - share * share * own) / (1.0 - share).powi(2)
         });
         exposures[odds.leader] = own[odds.leader] + weighted(&odds.rivals);
-        Ok(Outlook { variances: self.variance.of_log_odds(time, &odds), odds, exposures })
+        let variances = self.variance.variances(|variance| variance.of_log_odds(time, &odds));
+        Ok(Outlook { variances, odds, exposures })
     }
 }
 

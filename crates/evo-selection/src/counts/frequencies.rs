@@ -7,7 +7,7 @@ use statrs::function::factorial::ln_factorial;
 use statrs::function::gamma::ln_gamma;
 
 use super::drift;
-use super::model::Model;
+use super::model::FitnessModel;
 use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
 
@@ -20,7 +20,7 @@ pub struct Fitted {
     pub frequencies: Vec<f64>,
 }
 
-impl Model {
+impl FitnessModel {
     /// The frequency of every type in one group at one time.
     ///
     /// A type without a finite rate has the share that was seen, at the times when it was seen. Between and beyond the
@@ -116,12 +116,25 @@ impl Model {
         counts.types.iter().zip(counts.type_totals()).map(find).collect()
     }
 
-    /// Pearson's residual of a count, in standard deviations that allow for the dispersion.
+    /// Pearson's residual of each cell of a group, in standard deviations that allow for the dispersion.
     ///
     /// Where less than one count is expected, or less than one of the others, the variance is that of one count.
-    pub fn residual(&self, count: f64, total: f64, frequency: f64) -> f64 {
-        let variance = (total * frequency * (1.0 - frequency)).max(1.0);
-        (count - total * frequency) / (self.0.fit.dispersion * variance).sqrt()
+    pub fn residuals(&self, series: &GroupCounts, fitted: &Fitted) -> Result<Vec<f64>> {
+        let (dates, mut residuals) = (series.times.len(), fitted.frequencies.clone());
+        Error::check_shape(
+            "the number of fitted cells",
+            dates * series.types.len(),
+            residuals.len(),
+        )?;
+        for (at, &total) in series.totals.iter().enumerate() {
+            let shares: Vec<f64> = residuals[at..].iter().step_by(dates).copied().collect();
+            for (row, factor) in self.noise().factors(total, &shares).into_iter().enumerate() {
+                let mean = total * shares[row];
+                let variance = factor * (mean * (1.0 - shares[row])).max(1.0);
+                residuals[row * dates + at] = (series.row(row)[at] - mean) / variance.sqrt();
+            }
+        }
+        Ok(residuals)
     }
 }
 

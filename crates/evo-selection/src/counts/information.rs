@@ -8,6 +8,7 @@
 use evo_core::{Result, Table, parallel};
 use nalgebra::{DMatrix, DVector};
 
+use super::coupling::{Inverse, Plan};
 use super::low_rank::{
     Covariance, add_product, compress, inverse_roots, multiply_in_place, project, row_products,
     scale_rows, whitening,
@@ -33,13 +34,13 @@ impl Block {
     pub fn new(
         path: &Trajectory,
         expected: &Table,
+        totals: &[f64],
         ridge: impl Fn(usize, f64) -> f64,
     ) -> Result<Self> {
         let (types, elapsed) = (path.types.len(), path.elapsed());
         let [mut masses, mut centres, mut spreads] = [0; 3].map(|_| DVector::zeros(types));
         let [mut level_part, mut rate_part] = [0; 2].map(|_| DMatrix::zeros(types, elapsed.len()));
-        let sample_scales: Vec<f64> =
-            path.totals.iter().map(|total| total.sqrt().recip()).collect();
+        let sample_scales: Vec<f64> = totals.iter().map(|total| total.sqrt().recip()).collect();
         for row in 0..types {
             [masses[row], centres[row], spreads[row]] = moments(expected.line(row), &elapsed);
             let cells = expected.line(row).iter().zip(&elapsed).zip(&sample_scales);
@@ -53,7 +54,7 @@ impl Block {
         scales[masses.imax()] = 0.0;
         scale_rows(&mut level_part, &scales);
         if elapsed.len() > FEW_SAMPLES {
-            (level_part, rate_part) = merge_samples(level_part, rate_part, &spreads)?;
+            (level_part, rate_part) = merge_samples(level_part, rate_part, &spreads);
         }
         let whitening = whitening(&level_part)?;
         multiply_in_place(&mut level_part, &whitening);
@@ -95,7 +96,7 @@ fn merge_samples(
     level_part: DMatrix<f64>,
     mut rate_part: DMatrix<f64>,
     spreads: &DVector<f64>,
-) -> Result<(DMatrix<f64>, DMatrix<f64>)> {
+) -> (DMatrix<f64>, DMatrix<f64>) {
     let (types, samples) = level_part.shape();
     scale_rows(&mut rate_part, &inverse_roots(spreads));
     let mut both = level_part.resize_vertically(2 * types, 0.0);
@@ -104,10 +105,10 @@ fn merge_samples(
         let mut column = DVector::zeros(2 * types);
         add_product(&mut column, &both, &both.row(pivot).transpose());
         column
-    })?;
+    });
     let mut rate_part = merged.rows(types, types).into_owned();
     scale_rows(&mut rate_part, &spreads.map(f64::sqrt));
-    Ok((merged.rows(0, types).into_owned(), rate_part))
+    (merged.rows(0, types).into_owned(), rate_part)
 }
 
 /// Groups whose own rates scatter about the common ones.
@@ -126,21 +127,36 @@ pub(super) struct Information {
     pub rates: Covariance,
     /// The log determinant of the Hessian of all the rates, less that of the scatter alone.
     pub log_determinant: f64,
+    pub plan: Plan,
 }
 
 impl Information {
     /// Without a `precision`, all groups share their rates.
     pub fn of(paths: &[Trajectory], members: &Members, precision: Option<f64>) -> Result<Self> {
+        Self::of_blocks(paths, members, precision, None, |path, expected| {
+            Block::new(path, &expected, &path.totals, |_, _| 0.0)
+        })
+    }
+
+    /// `block` makes a group's block from its expected counts.
+    pub fn of_blocks(
+        paths: &[Trajectory],
+        members: &Members,
+        precision: Option<f64>,
+        plan: Option<Plan>,
+        block: impl Fn(&Trajectory, Table) -> Result<Block> + Sync,
+    ) -> Result<Self> {
         let blocks = parallel::map(paths, |path| {
             let mut expected = Table::default();
             path.expected_counts(&mut expected);
-            Block::new(path, &expected, |_, _| 0.0)
+            block(path, expected)
         });
         Self::new(
             blocks.into_iter().collect::<Result<_>>()?,
             members,
             precision,
             DVector::zeros(members.types.len()),
+            plan,
         )
     }
 
@@ -150,11 +166,14 @@ impl Information {
         members: &Members,
         precision: Option<f64>,
         ridge: DVector<f64>,
+        plan: Option<Plan>,
     ) -> Result<Self> {
         let Some(precision) = precision else {
-            let parts = blocks.iter().map(|block| (&block.spreads, &block.coupling)).collect();
-            let (rates, log_determinant) = invert_sum(parts, members, ridge)?;
-            return Ok(Self { blocks, scatter: None, rates, log_determinant });
+            let parts: Vec<_> =
+                blocks.iter().map(|block| (&block.spreads, &block.coupling)).collect();
+            let Inverse { covariance: rates, log_determinant, plan } =
+                Inverse::of_sum(&parts, members, ridge, plan)?;
+            return Ok(Self { blocks, scatter: None, rates, log_determinant, plan });
         };
         let (mut groups, mut parts, mut log_determinant) = (Vec::new(), Vec::new(), 0.0);
         for block in &blocks {
@@ -167,50 +186,10 @@ impl Information {
             parts.push((spreads, &own.factor * precision));
             groups.push(own);
         }
-        let (rates, rest) =
-            invert_sum(parts.iter().map(|(a, b)| (a, b)).collect(), members, ridge)?;
+        let parts: Vec<_> = parts.iter().map(|(a, b)| (a, b)).collect();
+        let Inverse { covariance: rates, log_determinant: rest, plan } =
+            Inverse::of_sum(&parts, members, ridge, plan)?;
         let scatter = Some(Scatter { precision, groups });
-        Ok(Self { blocks, scatter, rates, log_determinant: log_determinant + rest })
+        Ok(Self { blocks, scatter, rates, log_determinant: log_determinant + rest, plan })
     }
-}
-
-/// The inverse of a ridge plus each group's diag(spreads) − Z Zᵀ, and that sum's log determinant.
-fn invert_sum(
-    parts: Vec<(&DVector<f64>, &DMatrix<f64>)>,
-    members: &Members,
-    ridge: DVector<f64>,
-) -> Result<(Covariance, f64)> {
-    let types = members.types.len();
-    let (mut spreads, mut coupled) = (ridge, DVector::zeros(types));
-    for ((part, coupling), slots) in parts.iter().zip(&members.slots) {
-        add_at(&mut spreads, slots, part);
-        add_at(&mut coupled, slots, &row_products(coupling, coupling));
-    }
-    let mut scales = inverse_roots(&spreads);
-    scales[spreads.imax()] = 0.0;
-    let factor = if let [(_, coupling)] = parts[..] {
-        let mut factor = coupling.clone();
-        scale_rows(&mut factor, &scales);
-        factor
-    } else {
-        let max_rank = parts.iter().map(|(_, coupling)| coupling.ncols()).sum();
-        compress(coupled.component_mul(&scales).component_mul(&scales), max_rank, |pivot| {
-            let mut column = DVector::zeros(types);
-            for ((_, coupling), slots) in parts.iter().zip(&members.slots) {
-                let Ok(row) = slots.binary_search(&pivot) else { continue };
-                let mut part = DVector::zeros(slots.len());
-                add_product(&mut part, coupling, &coupling.row(row).transpose());
-                add_at(&mut column, slots, &part);
-            }
-            column.component_mul(&scales) * scales[pivot]
-        })?
-    };
-    let (inverse, log_inverse) = Covariance::invert(&scales, factor)?;
-    let log_scales: f64 = scales.iter().filter(|&&scale| scale > 0.0).map(|scale| scale.ln()).sum();
-    Ok((inverse, -2.0 * log_scales - log_inverse))
-}
-
-/// Adds one group's values to those of its class.
-pub(super) fn add_at(sums: &mut DVector<f64>, slots: &[usize], values: &DVector<f64>) {
-    slots.iter().zip(values.as_slice()).for_each(|(&slot, value)| sums[slot] += value);
 }

@@ -3,14 +3,6 @@
 use evo_core::{Error, Result, parallel, simd};
 use nalgebra::{DMatrix, DVector};
 
-use super::table::MAX_CELLS;
-
-/// The most independent ways in which the types' rates may be coupled.
-///
-/// There are never more than there are types, nor more than there are samples in all groups. Their product with
-/// the number of types may not pass twice [`MAX_CELLS`].
-pub const MAX_COUPLINGS: usize = 4000;
-
 /// Rows that are multiplied in one piece, so that tall matrices pass through the cache once.
 const ROWS: usize = 2048;
 
@@ -21,19 +13,14 @@ pub(super) fn compress(
     mut diagonal: DVector<f64>,
     max_rank: usize,
     column: impl Fn(usize) -> DVector<f64>,
-) -> Result<DMatrix<f64>> {
+) -> DMatrix<f64> {
     const ROUNDING: f64 = 1e-14;
     let (rows, mut factor) = (diagonal.len(), Vec::<f64>::new());
-    for rank in 0..max_rank.min(rows) {
+    for _ in 0..max_rank.min(rows) {
         let (pivot, largest) = diagonal.argmax();
         if largest <= ROUNDING {
             break;
         }
-        Error::check_size(
-            "couplings between the types of different groups",
-            rank + 1,
-            MAX_COUPLINGS.min(MAX_CELLS * 2 / rows),
-        )?;
         let mut next = column(pivot);
         for earlier in factor.chunks(rows) {
             add_scaled(next.as_mut_slice(), -earlier[pivot], earlier);
@@ -43,7 +30,7 @@ pub(super) fn compress(
         diagonal[pivot] = 0.0;
         factor.extend_from_slice(next.as_slice());
     }
-    Ok(DMatrix::from_vec(rows, factor.len() / rows, factor))
+    DMatrix::from_vec(rows, factor.len() / rows, factor)
 }
 
 pub(super) fn add_scaled(sums: &mut [f64], scale: f64, values: &[f64]) {

@@ -4,11 +4,11 @@
 //! logistic regression on time.
 //!
 //! ```
-//! use evo_selection::counts::{Counts, Model, Options};
+//! use evo_selection::counts::{Counts, FitnessModel, Options};
 //!
 //! let rows = [[900.0, 100.0], [800.0, 200.0], [640.0, 360.0]];
 //! let counts = Counts::from_rows(&["old", "new"], &[0.0, 14.0, 28.0], &rows)?;
-//! let model = Model::fit(&counts, &Options::default())?;
+//! let model = FitnessModel::fit(&counts, &Options::default())?;
 //! let rate = model.types()[1].rate.unwrap();
 //! assert!((rate - 2.25f64.ln() / 14.0).abs() < 1e-9);
 //! let in_two_weeks = model.forecast(&[42.0])?[0].bands[1];
@@ -19,35 +19,40 @@
 mod backtest;
 mod bound;
 mod constancy;
+mod coupling;
 mod dispersion;
 mod drift;
 mod estimate;
 mod fit;
 mod forecast;
 mod frequencies;
+mod growth;
 mod information;
 mod low_rank;
 mod model;
 mod newton;
+mod noise;
 mod pooling;
 mod search;
 mod separation;
 mod simulate;
 mod start;
 mod table;
+mod tilt;
 mod trajectory;
 mod variance;
 mod wander;
 
 pub use backtest::{Accuracy, Backtest};
 pub use constancy::RateChange;
+pub use coupling::MAX_COUPLINGS;
 pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
 pub use estimate::Estimate;
 pub use fit::{Dispersion, Options};
-pub use forecast::{Band, Forecast, MAX_BANDS};
+pub use forecast::{Band, Forecast, MAX_BANDS, MAX_TIMES};
 pub use frequencies::Fitted;
-pub use low_rank::MAX_COUPLINGS;
-pub use model::{Group, Model, Summary};
+pub use growth::Growth;
+pub use model::{FitnessModel, Group, Summary};
 pub use simulate::Sweep;
 pub use table::{Counts, GroupCounts, MAX_CELLS, MAX_COUNT, Record};
 pub use wander::Wander;

@@ -3,14 +3,15 @@
 use evo_core::{Error, Result};
 
 use super::constancy::RateChange;
-use super::dispersion::Noise;
 use super::drift::Drift;
 use super::estimate::Estimate;
+use super::growth::{Growth, check_dispersion};
+use super::noise::Noise;
 use super::table::{MAX_CELLS, check_distinct};
 use super::trajectory::Trajectory;
 use super::wander::Wander;
 
-/// Each type's constant fitness, and each group's frequencies under it. [`Model::fit`] makes one.
+/// Each type's constant fitness, and each group's frequencies under it. [`FitnessModel::fit`] makes one.
 ///
 /// Read as inference, this is a multinomial logistic regression on time, with an intercept for each group.
 #[doc(alias("MLR", "multinomial logistic regression"))]
@@ -20,7 +21,7 @@ use super::wander::Wander;
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "Parts")
 )]
-pub struct Model(pub(super) Parts);
+pub struct FitnessModel(pub(super) Parts);
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -64,10 +65,16 @@ pub struct Group {
 pub struct Summary {
     /// The log probability of the counts, given the size of each sample.
     pub log_likelihood: f64,
-    /// How many times more the counts vary than multinomial sampling allows. It is at least 1.
+    /// How many times more the counts vary than multinomial sampling allows, over all types. It is at least 1.
     pub dispersion: f64,
+    /// Pearson's factor, where it was below 1. With very few degrees of freedom, it still widens the intervals.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub pearson: Option<f64>,
     /// How much the dispersion rests on. It is 0 where the dispersion was not estimated.
     pub degrees_of_freedom: f64,
+    /// How the dispersion grows with the count, if it does. The intervals then rest on this, and not on the one factor.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub growth: Option<Growth>,
     /// The sum of the counts.
     pub observations: f64,
     /// The steps taken to the maximum.
@@ -78,7 +85,7 @@ pub struct Summary {
     pub change: Option<RateChange>,
 }
 
-impl Model {
+impl FitnessModel {
     /// The name of the type whose rate is 0.
     pub fn reference(&self) -> &str {
         &self.0.reference
@@ -152,8 +159,8 @@ impl Model {
     }
 
     pub(super) fn noise(&self) -> Noise {
-        let Summary { dispersion, degrees_of_freedom, .. } = self.0.fit;
-        Noise { dispersion, degrees_of_freedom }
+        let Summary { dispersion, pearson, degrees_of_freedom, growth, .. } = self.0.fit;
+        Noise { pearson: pearson.unwrap_or(dispersion), degrees_of_freedom, growth }
     }
 
     /// Each group's trajectories, by their positions.
@@ -166,7 +173,7 @@ impl Model {
     }
 }
 
-impl TryFrom<Parts> for Model {
+impl TryFrom<Parts> for FitnessModel {
     type Error = Error;
 
     fn try_from(mut parts: Parts) -> Result<Self> {
@@ -178,9 +185,14 @@ impl TryFrom<Parts> for Model {
                 "the reference {reference:?} is not among the types"
             )));
         }
-        Error::check_each("the dispersion", &[fit.dispersion], "at least 1", |x| {
-            x.is_finite() && x >= 1.0
-        })?;
+        check_dispersion(fit.dispersion)?;
+        Error::check_each(
+            "Pearson's factor",
+            fit.pearson.as_slice(),
+            "from 0 to 1, at a dispersion of 1",
+            |x| (0.0..=1.0).contains(&x) && fit.dispersion == 1.0,
+        )?;
+        fit.growth.iter().try_for_each(Growth::check)?;
         Error::check_non_negative("the degrees of freedom", &[fit.degrees_of_freedom])?;
         let cells =
             trajectories.iter().map(|path| path.times.len().saturating_mul(path.types.len()));

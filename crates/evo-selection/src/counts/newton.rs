@@ -3,8 +3,11 @@
 use evo_core::{Result, Table, parallel, simd};
 use nalgebra::DVector;
 
-use super::information::{Block, Information, add_at};
+use super::coupling::add_at;
+use super::information::{Block, Information};
+use super::noise::Noise;
 use super::table::GroupCounts;
+use super::tilt::Sandwich;
 use super::trajectory::{Members, Trajectory};
 
 const MAX_ITERATIONS: usize = 200;
@@ -71,6 +74,10 @@ impl Class {
 
     pub fn information(&self) -> Result<Information> {
         Information::of(&self.paths, &self.members, self.precision)
+    }
+
+    pub fn sandwich(&self, noise: Noise) -> Result<Sandwich<Information>> {
+        Sandwich::new(&self.paths, &self.members, self.precision, noise)
     }
 
     /// The objective without its penalty.
@@ -169,7 +176,9 @@ impl Class {
     ) -> Result<Information> {
         let blocks =
             parallel::map(self.paths.iter().zip(sums).zip(expected), |((path, sums), expected)| {
-                Block::new(path, expected, |row, mass| (sums.counts[row] - mass).abs() / reach)
+                Block::new(path, expected, &path.totals, |row, mass| {
+                    (sums.counts[row] - mass).abs() / reach
+                })
             });
         let blocks: Vec<Block> = blocks.into_iter().collect::<Result<_>>()?;
         let mut slopes = DVector::zeros(self.rates.len());
@@ -189,6 +198,7 @@ impl Class {
             &self.members,
             self.precision,
             slopes.abs() * (self.span() / reach),
+            None,
         )
     }
 

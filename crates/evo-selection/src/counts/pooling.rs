@@ -2,8 +2,8 @@
 
 use evo_core::{Error, Result};
 
-use super::dispersion::Noise;
 use super::newton::Class;
+use super::noise::Noise;
 use super::search::peak;
 
 /// Lets the groups' rates scatter about the common ones, by as much as makes the counts most probable.
@@ -23,7 +23,7 @@ pub(super) fn fit_scatter(class: &mut Class, noise: Noise) -> Result<()> {
     let mut log_evidence = |log_precision: f64| {
         class.precision = Some(log_precision.exp());
         class.maximize(None)?;
-        Ok(class.objective / noise.dispersion - 0.5 * class.information()?.log_determinant)
+        Ok(class.objective / noise.dispersion() - 0.5 * class.information()?.log_determinant)
     };
     let best = peak(&mut log_evidence, start, 1.0, [typical - 20.0, typical + 12.0], 1e-2)?;
     log_evidence(best).map(drop)

@@ -3,11 +3,14 @@
 use evo_core::random::{Random, pick};
 use evo_core::{Error, Result, Simplex};
 use rand::RngExt;
-use rand_distr::{Binomial, Gamma, StandardNormal};
+use rand_distr::{Gamma, StandardNormal};
 
 use super::drift;
-use super::model::Model;
+use super::growth::{Growth, check_dispersion};
+use super::model::FitnessModel;
+use super::noise::Noise;
 use super::table::{Counts, MAX_CELLS, MAX_COUNT, Record};
+use crate::finite::multinomial::Multinomial;
 
 /// Types that compete under known rates, and the way in which they are sampled.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +23,8 @@ pub struct Sweep {
     pub samples: Vec<(f64, u64)>,
     /// How many times more the counts vary than a multinomial's. Above 1 they are Dirichlet-multinomial.
     pub dispersion: f64,
+    /// φ, where a count that expects μ gains the variance φ μ²: in each sample, a gamma factor multiplies each abundance.
+    pub abundance_noise: f64,
     /// The variance that each rate gains in a unit of time, in a random step after each sample.
     pub wander: f64,
 }
@@ -31,6 +36,7 @@ impl Default for Sweep {
             rates: Vec::new(),
             samples: Vec::new(),
             dispersion: 1.0,
+            abundance_noise: 0.0,
             wander: 0.0,
         }
     }
@@ -46,9 +52,21 @@ impl Sweep {
         )?;
         Error::check_finite("the rate of type", &self.rates)?;
         Error::check_non_negative("the wander", &[self.wander])?;
-        Error::check_each("the dispersion", &[self.dispersion], "at least 1", |x| x >= 1.0)?;
+        Error::check_non_negative("the noise of abundances", &[self.abundance_noise])?;
+        check_dispersion(self.dispersion)?;
+        let growth = Growth {
+            base: self.dispersion,
+            coefficient: self.abundance_noise,
+            ..Growth::power(1.0)
+        };
+        let noise = Noise {
+            pearson: self.dispersion,
+            degrees_of_freedom: 0.0,
+            growth: (self.abundance_noise > 0.0).then_some(growth),
+        };
         let mut population = Simplex::from_weights(self.initial.clone())?.to_log();
         let (mut rates, mut now) = (self.rates.clone(), self.samples[0].0);
+        let mut sampler = Multinomial::default();
         let mut draw = |&(time, size): &(f64, u64)| {
             let elapsed = time - std::mem::replace(&mut now, time);
             Error::check_non_negative("the time between samples", &[elapsed])?;
@@ -60,13 +78,13 @@ impl Sweep {
                     .for_each(|rate| *rate += deviation * rng.sample::<f64, _>(StandardNormal));
             }
             let frequencies = population.to_simplex();
-            Ok((overdispersed(&frequencies, size, self.dispersion, rng), frequencies))
+            Ok((overdispersed(&mut sampler, &frequencies, size as f64, noise, rng), frequencies))
         };
         self.samples.iter().map(&mut draw).collect()
     }
 }
 
-impl Model {
+impl FitnessModel {
     /// Draws individuals, spread over the groups and times as the fitted counts were, and with their dispersion.
     ///
     /// With drift, each group drifts anew.
@@ -78,8 +96,8 @@ impl Model {
         )?;
         let paths = &self.0.trajectories;
         let totals: Vec<f64> = paths.iter().flat_map(|path| &path.totals).copied().collect();
-        let (mut sizes, mut records) =
-            (multinomial(&totals, individuals, rng).into_iter(), Vec::new());
+        let (mut sampler, mut records) = (Multinomial::default(), Vec::new());
+        let mut sizes = sampler.draw(individuals as f64, totals, rng).into_iter();
         for path in paths {
             let drifted = self
                 .0
@@ -93,9 +111,10 @@ impl Model {
                     None => path.at(time)?.to_simplex().into(),
                 };
                 let drawn = path.types.iter().zip(overdispersed(
+                    &mut sampler,
                     &frequencies,
-                    size as u64,
-                    self.0.fit.dispersion,
+                    size,
+                    self.noise(),
                     rng,
                 ));
                 let record =
@@ -109,39 +128,37 @@ impl Model {
     }
 }
 
-pub(super) fn binomial(size: u64, probability: f64, rng: &mut Random) -> u64 {
-    Binomial::new(size, probability.clamp(0.0, 1.0)).map_or(0, |binomial| rng.sample(binomial))
+/// Dirichlet-multinomial counts, of abundances that each have a gamma factor if the dispersion grows.
+fn overdispersed(
+    sampler: &mut Multinomial,
+    frequencies: &[f64],
+    size: f64,
+    noise: Noise,
+    rng: &mut Random,
+) -> Vec<f64> {
+    let mut weights = frequencies.to_vec();
+    if let Some(growth) = noise.growth {
+        let size = size.max(1.0);
+        jostle(&mut weights, |share| growth.excess(size * share) / size, rng);
+    }
+    let dispersion = noise.base();
+    if dispersion > 1.0 {
+        jostle(&mut weights, |_| (dispersion - 1.0) / (size - dispersion), rng);
+    }
+    sampler.draw(size, weights, rng)
 }
 
-/// Dirichlet-multinomial counts. A sample can vary at most as much as its size, when it is all of one type.
-fn overdispersed(frequencies: &[f64], size: u64, dispersion: f64, rng: &mut Random) -> Vec<f64> {
-    if dispersion == 1.0 {
-        return multinomial(frequencies, size, rng);
+/// Replaces each weight by a gamma draw, whose mean is its share and whose variance is that times its `scale`.
+///
+/// A sample can vary at most as much as its size, when it is all of one type.
+fn jostle(weights: &mut [f64], scale: impl Fn(f64) -> f64, rng: &mut Random) {
+    let total: f64 = weights.iter().sum();
+    let shares: Vec<f64> = weights.iter().map(|weight| weight / total).collect();
+    for (weight, &share) in weights.iter_mut().zip(&shares) {
+        let scale = scale(share);
+        *weight = Gamma::new(share / scale, scale).map_or(0.0, |gamma| rng.sample(gamma));
     }
-    let concentration = (size as f64 - dispersion) / (dispersion - 1.0);
-    let draw = |frequency: &f64| {
-        Gamma::new(concentration * frequency, 1.0).map_or(0.0, |gamma| rng.sample(gamma))
-    };
-    let mut weights: Vec<f64> = frequencies.iter().map(draw).collect();
     if weights.iter().all(|&weight| weight == 0.0) {
-        weights[pick(frequencies, rng.random())] = 1.0;
+        weights[pick(&shares, rng.random())] = 1.0;
     }
-    multinomial(&weights, size, rng)
-}
-
-/// From the last type to the first, so that the weight that remains is a sum and not a difference.
-fn multinomial(weights: &[f64], mut size: u64, rng: &mut Random) -> Vec<f64> {
-    let mut sum = 0.0;
-    let mut counts: Vec<f64> = weights
-        .iter()
-        .map(|weight| {
-            sum += weight;
-            weight / sum
-        })
-        .collect();
-    for cell in counts.iter_mut().rev() {
-        let count = binomial(size, *cell, rng);
-        (*cell, size) = (count as f64, size - count);
-    }
-    counts
 }

@@ -119,19 +119,12 @@ impl Counts {
     }
 
     /// Each type's count over all times and groups.
-    pub fn type_totals(&self) -> Vec<f64> {
+    pub(super) fn type_totals(&self) -> Vec<f64> {
         let mut totals = vec![0.0; self.types.len()];
         for (type_index, counts) in self.series.iter().flat_map(GroupCounts::rows) {
             totals[type_index] += counts.iter().sum::<f64>();
         }
         totals
-    }
-
-    /// The counts at the times that pass a test, such as those in a window.
-    pub fn during(&self, keep: impl Fn(f64) -> bool) -> Result<Self> {
-        let records = self.series.iter().flat_map(GroupCounts::records);
-        let kept = records.filter(|record| keep(record.time));
-        Self::from_records(self.types.clone(), self.groups.clone(), kept)
     }
 
     /// The `limit` most counted types, the most counted first.
@@ -162,7 +155,11 @@ impl Counts {
     /// The counts at the times that pass a test, if they are enough for a fit.
     pub(super) fn stretch(&self, keep: impl Fn(f64) -> bool) -> Option<Self> {
         let has_rivals = |counts: &Self| counts.series.iter().any(|series| series.types.len() > 1);
-        self.during(keep).ok().filter(|counts| counts.spans_time() && has_rivals(counts))
+        let records = self.series.iter().flat_map(GroupCounts::records);
+        let kept = records.filter(|record| keep(record.time));
+        Self::from_records(self.types.clone(), self.groups.clone(), kept)
+            .ok()
+            .filter(|counts| counts.spans_time() && has_rivals(counts))
     }
 
     /// These types alone, numbered anew in the order of their old numbers. Their rates relative to each other stay the same.

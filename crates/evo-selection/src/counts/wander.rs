@@ -2,9 +2,9 @@
 
 use evo_core::{Result, parallel};
 
-use super::dispersion::{MISS, squared_quantile};
 use super::fit::{Dispersion, Fit, Options};
 use super::forecast::Outlook;
+use super::noise::{MISS, squared_quantile};
 use super::search::crossing;
 use super::table::{Counts, sort_distinct};
 
@@ -46,8 +46,9 @@ struct Tally {
     total: f64,
     observed: f64,
     expected: f64,
-    /// Σ total × frequency × (1 − frequency), which weighs the next two.
+    /// Σ total × frequency × (1 − frequency), which weighs the next three.
     weight: f64,
+    dispersion: f64,
     sampling_error: f64,
     exposure: f64,
 }
@@ -110,6 +111,7 @@ fn most_likely_variance(misses: &[Miss], inflation: f64) -> Result<f64> {
 fn misses(counts: &Counts, future: &[f64], options: &Options) -> Result<Vec<Miss>> {
     let Some(past) = counts.stretch(|time| time < future[0]) else { return Ok(Vec::new()) };
     let model = Fit::new(&past, options)?.into_model()?;
+    let noise = model.noise();
     let groups = model.look_ahead(|path, view| {
         let mut tallies = vec![[Tally::default(); STRETCHES]; path.types.len()];
         let (Some(view), Some(series)) = (view, counts.series_of(path.group)) else {
@@ -121,6 +123,8 @@ fn misses(counts: &Counts, future: &[f64], options: &Options) -> Result<Vec<Miss
             let stretch = future.partition_point(|&other| other < time) * STRETCHES / future.len();
             let total: f64 = rows.iter().map(|counts| counts[at]).sum();
             let Outlook { odds, variances, exposures } = view.at(time)?;
+            let variances = variances.times(noise.variance());
+            let factors = noise.factors(total, odds.frequencies.as_slice());
             for (row, (tallies, frequency)) in tallies.iter_mut().zip(&odds.frequencies).enumerate()
             {
                 let weight = total * (frequency * (1.0 - frequency)).max(f64::EPSILON);
@@ -129,6 +133,7 @@ fn misses(counts: &Counts, future: &[f64], options: &Options) -> Result<Vec<Miss
                     observed: rows[row][at],
                     expected: total * frequency,
                     weight,
+                    dispersion: weight * factors[row],
                     sampling_error: weight * variances[row].sqrt(),
                     exposure: weight * exposures[row],
                 });
@@ -142,9 +147,7 @@ fn misses(counts: &Counts, future: &[f64], options: &Options) -> Result<Vec<Miss
             sums[type_index].iter_mut().zip(&tallies).for_each(|(sum, tally)| sum.add_group(tally));
         }
     }
-    let dispersion = model.summary().dispersion;
-    let of_type =
-        |(index, sums): (usize, [Tally; STRETCHES])| sums.map(|sum| sum.miss(index, dispersion));
+    let of_type = |(index, sums): (usize, [Tally; STRETCHES])| sums.map(|sum| sum.miss(index));
     Ok(sums.into_iter().enumerate().flat_map(of_type).flatten().collect())
 }
 
@@ -154,6 +157,7 @@ impl Tally {
         self.observed += other.observed;
         self.expected += other.expected;
         self.weight += other.weight;
+        self.dispersion += other.dispersion;
         self.sampling_error += other.sampling_error;
         self.exposure += other.exposure;
     }
@@ -164,7 +168,7 @@ impl Tally {
         self.sampling_error = sampling_error;
     }
 
-    fn miss(&self, type_index: usize, dispersion: f64) -> Option<Miss> {
+    fn miss(&self, type_index: usize) -> Option<Miss> {
         let Self { total, observed, expected, weight, .. } = *self;
         if observed.max(expected) < ENOUGH
             || total - observed.min(expected) < ENOUGH
@@ -174,12 +178,12 @@ impl Tally {
         }
         let log_odds = |count: f64| ((count + 0.5) / (total - count + 0.5)).ln();
         let middle = (observed + expected) / 2.0;
-        let variance =
-            (self.sampling_error / weight).powi(2) + middle.recip() + (total - middle).recip();
+        let multinomial = middle.recip() + (total - middle).recip();
         Some(Miss {
             type_index,
             squared_error: (log_odds(observed) - log_odds(expected)).powi(2),
-            sampling_variance: dispersion * variance,
+            sampling_variance: (self.sampling_error / weight).powi(2)
+                + self.dispersion / weight * multinomial,
             exposure: self.exposure / weight,
         })
     }

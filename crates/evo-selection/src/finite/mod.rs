@@ -5,7 +5,7 @@ mod census;
 mod ensemble;
 mod fixation;
 mod individuals;
-mod multinomial;
+pub(crate) mod multinomial;
 mod standing;
 mod stationary;
 mod wright_fisher;

@@ -3,10 +3,23 @@
 //! All splits at one depth are independent binomials, so the lanes fill with many types or with many populations.
 
 use evo_core::random::Random;
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::binomial::{self, Binomials};
+
+/// Draws one population at a time, and keeps its work area between them.
+#[derive(Default)]
+pub(crate) struct Multinomial(Binomials);
+
+impl Multinomial {
+    /// The count of each type among `size` individuals, drawn in proportion to `weights`.
+    pub fn draw(&mut self, size: f64, mut weights: Vec<f64>, rng: &mut Random) -> Vec<f64> {
+        let mut counts = vec![0.0; weights.len()];
+        dispatch!(Level::new(), simd => draw(simd, &mut self.0, size, 1, &mut weights, &mut counts, rng));
+        counts
+    }
+}
 
 /// Draws `size` individuals for each of `width` populations, in proportion to `weights`, which it uses up.
 ///

@@ -3,12 +3,12 @@ use super::*;
 const FALLING: [[f64; 2]; 6] =
     [[400.0, 100.0], [410.0, 70.0], [380.0, 85.0], [450.0, 60.0], [430.0, 66.0], [470.0, 41.0]];
 
-fn drifting(counts: &Counts, size: u64, generation_time: f64) -> Model {
-    Model::fit(counts, &Options { population_size: Some(size), generation_time, ..plain(0) })
+fn drifting(counts: &Counts, size: u64, generation_time: f64) -> FitnessModel {
+    FitnessModel::fit(counts, &Options { population_size: Some(size), generation_time, ..plain(0) })
         .unwrap()
 }
 
-fn summary(model: &Model) -> [f64; 4] {
+fn summary(model: &FitnessModel) -> [f64; 4] {
     let [lower, upper] = model.types()[1].interval.map(Option::unwrap);
     [rate(model, 1), lower, upper, model.summary().log_likelihood]
 }
@@ -48,7 +48,7 @@ fn a_smaller_population_widens_the_interval_and_the_band() {
 fn the_reference_mirrors_the_profile_and_the_score_is_the_fits() {
     let counts = counts(&FALLING);
     let mirrored =
-        Model::fit(&counts, &Options { population_size: Some(500), ..plain(1) }).unwrap();
+        FitnessModel::fit(&counts, &Options { population_size: Some(500), ..plain(1) }).unwrap();
     let [rate, lower, _, log_likelihood] = summary(&drifting(&counts, 500, 1.0));
     close(mirrored.types()[0].rate.unwrap(), -rate, 1e-9);
     close(mirrored.types()[0].interval[1].unwrap(), -lower, 1e-9);
@@ -70,6 +70,7 @@ fn a_type_lost_at_once_has_only_an_upper_bound() {
 #[test]
 fn drift_takes_two_types() {
     let options = Options { population_size: Some(100), ..Options::default() };
-    let error = Model::fit(&counts(&[[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]), &options).unwrap_err();
+    let error =
+        FitnessModel::fit(&counts(&[[1.0, 2.0, 3.0], [3.0, 2.0, 1.0]]), &options).unwrap_err();
     assert!(error.to_string().contains("two types"));
 }

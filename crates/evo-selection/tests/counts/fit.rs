@@ -5,8 +5,8 @@ fn two_dates_give_the_log_odds_ratio_with_woolfs_error() {
     let counts =
         Counts::from_rows(&["old", "new"], &[0.0, 14.0], &[[900.0, 100.0], [800.0, 200.0]])
             .unwrap();
-    let model =
-        Model::fit(&counts, &Options { generation_time: 7.0, ..Options::default() }).unwrap();
+    let model = FitnessModel::fit(&counts, &Options { generation_time: 7.0, ..Options::default() })
+        .unwrap();
     close(rate(&model, 1), 2.25f64.ln() / 14.0, 1e-12);
     close(error(&model, 1), (1.0f64 / 900.0 + 0.01 + 1.0 / 800.0 + 0.005).sqrt() / 14.0, 1e-12);
     close(model.types()[1].fitness.unwrap(), 1.5, 1e-10);
@@ -35,9 +35,11 @@ fn nothing_depends_on_the_unit_or_origin_of_time() {
         rows(&Sweep { wander: 1e-3, dispersion: 3.0, ..sweep(&[0.0, 0.1, -0.1], 15, 2000) }, 2);
     let results = [(0.0, 1.0), (1.7e9, 86_400.0), (-3.0, 1e-3)].map(|(origin, unit)| {
         let times: Vec<f64> = (0..15).map(|time| origin + unit * f64::from(time)).collect();
-        let model =
-            Model::fit(&Counts::from_rows(&names(3), &times, &rows).unwrap(), &Options::default())
-                .unwrap();
+        let model = FitnessModel::fit(
+            &Counts::from_rows(&names(3), &times, &rows).unwrap(),
+            &Options::default(),
+        )
+        .unwrap();
         let band = model.forecast(&[origin + 20.0 * unit]).unwrap()[0].bands[2];
         [rate(&model, 2) * unit, error(&model, 2) * unit, band.lower, band.upper]
     });
@@ -63,45 +65,9 @@ fn huge_counts_that_swap_places_keep_their_digits() {
 }
 
 #[test]
-fn with_even_samples_the_dispersion_is_pearsons() {
-    let counts = counts(&rows(&Sweep { dispersion: 5.0, ..sweep(&[0.0, 0.1, -0.1], 10, 1000) }, 4));
-    let model = Model::fit(&counts, &Options::default()).unwrap();
-    let cells =
-        counts.series()[0].records().zip(model.infer(&counts).unwrap().remove(0).frequencies);
-    let pearson: f64 =
-        cells.map(|(record, share)| (record.count - 1e3 * share).powi(2) / (1e3 * share)).sum();
-    close(model.summary().dispersion, pearson / 16.0, 1e-8);
-    close(model.summary().degrees_of_freedom, 16.0, 1e-8);
-}
-
-#[test]
-fn one_stray_count_does_not_decide_the_dispersion() {
-    let mut rows = rows(&Sweep { initial: vec![1.0, 1e-7], ..sweep(&[0.0, 0.6], 30, 1000) }, 5);
-    rows[0][1] = 1.0;
-    assert!(Model::fit(&counts(&rows), &Options::default()).unwrap().summary().dispersion < 2.5);
-}
-
-#[test]
-fn intervals_cover_with_and_without_overdispersion() {
-    let rates = [0.0, 0.2, -0.1, 0.1];
-    for dispersion in [1.0, 6.0] {
-        let mut covered = 0;
-        for seed in 0..1000 {
-            let counts = counts(&rows(&Sweep { dispersion, ..sweep(&rates, 5, 400) }, seed));
-            let model =
-                Model::fit(&counts, &Options { reference: Some("0".into()), ..Options::default() })
-                    .unwrap();
-            let holds = |index: &usize| matches!(model.types()[*index].interval, [Some(a), Some(b)] if (a..b).contains(&rates[*index]));
-            covered += (1..4).filter(holds).count();
-        }
-        close(covered as f64 / 3000.0, 0.95, 0.02);
-    }
-}
-
-#[test]
 fn a_bend_contradicts_constant_fitness() {
     let change = |rows: &[Vec<f64>]| {
-        Model::fit(&counts(rows), &Options::default()).unwrap().summary().change.clone()
+        FitnessModel::fit(&counts(rows), &Options::default()).unwrap().summary().change.clone()
     };
     let mut rows = rows(&sweep(&[0.0, 0.2], 12, 2000), 6);
     assert_eq!(change(&rows), None);

@@ -29,7 +29,7 @@ fn bands_cover_when_fitness_wanders() {
     for seed in 0..100 {
         let sweep = Sweep { wander: 2e-4, ..sweep(&[0.0, 0.03, -0.03], 26, 20_000) };
         let (rows, truth) = sweep.simulate(&mut stream(seed, 0)).unwrap();
-        let model = Model::fit(&counts(&rows[..20]), &Options::default()).unwrap();
+        let model = FitnessModel::fit(&counts(&rows[..20]), &Options::default()).unwrap();
         let bands = model.forecast(&[25.0]).unwrap().remove(0).bands;
         covered += bands
             .iter()

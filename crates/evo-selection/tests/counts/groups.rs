@@ -1,3 +1,7 @@
+use evo_core::nalgebra::{DMatrix, DVector};
+use evo_selection::counts::MAX_COUPLINGS;
+use rand::RngExt;
+
 use super::*;
 
 #[test]
@@ -18,9 +22,9 @@ fn a_chain_of_groups_links_types_that_never_meet() {
     close(error(&model, 2), (6.0f64 / 40.0 + 1.0 / 80.0 + 1.0 / 120.0).sqrt(), 1e-10);
 }
 
-fn pooled(groups: &[Vec<Vec<f64>>]) -> Model {
+fn pooled(groups: &[Vec<Vec<f64>>]) -> FitnessModel {
     let counts = grouped(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    Model::fit(&counts, &Options { group_rates: true, ..plain(0) }).unwrap()
+    FitnessModel::fit(&counts, &Options { group_rates: true, ..plain(0) }).unwrap()
 }
 
 /// With large counts, this is the textbook analysis of the groups' own slopes.
@@ -58,4 +62,45 @@ fn equal_groups_pool_completely() {
     close(model.groups()[1].types[2].standard_error.unwrap(), error(&shared, 2), 1e-5);
     let [own, common] = [model, shared].map(|model| model.forecast(&[9.0]).unwrap()[1].bands[2]);
     close(own.upper, common.upper, 1e-3);
+}
+
+/// Two dates in each group, whose counts follow the rates exactly, so that the whole Hessian is simple to write down.
+#[test]
+fn many_types_in_many_groups_match_the_whole_hessian() {
+    const TYPES: usize = 150;
+    let rng = &mut stream(3, 0);
+    let rates: Vec<f64> = (0..TYPES).map(|index| (index % 7) as f64 / 5.0).collect();
+    let (mut groups, mut hessian) = (Vec::new(), DMatrix::zeros(TYPES, TYPES));
+    for group in 0..200 {
+        // Two regions, which share only a tenth of the types.
+        let is_here = |index: usize| index.is_multiple_of(10) || index / 75 == group % 2;
+        let first = DVector::from_fn(TYPES, |index, _| {
+            f64::from(is_here(index)) * rng.random_range(1.0..5.0f64).exp()
+        });
+        let last = DVector::from_fn(TYPES, |index, _| first[index] * rates[index].exp());
+        let weights = first.zip_map(&last, |a, b| if a > 0.0 { a * b / (a + b) } else { 0.0 });
+        hessian +=
+            DMatrix::from_diagonal(&weights) - &weights * weights.transpose() / weights.sum();
+        groups.push([first, last].map(|counts| counts.as_slice().to_vec()));
+    }
+    let model = fit(&grouped(&groups.iter().map(|rows| &rows[..]).collect::<Vec<_>>()), 0);
+    let variances = hessian.remove_row(0).remove_column(0).try_inverse().unwrap().diagonal();
+    for index in 1..TYPES {
+        close(rate(&model, index), rates[index], 1e-6);
+        close(error(&model, index) / variances[index - 1].sqrt(), 1.0, 3e-3);
+    }
+}
+
+#[test]
+fn a_chain_of_too_many_groups_is_refused() {
+    const GROUPS: usize = MAX_COUPLINGS + 100;
+    let records = (0..4 * GROUPS).map(|cell| Record {
+        group: cell / 4,
+        time: (cell % 2) as f64,
+        type_index: cell / 4 + cell / 2 % 2,
+        count: 10.0,
+    });
+    let counts = Counts::from_records(names(GROUPS + 1), names(GROUPS), records).unwrap();
+    let message = FitnessModel::fit(&counts, &plain(0)).unwrap_err().to_string();
+    assert!(message.contains("couplings"), "{message}");
 }

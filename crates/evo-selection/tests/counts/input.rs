@@ -1,4 +1,4 @@
-use evo_selection::counts::Backtest;
+use evo_selection::counts::{Backtest, MAX_TIMES};
 
 use super::*;
 
@@ -37,30 +37,35 @@ fn a_table_too_large_to_fill_is_refused_before_it_is_made() {
 #[test]
 fn problems_without_an_answer_are_named() {
     let (good, options) = (counts(&ROWS), Options::default());
-    refused(Model::fit(&counts(&ROWS[..1]), &options), "single date");
-    refused(Model::fit(&counts(&[[1.0, 0.0], [2.0, 0.0]]), &options), "one type");
-    refused(Model::fit(&good, &plain(7)), "\"7\"");
+    refused(FitnessModel::fit(&counts(&ROWS[..1]), &options), "single date");
+    refused(FitnessModel::fit(&counts(&[[1.0, 0.0], [2.0, 0.0]]), &options), "one type");
+    refused(FitnessModel::fit(&good, &plain(7)), "\"7\"");
     refused(
-        Model::fit(&good, &Options { generation_time: f64::NAN, ..plain(0) }),
+        FitnessModel::fit(&good, &Options { generation_time: f64::NAN, ..plain(0) }),
         "generation time",
     );
-    refused(Model::fit(&good, &Options { group_rates: true, ..plain(0) }), "two groups");
+    refused(FitnessModel::fit(&good, &Options { group_rates: true, ..plain(0) }), "two groups");
     refused(
-        Model::fit(&good, &Options { population_size: Some(0), ..plain(0) }),
+        FitnessModel::fit(&good, &Options { population_size: Some(0), ..plain(0) }),
         "population size",
     );
     refused(
-        Model::fit(&good, &Options { population_size: Some(9), generation_time: 1e-9, ..plain(0) }),
+        FitnessModel::fit(
+            &good,
+            &Options { population_size: Some(9), generation_time: 1e-9, ..plain(0) },
+        ),
         "generations",
     );
     refused(Backtest::hold_out(&good, &options, 1.0), "too little");
     let model = fit(&good, 0);
     refused(model.forecast(&[]), "no times");
+    refused(model.forecast(&vec![2.0; MAX_TIMES + 1]), "too many");
+    let fitted = model.infer(&good).unwrap().remove(0);
+    refused(model.residuals(&counts(&[[1.0; 3]]).series()[0], &fitted), "fitted cells");
     refused(model.forecast(&[f64::NAN]), "NaN");
     refused(model.frequencies(3, 0.0), "group");
     refused(model.infer(&counts(&[[1.0; 3]])), "no type \"2\"");
     refused(model.sample(0, &mut stream(0, 0)), "individuals");
-    refused(Backtest::against(&model, &good), "no times");
     refused(Sweep::default().simulate(&mut stream(0, 0)), "no cells");
     refused(
         Sweep { initial: vec![1.0], ..sweep(&[0.0; 2], 2, 9) }.simulate(&mut stream(0, 0)),
@@ -73,7 +78,7 @@ fn problems_without_an_answer_are_named() {
 fn a_saved_model_reads_back_and_a_damaged_one_does_not() {
     let model = fit(&counts(&[[9.0, 1.0, 0.0], [8.0, 2.0, 4.0]]), 0);
     let saved = serde_json::to_value(&model).unwrap();
-    assert_eq!(serde_json::from_value::<Model>(saved.clone()).unwrap(), model);
+    assert_eq!(serde_json::from_value::<FitnessModel>(saved.clone()).unwrap(), model);
     for (key, value) in [
         ("/trajectories/0/types/1", serde_json::json!(9)),
         ("/trajectories/0/times", serde_json::json!([])),
@@ -84,6 +89,6 @@ fn a_saved_model_reads_back_and_a_damaged_one_does_not() {
     ] {
         let mut damaged = saved.clone();
         *damaged.pointer_mut(key).unwrap() = value;
-        assert!(serde_json::from_value::<Model>(damaged).is_err(), "{key}");
+        assert!(serde_json::from_value::<FitnessModel>(damaged).is_err(), "{key}");
     }
 }

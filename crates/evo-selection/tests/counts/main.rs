@@ -1,5 +1,6 @@
 //! Fitness from counts.
 
+mod dispersion;
 mod drift;
 mod fit;
 mod forecast;
@@ -8,7 +9,7 @@ mod input;
 mod separation;
 
 use evo_core::random::stream;
-use evo_selection::counts::{Counts, Dispersion, Model, Options, Record, Sweep};
+use evo_selection::counts::{Counts, Dispersion, FitnessModel, Options, Record, Sweep};
 
 fn names(count: usize) -> Vec<String> {
     (0..count).map(|index| index.to_string()).collect()
@@ -41,17 +42,17 @@ fn plain(reference: usize) -> Options {
     }
 }
 
-fn fit(counts: &Counts, reference: usize) -> Model {
-    let model = Model::fit(counts, &plain(reference)).unwrap();
+fn fit(counts: &Counts, reference: usize) -> FitnessModel {
+    let model = FitnessModel::fit(counts, &plain(reference)).unwrap();
     assert!(model.summary().converged);
     model
 }
 
-fn rate(model: &Model, index: usize) -> f64 {
+fn rate(model: &FitnessModel, index: usize) -> f64 {
     model.types()[index].rate.unwrap()
 }
 
-fn error(model: &Model, index: usize) -> f64 {
+fn error(model: &FitnessModel, index: usize) -> f64 {
     model.types()[index].standard_error.unwrap()
 }
 

@@ -4,7 +4,7 @@ use super::*;
 
 const LATE: [[f64; 3]; 3] = [[900.0, 100.0, 0.0], [850.0, 150.0, 0.0], [770.0, 200.0, 30.0]];
 
-fn sides(model: &Model, index: usize) -> (bool, [bool; 2]) {
+fn sides(model: &FitnessModel, index: usize) -> (bool, [bool; 2]) {
     let estimate = &model.types()[index];
     (estimate.rate.is_some(), estimate.interval.map(|end| end.is_some()))
 }
@@ -32,7 +32,7 @@ fn a_separated_reference_mirrors_the_bound() {
 #[test]
 fn the_default_reference_is_not_a_separated_type() {
     let counts = counts(&[[90.0, 10.0, 0.0], [80.0, 20.0, 0.0], [70.0, 30.0, 5000.0]]);
-    assert_eq!(Model::fit(&counts, &Options::default()).unwrap().reference(), "0");
+    assert_eq!(FitnessModel::fit(&counts, &Options::default()).unwrap().reference(), "0");
 }
 
 #[test]
@@ -82,8 +82,8 @@ proptest! {
     fn sparse_counts_reach_the_supremum(groups in sparse_groups()) {
         prop_assume!(groups[0].iter().filter(|row| row[0] + row[1] > 0.0).count() > 1);
         let counts = grouped(&groups.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        prop_assume!(counts.type_totals().iter().filter(|&&total| total > 0.0).count() > 1);
-        let model = Model::fit(&counts, &Options { reference: None, ..plain(0) }).unwrap();
+        prop_assume!((0..4).filter(|&index| groups.iter().flatten().any(|row| row[index] > 0.0)).count() > 1);
+        let model = FitnessModel::fit(&counts, &Options { reference: None, ..plain(0) }).unwrap();
         prop_assert!(model.summary().converged);
         let (fitted, mut scores) = (model.infer(&counts).unwrap(), [[0.0; 2]; 4]);
         for (series, fitted) in counts.series().iter().zip(&fitted) {

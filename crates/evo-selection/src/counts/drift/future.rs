@@ -3,12 +3,11 @@
 use evo_core::random::{Random, stream};
 use evo_core::{Error, Result, parallel};
 use rand::RngExt;
-use rand_distr::{Beta, StandardNormal};
+use rand_distr::{Beta, Binomial, StandardNormal};
 
 use super::{Drift, End, check_generations, selection};
 use crate::counts::forecast::{Band, Forecast};
-use crate::counts::model::Model;
-use crate::counts::simulate::binomial;
+use crate::counts::model::FitnessModel;
 use crate::counts::trajectory::Trajectory;
 use crate::counts::variance::{logistic, logit};
 
@@ -26,7 +25,8 @@ impl Population {
     /// Runs on to an age in generations, and gives the second type's frequency.
     fn at(&mut self, age: f64, rng: &mut Random) -> f64 {
         while self.generation < age.round() && self.log_odds.is_finite() {
-            let copies = binomial(self.size, logistic(self.log_odds + self.selection), rng);
+            let offspring = Binomial::new(self.size, logistic(self.log_odds + self.selection));
+            let copies = offspring.map_or(0, |offspring| rng.sample(offspring));
             self.log_odds = (copies as f64 / (self.size - copies) as f64).ln();
             self.generation += 1.0;
         }
@@ -36,7 +36,7 @@ impl Population {
 
 /// One draw of the second type's frequency at each time of a trajectory.
 pub(in crate::counts) fn walk(
-    model: &Model,
+    model: &FitnessModel,
     drift: &Drift,
     path: &Trajectory,
     rng: &mut Random,
@@ -62,7 +62,7 @@ pub(in crate::counts) fn walk(
 }
 
 pub(in crate::counts) fn forecast(
-    model: &Model,
+    model: &FitnessModel,
     drift: &Drift,
     times: &[f64],
     miss: f64,
@@ -115,7 +115,7 @@ pub(in crate::counts) fn forecast(
 
 /// A population at the last sample, with a rate and a frequency as uncertain as the fit left them.
 fn draw(
-    model: &Model,
+    model: &FitnessModel,
     drift: &Drift,
     end: &End,
     standard_error: f64,

@@ -4,7 +4,7 @@ use evo_core::{Error, Result, parallel};
 
 use super::chain::{Chain, States};
 use super::{check_generations, gaussian};
-use crate::counts::dispersion::{MISS, Noise};
+use crate::counts::noise::{MISS, squared_quantile};
 use crate::counts::search::{crossing, peak};
 use crate::counts::table::{Counts, GroupCounts};
 
@@ -132,7 +132,7 @@ impl Likelihood {
             self.at(selection, depth)
         };
         let best = peak(|x| Ok(at(x)), start.clamp(limits[0], limits[1]), step, limits, 1e-6)?;
-        let (highest, threshold) = (at(best), Noise::MULTINOMIAL.threshold(MISS));
+        let (highest, threshold) = (at(best), squared_quantile(MISS, f64::INFINITY));
         let excess = |x| Ok((2.0 * (highest - at(x)) / threshold).max(0.0).sqrt() - 1.0);
         let [lower, upper] =
             limits.map(|limit| crossing(excess, (best, -1.0), 2.0 * step, limit, 1e-6));

@@ -10,7 +10,7 @@ use evo_core::{Error, Result};
 use super::estimate::Estimate;
 use super::fit::{Dispersion, Fit, Options};
 use super::frequencies::{Fitted, log_arrangements};
-use super::model::{Group, Model, Parts, Summary};
+use super::model::{FitnessModel, Group, Parts, Summary};
 use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
 use super::variance::logit;
@@ -86,7 +86,7 @@ fn check_generations(span: f64, generation_time: f64) -> Result<()> {
     )
 }
 
-pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Model> {
+pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<FitnessModel> {
     check_size(size)?;
     let seen: Vec<usize> = counts
         .type_totals()
@@ -159,7 +159,7 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Model
             sensitivity: (nudged - log_odds) / nudge * generation,
         });
     }
-    Model::try_from(Parts {
+    FitnessModel::try_from(Parts {
         reference: counts.types[plain.reference].clone(),
         generation_time: generation,
         types: estimates
@@ -170,7 +170,9 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Model
         fit: Summary {
             log_likelihood: highest + counts.series.iter().map(log_arrangements).sum::<f64>(),
             dispersion: 1.0,
+            pearson: None,
             degrees_of_freedom: 0.0,
+            growth: None,
             observations: counts.series.iter().flat_map(|series| &series.totals).sum(),
             iterations: profile.evaluations,
             converged: true,
@@ -189,14 +191,14 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Model
 }
 
 /// The second type's log fitness in a generation.
-fn selection(model: &Model) -> f64 {
+fn selection(model: &FitnessModel) -> f64 {
     let rates = &model.0.trajectories[0].rates;
     (rates[1] - rates[0]) * model.0.generation_time
 }
 
 /// `types` holds the model's position of each type of the counts. Every group starts afresh, so any group will do.
 pub(super) fn infer(
-    model: &Model,
+    model: &FitnessModel,
     drift: &Drift,
     counts: &Counts,
     types: &[usize],
