@@ -9,8 +9,10 @@ mod likelihood;
 mod log_simplex;
 mod moments;
 mod mutation;
+#[doc(hidden)]
 pub mod numeric;
 mod observations;
+#[doc(hidden)]
 pub mod parallel;
 mod products;
 pub mod random;
@@ -23,7 +25,9 @@ mod stochastic;
 mod student;
 mod table;
 
-pub use block::{Block, BlockBuffer};
+pub use block::Block;
+#[doc(hidden)]
+pub use block::BlockBuffer;
 pub use column_summary::ColumnSummary;
 pub use error::{Error, Result};
 pub use fitness::Fitness;

@@ -5,6 +5,7 @@ use fearless_simd_macros::simd;
 
 use crate::Table;
 
+#[doc(hidden)]
 impl Table {
     /// Adds the dot product of line i with `other`'s line j to `sums[i * other.lines() + j]`.
     pub fn add_products(&self, other: &Self, sums: &mut [f64]) {

@@ -3,9 +3,9 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::Table;
 use crate::reweight::share;
-use crate::simd::{Cell, LANES, ln, load, splat, store};
-use crate::{Block, Table};
+use crate::simd::{Cell, LANES, ln_in_place, load, splat, store};
 
 impl Table {
     /// Applies [`LogSimplex::reweight`](crate::LogSimplex::reweight) to every row of a block at once.
@@ -14,11 +14,33 @@ impl Table {
     /// row's weight. `log_means` receives each row's log mean fitness, which is not finite at extinction.
     /// Both slices are as long as a line.
     pub fn reweight_rows(&mut self, row_weights: &[f64], log_means: &mut [f64]) {
-        let (weights, log_means) = (row_weights.as_chunks().0, log_means.as_chunks_mut().0);
-        dispatch!(Level::new(), simd => reweight_rows(simd, self, weights, log_means));
+        let mut totals = vec![0.0; log_means.len()];
+        self.grow_rows(log_means, &mut totals);
+        self.normalize_rows(row_weights, &totals);
+        if self.lines() > 1 {
+            ln_in_place(&mut totals);
+            log_means.iter_mut().zip(totals).for_each(|(peak, rest)| *peak += rest);
+        }
+    }
+
+    /// The first half of [`Self::reweight_rows`], for those who can spare its `ln`: each entry x becomes e^(x − peak).
+    ///
+    /// A row's mean fitness is e^peak × total. Its total is at least 1, if its peak is finite.
+    #[doc(hidden)]
+    pub fn grow_rows(&mut self, peaks: &mut [f64], totals: &mut [f64]) {
+        let (peaks, totals) = (peaks.as_chunks_mut().0, totals.as_chunks_mut().0);
+        dispatch!(Level::new(), simd => grow_rows(simd, self, peaks, totals));
+    }
+
+    /// The second half, after which each row adds up to its weight.
+    #[doc(hidden)]
+    pub fn normalize_rows(&mut self, row_weights: &[f64], totals: &[f64]) {
+        let (weights, totals) = (row_weights.as_chunks().0, totals.as_chunks().0);
+        dispatch!(Level::new(), simd => normalize_rows(simd, self, weights, totals));
     }
 
     /// Writes each row's largest entry, and at least the lowest float.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn find_peaks<S: Simd>(&self, simd: S, peaks: &mut [Cell]) {
         let (strips, rest) = peaks.as_chunks_mut::<4>();
@@ -51,46 +73,41 @@ impl Table {
 }
 
 #[simd]
-fn reweight_rows<S: Simd>(simd: S, table: &mut Table, weights: &[Cell], log_means: &mut [Cell]) {
-    const STRIP: usize = Block::ROWS / LANES;
+fn grow_rows<S: Simd>(simd: S, table: &mut Table, peaks: &mut [Cell], totals: &mut [Cell]) {
+    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     if table.lines() == 1 {
-        return keep_the_only_type(simd, table.cells_mut(0), weights, log_means);
+        for ((cell, peak), total) in table.cells_mut(0).iter_mut().zip(peaks).zip(totals) {
+            *peak = *cell;
+            store(load(simd, cell).simd_gt(f64::NEG_INFINITY).select(one, zero), cell);
+            *total = *cell;
+        }
+        return;
     }
-    table.find_peaks(simd, log_means);
-    let strips = weights.chunks(STRIP).zip(log_means.chunks_mut(STRIP));
-    for (first, (weights, log_means)) in (0..).step_by(STRIP).zip(strips) {
-        let mut totals = [splat(simd, 0.0); STRIP];
-        for line in 0..table.lines() {
-            let cells = table.cells_mut(line)[first..].iter_mut();
-            for ((cell, peak), total) in cells.zip(&*log_means).zip(&mut totals) {
-                let share = share(load(simd, cell) - load(simd, peak));
-                *total += share;
-                store(share, cell);
-            }
+    table.find_peaks(simd, peaks);
+    totals.fill([0.0; LANES]);
+    for line in 0..table.lines() {
+        for ((cell, peak), total) in table.cells_mut(line).iter_mut().zip(&*peaks).zip(&mut *totals)
+        {
+            let share = share(load(simd, cell) - load(simd, peak));
+            store(load(simd, total) + share, total);
+            store(share, cell);
         }
-        for ((log_mean, weight), total) in log_means.iter_mut().zip(weights).zip(&mut totals) {
-            store(load(simd, log_mean) + ln(*total), log_mean);
-            // The largest share is 1, so a smaller total is an extinction.
-            *total = load(simd, weight) / total.max(1.0);
-        }
-        for line in 0..table.lines() {
-            for (cell, &scale) in table.cells_mut(line)[first..].iter_mut().zip(&totals) {
-                store(load(simd, cell) * scale, cell);
-            }
-        }
+    }
+    let extinct = splat(simd, f64::NEG_INFINITY);
+    for (peak, total) in peaks.iter_mut().zip(totals) {
+        store(load(simd, total).simd_ge(one).select(load(simd, peak), extinct), peak);
     }
 }
 
-#[inline(always)]
-fn keep_the_only_type<S: Simd>(
-    simd: S,
-    line: &mut [Cell],
-    weights: &[Cell],
-    log_means: &mut [Cell],
-) {
-    for ((cell, weight), log_mean) in line.iter_mut().zip(weights).zip(log_means) {
-        *log_mean = *cell;
-        let survives = load(simd, cell).simd_gt(f64::NEG_INFINITY);
-        store(survives.select(load(simd, weight), splat(simd, 0.0)), cell);
+#[simd]
+fn normalize_rows<S: Simd>(simd: S, table: &mut Table, weights: &[Cell], totals: &[Cell]) {
+    let (stride, lines) = (table.stride() / LANES, table.lines());
+    let cells = table.values_mut().as_chunks_mut().0;
+    for (index, (weight, total)) in weights.iter().zip(totals).enumerate() {
+        let scale = load(simd, weight) / load(simd, total).max(1.0);
+        for line in 0..lines {
+            let cell = &mut cells[line * stride + index];
+            store(load(simd, cell) * scale, cell);
+        }
     }
 }

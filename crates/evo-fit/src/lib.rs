@@ -12,6 +12,7 @@ mod starts;
 mod statistics;
 mod strays;
 
+#[doc(hidden)]
 pub use blocks::fold_blocks;
 pub use distributions::Distributions;
 pub use driver::{

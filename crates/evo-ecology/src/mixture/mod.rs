@@ -1,12 +1,11 @@
 //! A mixture model: what it says about data, and how it is fitted.
 
 mod fitting;
-
-use std::ops::Range;
+mod pass;
 
 use evo_core::simd::{dot, ln_in_place};
 use evo_core::{Block, Error, Observations, Result, Simplex, Table};
-use evo_fit::{Distributions, Family, Sample, Statistics, fold_blocks};
+use evo_fit::{Distributions, Family, Sample, Statistics};
 
 /// Components with weights. Each row of the data comes from one of them.
 ///
@@ -61,9 +60,7 @@ impl<F: Family> Mixture<F> {
     #[doc(alias = "score_samples")]
     pub fn row_log_likelihoods(&self, data: &Observations) -> Result<Vec<f64>> {
         Ok(self
-            .share_out(data, false, Vec::with_capacity, |all, _, _, logs| {
-                all.extend_from_slice(logs)
-            })?
+            .share_out(data, false, Vec::with_capacity, |all, _, _, rows| all.extend(rows.logs()))?
             .1
             .concat())
     }
@@ -74,9 +71,11 @@ impl<F: Family> Mixture<F> {
         let types = self.weights.len();
         Distributions::filled(data.rows(), types, |mut values| {
             let piece = |rows| values.split_off_mut(..rows * types).unwrap_or_default();
-            let write = |piece: &mut &mut [f64], _: &Block, shares: &Table, logs: &[f64]| {
-                shares.write_rows(piece.split_off_mut(..logs.len() * types).unwrap_or_default());
-            };
+            let write =
+                |piece: &mut &mut [f64], _: &Block, shares: &Table, rows: &pass::RowLikelihoods| {
+                    shares
+                        .write_rows(piece.split_off_mut(..rows.rows() * types).unwrap_or_default());
+                };
             self.share_out(data, false, piece, write).map(drop)
         })
     }
@@ -121,53 +120,6 @@ impl<F: Family> Mixture<F> {
     pub fn sample(&self, rows: usize, seed: u64) -> Result<Sample> {
         Sample::draw(&self.family, rows, seed, |rng| self.weights.sample(rng))
     }
-
-    /// One pass over the data, which returns the log likelihood and a state for each piece.
-    ///
-    /// `visit` gets each block with its shares, times the rows' weights if `weighted`, and its rows' log likelihoods.
-    fn share_out<T: Send>(
-        &self,
-        data: &Observations,
-        weighted: bool,
-        mut start: impl FnMut(usize) -> T,
-        visit: impl Fn(&mut T, &Block, &Table, &[f64]) + Sync,
-    ) -> Result<(f64, Vec<T>)> {
-        let step = |(total, logs, state): &mut (f64, Vec<f64>, T),
-                    rows: Range<usize>,
-                    block: &Block,
-                    weights: &[f64],
-                    table: &mut Table| {
-            logs.resize(block.rows(), 0.0);
-            let weights = if weighted { weights } else { &[1.0; Block::MAX_ROWS][..block.rows()] };
-            table.reweight_rows(weights, logs);
-            *total += checked_total(rows.start, &logs[..rows.len()], weights)?;
-            visit(state, block, table, &logs[..rows.len()]);
-            Ok(())
-        };
-        let start = |rows| (0.0, Vec::new(), start(rows));
-        let pieces = fold_blocks(&self.family, &self.weights.to_log(), data, start, step)?;
-        Ok((
-            pieces.iter().map(|(total, ..)| total).sum(),
-            pieces.into_iter().map(|(.., state)| state).collect(),
-        ))
-    }
-}
-
-/// The weighted sum of a block's log likelihoods. An impossible row is an error, unless it has no weight.
-fn checked_total(first_row: usize, logs: &[f64], weights: &[f64]) -> Result<f64> {
-    let total = dot(logs, weights);
-    if total.is_finite() {
-        return Ok(total);
-    }
-    let counted =
-        (first_row..).zip(logs.iter().zip(weights)).filter(|&(_, (_, &weight))| weight > 0.0);
-    counted
-        .map(
-            |(row, (log, weight))| {
-                if log.is_finite() { Ok(log * weight) } else { Err(Error::Impossible { row }) }
-            },
-        )
-        .sum()
 }
 
 fn sum_of_x_ln_x(values: &[f64]) -> f64 {

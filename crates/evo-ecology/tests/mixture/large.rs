@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use evo_ecology::fit::ProgressCallback;
+use evo_ecology::fit::{ProgressCallback, Search};
 use evo_ecology::{FitOptions, Gaussian, Mixture, Stop};
 
 use crate::assert_close;
@@ -63,4 +63,20 @@ fn a_line_on_the_slope_of_one_of_two_peaks_is_found() {
             0.01,
         );
     }
+}
+
+#[test]
+fn a_size_whose_starts_all_fail_is_rescued_by_the_next() {
+    let truth =
+        Mixture::new([0.4, 0.6], Gaussian::univariate(&[0.0, 6.0], &[1.0; 2]).unwrap()).unwrap();
+    let (data, options) = (truth.sample(500, 0).unwrap().observations, FitOptions::default());
+    let twins = Gaussian::univariate(&[3.0; 2], &[9.0; 2]).unwrap();
+    let search = Search::new(&data, truth.family(), &options).unwrap();
+    let choice = search.select(Some(2..=3), |start, _| match start.abundances.len() {
+        2 => Mixture::new([0.5; 2], twins.clone()),
+        _ => Mixture::new(start.abundances, start.family),
+    });
+    let best = choice.unwrap().into_best();
+    assert_eq!(best.sizes.len(), 2);
+    assert_close(best.log_likelihood, truth.climb(&data, &options).unwrap().log_likelihood, 1e-4);
 }

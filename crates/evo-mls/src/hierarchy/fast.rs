@@ -24,7 +24,8 @@ pub(super) struct Fast<'a> {
     downwards: Vec<[f64; TILE]>,
     /// For each collective and type, the sum over the rows of posterior / likelihood × the type's likelihood.
     ratios: Vec<f64>,
-    log_means: [f64; Block::ROWS],
+    peaks: [f64; Block::ROWS],
+    totals: [f64; Block::ROWS],
     /// For each group of a block, the product of its likelihoods in a tile of collectives.
     mantissas: Vec<[f64; TILE]>,
     exponents: Vec<[f64; TILE]>,
@@ -44,7 +45,8 @@ impl<'a> Fast<'a> {
                 compositions[collective][index]
             }),
             ratios: vec![0.0; collectives * types],
-            log_means: [0.0; _],
+            peaks: [0.0; _],
+            totals: [0.0; _],
             exponents: Vec::new(),
             posteriors: Table::new(TILE, Block::ROWS + LANES),
             mantissas: Vec::new(),
@@ -55,7 +57,10 @@ impl<'a> Fast<'a> {
 impl Method for Fast<'_> {
     fn ascend(&mut self, slot: &mut Slot, weights: &[f64], groups: &mut Table, common: &mut [f64]) {
         let level = Level::new();
-        slot.types.reweight_rows(weights, &mut self.log_means[..weights.len()]);
+        // A row's scale cancels on the way down, so its shares need not add up to 1.
+        slot.types.grow_rows(&mut self.peaks[..weights.len()], &mut self.totals[..weights.len()]);
+        (0..slot.types.lines())
+            .for_each(|index| slot.types.line_mut(index)[slot.rows.len()..].fill(0.0));
         slot.collectives.reshape(groups.lines(), weights.len());
         dispatch!(level, simd => mix::<_, false>(simd, &self.upwards, &slot.types, &mut slot.collectives));
         for first in (0..groups.lines()).step_by(TILE) {
@@ -112,32 +117,27 @@ fn tile_of_lines(table: &Table, first: usize) -> [&[f64]; TILE] {
 #[simd]
 fn multiply_rows<S: Simd>(simd: S, fast: &mut Fast, slot: &Slot, first: usize, common: &mut [f64]) {
     const TWO_TO_52: f64 = (1u64 << 52) as f64;
-    let log_means = &fast.log_means[..slot.rows.len()];
+    let peaks = &fast.peaks[..slot.rows.len()];
     let [a, b, c, d] = tile_of_lines(&slot.collectives, first);
-    let [a, b, c, d] = [
-        &a[..log_means.len()],
-        &b[..log_means.len()],
-        &c[..log_means.len()],
-        &d[..log_means.len()],
-    ];
+    let [a, b, c, d] = [&a[..peaks.len()], &b[..peaks.len()], &c[..peaks.len()], &d[..peaks.len()]];
     fast.mantissas.resize(slot.ends.len(), [1.0; TILE]);
     fast.exponents.resize(slot.ends.len(), [0.0; TILE]);
     let products = fast.mantissas.iter_mut().zip(&mut fast.exponents);
     for ((group, rows), (mantissas, exponents)) in slot.segments().zip(products) {
         // The exponents add up in the low bits of a large float.
-        let (mut mantissa, mut log_mean) = (f64x4::splat(simd, 1.0), 0.0);
+        let (mut mantissa, mut scale) = (f64x4::splat(simd, 1.0), 0.0);
         let mut exponent = f64x4::splat(simd, TWO_TO_52).to_bits();
-        for row in rows.start..rows.end.min(log_means.len()) {
+        for row in rows.start..rows.end.min(peaks.len()) {
             let bits = f64x4::load_array_ref(simd, &[a[row], b[row], c[row], d[row]]).to_bits();
             mantissa *= f64x4::from_bits((bits & ((1 << 52) - 1)) | 1f64.to_bits());
             exponent += bits >> 52;
-            log_mean += log_means[row];
+            scale += peaks[row];
         }
         mantissa.store_array(mantissas);
         (f64x4::from_bits(exponent) - (TWO_TO_52 + (1023 * rows.len() as i32) as f64))
             .store_array(exponents);
         if first == 0 {
-            common[group] += log_mean;
+            common[group] += scale;
         }
     }
 }
