@@ -22,7 +22,7 @@ pub enum Error {
     #[error("column {column} {problem}")]
     Column { column: usize, problem: String },
     /// A size is past a stated limit.
-    #[error("{found} {what} are too many: the limit is {limit}")]
+    #[error("{} {what} are too many: the limit is {limit}", saturated(*found))]
     Limit { what: String, found: usize, limit: usize },
     /// Mean fitness is zero. Read as inference, the observation has probability zero.
     #[error("every type that is present has fitness 0{}", in_generation(*generation))]
@@ -115,4 +115,8 @@ impl Error {
             other => other,
         }
     }
+}
+
+fn saturated(count: usize) -> String {
+    if count == usize::MAX { format!("over 10^{}", count.ilog10()) } else { count.to_string() }
 }

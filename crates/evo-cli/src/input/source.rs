@@ -53,22 +53,40 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
     let mut text =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
 
-    // `read_to_end` would ask for small pieces, and double the buffer to twice the limit.
-    let (mut bytes, mut filled) = (vec![0; size + 1], 0);
+    // A stream is gathered in pieces, since one growing buffer would need twice the limit to find that it is passed.
+    let (mut pieces, mut total, mut room) = (Vec::new(), 0, size + 1);
     loop {
-        match text.read(&mut bytes[filled..]) {
+        let piece = match read_piece(&mut text, room) {
             Err(error) if is_gzip => bail!("the gzip data are truncated or damaged ({error})"),
-            Err(error) => bail!(error),
-            Ok(0) => break,
-            Ok(read) => filled += read,
+            piece => piece?,
+        };
+        total += piece.len();
+        ensure!(total <= limit, too_large());
+        match piece.len() < room {
+            true if pieces.is_empty() => return Ok(piece),
+            true => return join(pieces.into_iter().chain([piece]), total),
+            false => pieces.push(piece),
         }
-        ensure!(filled <= limit, too_large());
-        if filled == bytes.capacity() {
-            bytes.try_reserve_exact(filled.max(1 << 16).min(limit + 1 - filled))?;
-        }
-        bytes.resize(bytes.capacity().min(bytes.len().max(filled + BYTES_IN_A_RUN)), 0);
+        room = total.clamp(1 << 16, 1 << 24);
     }
-    bytes.truncate(filled);
+}
+
+/// Up to `room` bytes. `read_to_end` would ask for too few at a time to share them among threads.
+fn read_piece(source: &mut impl Read, room: usize) -> io::Result<Vec<u8>> {
+    let (mut piece, mut filled) = (vec![0; room], 0);
+    while filled < room
+        && let read @ 1.. = source.read(&mut piece[filled..])?
+    {
+        filled += read;
+    }
+    piece.truncate(filled);
+    Ok(piece)
+}
+
+fn join(pieces: impl Iterator<Item = Vec<u8>>, total: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(total).ok().context("there is not enough memory to hold it")?;
+    pieces.for_each(|piece| bytes.extend(piece));
     Ok(bytes)
 }
 

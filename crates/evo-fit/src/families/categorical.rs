@@ -1,5 +1,6 @@
 use evo_core::random::Random;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Simplex, StochasticMatrix, Table};
+use rand::RngExt;
 
 use super::selected;
 use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
@@ -13,6 +14,9 @@ pub struct Categorical {
     /// For each type, the log of each symbol's probability, and then a 0 for the missing cell.
     #[cfg_attr(feature = "serde", serde(skip))]
     logs: Vec<Vec<f64>>,
+    /// Each type's running sums, so that a draw or a quantile need not read every symbol.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    running: Vec<Vec<f64>>,
 }
 
 impl Categorical {
@@ -54,7 +58,13 @@ impl From<StochasticMatrix> for Categorical {
     fn from(probabilities: StochasticMatrix) -> Self {
         let logs =
             probabilities.rows().iter().map(|row| [&row.to_log(), &[0.0][..]].concat()).collect();
-        Self { probabilities, logs }
+        let add = |sum: &mut f64, probability: &f64| {
+            *sum += probability;
+            Some(*sum)
+        };
+        let running =
+            probabilities.rows().iter().map(|row| row.iter().scan(0.0, add).collect()).collect();
+        Self { probabilities, logs, running }
     }
 }
 
@@ -140,7 +150,9 @@ impl Family for Categorical {
     }
 
     fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
-        row[0] = self.probabilities[index].sample(rng) as f64;
+        let running = &self.running[index];
+        let point = rng.random::<f64>() * running[running.len() - 1];
+        row[0] = running.partition_point(|&sum| sum <= point) as f64;
     }
 
     fn mean(&self, index: usize, _column: usize) -> f64 {
@@ -148,7 +160,11 @@ impl Family for Categorical {
     }
 
     fn cdf(&self, index: usize, _column: usize, value: f64) -> f64 {
-        self.probabilities[index].iter().take((value.floor() + 1.0) as usize).sum()
+        if value >= 0.0 {
+            self.running[index][(value as usize).min(self.symbols() - 1)]
+        } else {
+            0.0
+        }
     }
 
     fn support(&self, _column: usize) -> Support {
