@@ -1,90 +1,99 @@
 //! Small matrices held row after row. All is inlined, so that a size known to the caller unrolls the loops.
 
-use fearless_simd::{f64x2, f64x4, f64x8, prelude::*};
+use evo_core::simd::{LANES, load, splat, store};
+use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{DMatrixView, DMatrixViewMut};
-
-/// Calls a kernel on panels of columns that fit in registers. They have this width, but for one column if it is odd.
-macro_rules! in_panels {
-    ($width:expr, $kernel:ident($($argument:expr),*)) => {{
-        let width: usize = $width;
-        for panel in 0..width / 16 {
-            $kernel::<S, f64x8<S>, 2>(16 * panel, $($argument),*);
-        }
-        if width & 8 != 0 {
-            $kernel::<S, f64x8<S>, 1>(width & !15, $($argument),*);
-        }
-        if width & 4 != 0 {
-            $kernel::<S, f64x4<S>, 1>(width & !7, $($argument),*);
-        }
-        if width & 2 != 0 {
-            $kernel::<S, f64x2<S>, 1>(width & !3, $($argument),*);
-        }
-    }};
-}
 
 /// `out` = `weights` × `matrix`, whose rows are as long as `out`.
 #[inline(always)]
 pub(super) fn combine_rows<S: Simd>(simd: S, out: &mut [f64], weights: &[f64], matrix: &[f64]) {
+    let size = out.len();
+    if size < LANES {
+        out.fill(0.0);
+        for (index, &weight) in weights.iter().enumerate() {
+            add_short(out, weight, &matrix[index * size..][..size]);
+        }
+        return;
+    }
     // The directions of selection form a triangle, as a rule.
-    let zeros = weights.iter().skip(8).rev().take_while(|&&weight| weight == 0.0).count();
-    let (size, weights) = (out.len(), &weights[..weights.len() - zeros]);
-    in_panels!(size, combine_panel(simd, out, weights, matrix));
-    if size % 2 == 1 {
-        let terms = (1..).zip(weights).map(|(rows, weight)| weight * matrix[rows * size - 1]);
-        out[size - 1] = terms.sum();
+    let zeros = weights.iter().rev().take_while(|&&weight| weight == 0.0).count();
+    let weights = &weights[..weights.len() - zeros];
+    match size / LANES {
+        1 => combine_in_panels::<S, 1>(simd, out, weights, matrix),
+        _ => combine_in_panels::<S, 2>(simd, out, weights, matrix),
     }
 }
 
+/// A panel of `N` cells of columns stays in registers while the rows pass. The last may overlap the one before.
 #[inline(always)]
-fn combine_panel<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
-    first: usize,
+fn combine_in_panels<S: Simd, const N: usize>(
     simd: S,
     out: &mut [f64],
     weights: &[f64],
     matrix: &[f64],
 ) {
-    let mut sums = [V::splat(simd, 0.0); N];
-    for (index, &weight) in weights.iter().enumerate() {
-        let row = &matrix[index * out.len() + first..][..N * V::LEN];
-        for (sum, values) in sums.iter_mut().zip(row.chunks_exact(V::LEN)) {
-            *sum += V::from_slice(simd, values) * weight;
+    for done in (0..out.len()).step_by(N * LANES) {
+        let (first, mut sums) = (done.min(out.len() - N * LANES), [splat(simd, 0.0); N]);
+        for (index, &weight) in weights.iter().enumerate() {
+            let (cells, _) = matrix[index * out.len() + first..][..N * LANES].as_chunks();
+            for (sum, cell) in sums.iter_mut().zip(cells) {
+                *sum += load(simd, cell) * weight;
+            }
         }
-    }
-    for (sum, out) in sums.into_iter().zip(out[first..].chunks_exact_mut(V::LEN)) {
-        sum.store_slice(out);
+        for (sum, cell) in sums.into_iter().zip(out[first..].as_chunks_mut().0) {
+            store(sum, cell);
+        }
     }
 }
 
 /// `matrix` += `column` × `row`.
 #[inline(always)]
 pub(super) fn add_outer<S: Simd>(simd: S, matrix: &mut [f64], column: &[f64], row: &[f64]) {
-    let size = row.len();
-    in_panels!(size, add_to_panel(simd, matrix, column, row));
-    if size % 2 == 1 {
-        (1..)
-            .zip(column)
-            .for_each(|(rows, weight)| matrix[rows * size - 1] += weight * row[size - 1]);
+    match row.len() / LANES {
+        0 => {
+            for (index, &weight) in column.iter().enumerate() {
+                add_short(&mut matrix[index * row.len()..][..row.len()], weight, row);
+            }
+        }
+        1 => add_in_panels::<S, 1>(simd, matrix, column, row),
+        _ => add_in_panels::<S, 2>(simd, matrix, column, row),
     }
 }
 
 #[inline(always)]
-fn add_to_panel<S: Simd, V: SimdFloat<S, Element = f64>, const N: usize>(
-    first: usize,
+fn add_in_panels<S: Simd, const N: usize>(
     simd: S,
     matrix: &mut [f64],
     column: &[f64],
     row: &[f64],
 ) {
-    let mut panel = [V::splat(simd, 0.0); N];
-    for (lanes, values) in panel.iter_mut().zip(row[first..].chunks_exact(V::LEN)) {
-        *lanes = V::from_slice(simd, values);
-    }
-    for (index, &weight) in column.iter().enumerate() {
-        let sums = &mut matrix[index * row.len() + first..][..N * V::LEN];
-        for (&lanes, sums) in panel.iter().zip(sums.chunks_exact_mut(V::LEN)) {
-            (V::from_slice(simd, sums) + lanes * weight).store_slice(sums);
+    const ZEROS_THEN_ONES: &[f64] = [[0.0; 2 * LANES], [1.0; 2 * LANES]].as_flattened();
+    for done in (0..row.len()).step_by(N * LANES) {
+        let (first, mut panel) = (done.min(row.len() - N * LANES), [splat(simd, 0.0); N]);
+        let (are_new, _) = ZEROS_THEN_ONES[2 * LANES - (done - first)..].as_chunks();
+        for ((lanes, cell), are_new) in
+            panel.iter_mut().zip(row[first..].as_chunks().0).zip(are_new)
+        {
+            *lanes = load(simd, cell) * load(simd, are_new);
+        }
+        for (index, &weight) in column.iter().enumerate() {
+            let (cells, _) = matrix[index * row.len() + first..][..N * LANES].as_chunks_mut();
+            for (lanes, cell) in panel.iter().zip(cells) {
+                store(lanes.mul_add(weight, load(simd, cell)), cell);
+            }
         }
     }
+}
+
+#[inline(always)]
+fn add_short(sum: &mut [f64], weight: f64, values: &[f64]) {
+    // Fours leave a shorter scalar tail than the compiler's own unrolling does.
+    let (fours, rest) = values.as_chunks::<4>();
+    let (sum_fours, sum_rest) = sum.as_chunks_mut::<4>();
+    for (sums, values) in sum_fours.iter_mut().zip(fours) {
+        *sums = std::array::from_fn(|lane| sums[lane] + weight * values[lane]);
+    }
+    sum_rest.iter_mut().zip(rest).for_each(|(sum, value)| *sum += weight * value);
 }
 
 #[inline(always)]
@@ -93,8 +102,17 @@ pub(super) fn add_scaled<S: Simd>(simd: S, sum: &mut [f64], weight: f64, values:
 }
 
 #[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+pub(super) fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let plain = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    if a.len() < LANES {
+        return plain(a, b);
+    }
+    let ((fours, rest), (others, other_rest)) = (a.as_chunks(), b[..a.len()].as_chunks());
+    let mut sums = f64x4::splat(simd, 0.0);
+    for (four, other) in fours.iter().zip(others) {
+        sums += f64x4::load_array_ref(simd, four) * f64x4::load_array_ref(simd, other);
+    }
+    sums.reduce_sum() + plain(rest, other_rest)
 }
 
 /// `covariance` ← Aᵀ × `covariance` × A.

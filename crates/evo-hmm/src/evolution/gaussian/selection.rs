@@ -66,7 +66,7 @@ impl Directions {
             let direction = &self.expression.as_slice()[index * traits..][..traits];
             let gain = &mut response.gains[index * traits..][..traits];
             combine_rows(simd, spare, direction, covariance);
-            let variance = 1.0 + dot(spare, direction);
+            let variance = 1.0 + dot(simd, spare, direction);
             let precision = variance.recip();
             for (gain, shared) in gain.iter_mut().zip(spare.iter_mut()) {
                 (*gain, *shared) = (*shared * precision, -*shared);
@@ -97,7 +97,8 @@ impl Directions {
             let weights =
                 self.whitening.as_slice()[index * count..][..=index].iter().zip(&self.columns);
             let optimum: f64 = weights.map(|(weight, &column)| weight * environment[column]).sum();
-            let lag = optimum - dot(mean, &self.expression.as_slice()[index * traits..][..traits]);
+            let lag =
+                optimum - dot(simd, mean, &self.expression.as_slice()[index * traits..][..traits]);
             add_scaled(simd, mean, lag, &response.gains[index * traits..][..traits]);
             squares += lag * lag * precision;
         }
