@@ -6,7 +6,7 @@ use evo_selection::counts::{Backtest, Dispersion, FitnessModel, Options};
 use super::file::{File, time_unit};
 use super::sheet::{CountsLayoutOptions, Sheet};
 use super::{figures, summary};
-use crate::cli::Usage;
+use crate::cli::{Usage, whole};
 use crate::input::{DataArgs, TimeScale, unknown};
 use crate::session::{Format, Session};
 
@@ -48,7 +48,7 @@ pub struct FitSelectionArgs {
     #[arg(long, conflicts_with = "population_size")]
     group_rates: bool,
     /// Add drift among N gene copies. It takes two types, and applies no dispersion factor
-    #[arg(long, value_name = "N", value_parser = whole_number)]
+    #[arg(long, value_name = "N", value_parser = whole::<u64>)]
     population_size: Option<u64>,
     /// Also fit without the last N units of time, and test that forecast on them
     #[arg(long, value_name = "N")]
@@ -61,12 +61,6 @@ pub struct FitSelectionArgs {
 enum DispersionRule {
     Auto,
     None,
-}
-
-/// Population sizes are often written as 1e6.
-fn whole_number(text: &str) -> Result<u64, &'static str> {
-    let number = text.parse::<f64>().ok().filter(|&number| number >= 0.0 && number.fract() == 0.0);
-    number.map(|number| number as u64).ok_or("give a whole number")
 }
 
 impl FitSelectionArgs {

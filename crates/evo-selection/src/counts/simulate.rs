@@ -69,6 +69,9 @@ impl Sweep {
         let mut sampler = Multinomial::default();
         let mut draw = |&(time, size): &(f64, u64)| {
             let elapsed = time - std::mem::replace(&mut now, time);
+            Error::check_each("the size of a sample", &[size as f64], "at most 1e12", |size| {
+                size <= MAX_COUNT
+            })?;
             Error::check_non_negative("the time between samples", &[elapsed])?;
             population.reweight(&rates.iter().map(|rate| rate * elapsed).collect::<Vec<_>>())?;
             if self.wander > 0.0 {
