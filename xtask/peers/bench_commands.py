@@ -79,7 +79,9 @@ def fit_hierarchy(folder: str) -> Timing:
 
 def fit_selection(folder: str) -> Timing:
     def fit() -> tuple[Any, Array]:
-        table = pd.read_csv(Path(folder, "variants.csv"), dtype="category").value_counts().unstack(fill_value=0)
+        table = (
+            pd.read_csv(Path(folder, "variants.csv"), dtype="category").value_counts().unstack(fill_value=0)
+        )
         dates = pd.to_datetime(table.index.astype(str))
         counts, design = table.to_numpy(float), np.vander((dates - dates.min()).days.to_numpy(float), 2)
         types, totals = counts.shape[1], counts.sum(1, keepdims=True)
@@ -133,7 +135,9 @@ def forecast(folder: str) -> Timing:
             states.append(states[-1] @ model.transmat_)
         return np.asarray(states[1:] @ model.means_)
 
-    return timed(run, lambda means: abs(output(folder)["sequences"][0]["steps"][0]["columns"][0]["mean"] - means[0, 0]))
+    return timed(
+        run, lambda means: abs(output(folder)["sequences"][0]["steps"][0]["columns"][0]["mean"] - means[0, 0])
+    )
 
 
 def simulate(folder: str) -> Timing:

@@ -47,7 +47,9 @@ def hmmlearn(task: str, rows: Array, model: dict[str, Any], implementation: str)
     return hmmlearn_task(task, data, lengths, model, implementation)
 
 
-def hmmlearn_task(task: str, data: Array, lengths: list[int], model: dict[str, Any], implementation: str) -> Timing:
+def hmmlearn_task(
+    task: str, data: Array, lengths: list[int], model: dict[str, Any], implementation: str
+) -> Timing:
     made = hmmlearn_model(model, implementation)
     if task == "forward":
         return timed(lambda: made.score(data, lengths), lambda total: total)

@@ -1,11 +1,11 @@
-"""The peers of what the headline cases leave out. numpy keeps a line for each type, which is its faster layout."""
+"""The peers of what the headline cases leave out. numpy is faster with a line for each type."""
 
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from dynamax.hidden_markov_model import hmm_posterior_sample, hmm_two_filter_smoother
+from dynamax.hidden_markov_model import hmm_filter, hmm_posterior_sample, hmm_two_filter_smoother
 from scipy.optimize import elementwise
 from scipy.special import gammaln, ndtr
 
@@ -29,7 +29,7 @@ def step_answer(result: tuple[Array, ...]) -> list[float]:
     return [*sizes / sizes.sum(), means[1].ravel()[0]]
 
 
-def elliptical(rows: Array, model: Model, weights: Array | None = None) -> Timing:
+def elliptical(rows: Array, model: Model, weights: Array | float = 1.0) -> Timing:
     """Full Gaussians or Student's t."""
     family, columns = model["family"], np.ascontiguousarray(rows.T)
     core, width = family.get("core", family), len(columns)
@@ -45,7 +45,9 @@ def elliptical(rows: Array, model: Model, weights: Array | None = None) -> Timin
             volumes += gammaln(degrees / 2) - gammaln((degrees + width) / 2) + width / 2 * np.log(degrees)
             scales = (degrees + width) / (degrees + squares)
             log_scales = np.log(scales)
-            shares = shares_of((degrees + width) / 2 * (log_scales - np.log1p(width / degrees)) - volumes, model)
+            shares = shares_of(
+                (degrees + width) / 2 * (log_scales - np.log1p(width / degrees)) - volumes, model
+            )
             pulls, tails = shares * scales, np.einsum("kn,kn->k", shares, log_scales)
         else:
             pulls = shares = shares_of(-0.5 * squares - volumes, model) * weights
@@ -62,7 +64,9 @@ def gappy_diag(rows: Array, model: Model) -> Timing:
     powers = np.hstack([present, values, values**2])
 
     def step() -> tuple[Array, ...]:
-        terms = np.hstack([-(means**2) / variances - np.log(variances), 2 * means / variances, -1 / variances])
+        terms = np.hstack(
+            [-(means**2) / variances - np.log(variances), 2 * means / variances, -1 / variances]
+        )
         shares = shares_of(0.5 * terms @ powers.T, model)
         counts, first, second = np.hsplit(shares @ powers, 3)
         return shares.sum(1), first / counts, second / counts
@@ -96,7 +100,7 @@ def gappy_full(rows: Array, model: Model) -> Timing:
 
 
 def linear_step(coefficients: Array, features: Array, model: Model) -> Timing:
-    """A family whose log likelihood is linear in features of the row, of which the first two are 1 and the row."""
+    """A family whose log likelihood is linear in some features. The first two are 1 and the value."""
 
     def step() -> tuple[Array, ...]:
         sums = shares_of(coefficients @ features, model) @ features.T
@@ -107,7 +111,9 @@ def linear_step(coefficients: Array, features: Array, model: Model) -> Timing:
 
 def poisson(rows: Array, model: Model) -> Timing:
     rates = np.array(model["family"]["rates"])
-    return linear_step(np.column_stack([-rates, np.log(rates)]), np.vstack([np.ones(len(rows)), rows.T]), model)
+    return linear_step(
+        np.column_stack([-rates, np.log(rates)]), np.vstack([np.ones(len(rows)), rows.T]), model
+    )
 
 
 def gamma(rows: Array, model: Model) -> Timing:
@@ -148,6 +154,21 @@ def compiled(run: Any, model: Model, data: Any, answer: Any) -> Timing:
     return timed(lambda: jax.block_until_ready(program(*inputs)), answer)
 
 
+def padded(task: str, rows: Array, lengths: list[int], model: Model) -> Timing:
+    """The forward pass alone, on sequences filled to one length with missing steps."""
+    assert task == "forward"
+    filled = np.full((len(lengths), max(lengths), rows.shape[1]), np.nan)
+    filled[np.arange(max(lengths)) < np.array(lengths)[:, None]] = rows
+
+    def run(initial: Any, transitions: Any, family: Model, sequences: Any) -> Any:
+        def one(rows: Any) -> Any:
+            return hmm_filter(initial, transitions, jnp.nan_to_num(log_likelihoods(family, rows)))
+
+        return jax.vmap(one)(sequences).marginal_loglik.sum()
+
+    return compiled(run, model, jnp.array(filled), lambda total: total)
+
+
 def gappy(rows: Array, model: Model) -> Timing:
     def run(initial: Any, transitions: Any, family: Model, rows: Any) -> Any:
         variances = family["covariances"]
@@ -167,7 +188,7 @@ def paths(rows: Array, model: Model, count: int) -> Timing:
 
 
 def hmm_sample(count: int, model: Model) -> Timing:
-    """All the random numbers are drawn outside the loop, which is faster than hmmlearn's or dynamax's `sample`."""
+    """The random numbers are drawn before the loop, which hmmlearn's and dynamax's `sample` do not do."""
 
     def run(_: Any, transitions: Any, family: Model, key: Any) -> Any:
         def step(state: Any, point: Any) -> tuple[Any, Any]:

@@ -17,14 +17,21 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 
     for task in ["forward", "Viterbi", "EM step"] {
         let label = format!("Sequences of 1 to 39 steps, {task}");
-        at_each_size(bench, &label, ROWS, &[("unequal", "hmmlearn")], |bench, rows| {
-            let lengths: Vec<usize> = (0..rows / 20).map(|index| 1 + index * 17 % 39).collect();
-            let data = model.sample_sequences(&lengths, 0)?.observations;
-            let rows = bench.rows(&data)?;
-            let arguments =
-                json!({ "task": task, "rows": rows, "lengths": lengths, "model": model });
-            Ok((time(task, &model, &data)?, arguments, 1e-4))
-        })?;
+        let peers = &[("unequal", "hmmlearn"), ("padded", "padded dynamax")];
+        at_each_size(
+            bench,
+            &label,
+            ROWS,
+            &peers[..1 + usize::from(task == "forward")],
+            |bench, rows| {
+                let lengths: Vec<usize> = (0..rows / 20).map(|index| 1 + index * 17 % 39).collect();
+                let data = model.sample_sequences(&lengths, 0)?.observations;
+                let rows = bench.rows(&data)?;
+                let arguments =
+                    json!({ "task": task, "rows": rows, "lengths": lengths, "model": model });
+                Ok((time(task, &model, &data)?, arguments, 1e-4))
+            },
+        )?;
     }
     at_each_size(bench, "Smoothing, 20% missing", ROWS, &[("gappy", "dynamax")], |bench, rows| {
         let data = with_gaps(&series(rows)?, 0.2)?;
