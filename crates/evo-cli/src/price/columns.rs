@@ -106,6 +106,20 @@ fn fitness<'a>(
             column.name()
         ))
     })?;
+    // Short values, such as the genotypes `Aa` and `AA`, differ by case on purpose.
+    let plain = |text: &str| text.trim_end_matches('.').to_lowercase();
+    let is_slip = |label: &&String| {
+        *label != value && value.chars().count() > 2 && plain(label) == plain(value)
+    };
+    let slip = symbols.labels.iter().find(is_slip);
+    if let Some(row) =
+        slip.and_then(|slip| (0..table.rows()).find(|&row| column.cell(row) == **slip))
+    {
+        bail!(column.error(
+            row,
+            format!("would have fitness 0, though it looks like `{value}`; spell them alike")
+        ));
+    }
     if symbols.labels.len() > 2 {
         let others: Vec<&str> =
             symbols.labels.iter().map(String::as_str).filter(|&label| label != value).collect();

@@ -69,3 +69,15 @@ fn errors_name_their_cause() {
     evo.refuses("price p.csv --fitness fate=dwon --traits a", &["`down`"]);
     evo.refuses("price p.csv --fitness w --traits a,b --offspring sum", &["--offspring"]);
 }
+
+#[test]
+fn a_slip_in_the_fit_value_does_not_count_as_death() {
+    let evo = Evo::new();
+    evo.write("p.csv", "fate,genotype,z\nalive,AA,1\ndead,Aa,2\nAlive,aa,4\n");
+    evo.refuses("price p.csv --fitness fate=alive --traits z", &["line 4", "`Alive`", "`alive`"]);
+    close(
+        &evo.json("price p.csv --fitness genotype=AA --traits z")["mean_fitness"],
+        1.0 / 3.0,
+        1e-12,
+    );
+}
