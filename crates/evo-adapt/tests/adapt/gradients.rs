@@ -129,3 +129,19 @@ fn a_constant_trait_and_the_square_of_a_binary_one_are_named() {
     assert!(message(&[0.0, 1.0, 1.0, 1.0]).starts_with("the square of trait 0 is collinear"));
     assert!(message(&[0.0, 0.0, 1.0, 1.0]).starts_with("the square of trait 0 is the same"));
 }
+
+#[test]
+fn a_collinear_term_is_named_with_the_remedy_for_its_kind() {
+    let message =
+        |table| Individuals::new(table).unwrap().gradients(&QUADRATIC).unwrap_err().to_string();
+    let first: Vec<f64> = (1..=50).map(f64::from).collect();
+    let with = |second: fn(&f64) -> f64| {
+        let mut table = noisy(50);
+        table.traits = vec![first.clone(), first.iter().map(second).collect()];
+        message(table)
+    };
+    assert!(with(|size| 2.0 * size).ends_with("leave one of them out"));
+    let reciprocal = with(|size| size.recip());
+    assert!(reciprocal.starts_with("the product of trait 0 and trait 1 is"), "{reciprocal}");
+    assert!(reciprocal.ends_with("in varied combinations"), "{reciprocal}");
+}

@@ -1,6 +1,6 @@
 use evo_ecology::{
-    Community, Dynamics, EquilibriumOptions, Gaussian, Mixture, Observations, Simplex, Stop,
-    TraitChange,
+    Community, Dynamics, EquilibriumOptions, FitOptions, Gaussian, Mixture, Observations, Simplex,
+    Stop, TraitChange,
 };
 use proptest::prelude::*;
 
@@ -92,6 +92,31 @@ fn a_species_below_the_smallest_float_keeps_its_place() {
     let dynamics = Dynamics { traits: TraitChange::Fixed, ..Default::default() };
     assert_eq!(community.evolve(&dynamics, 1000).unwrap(), Stop::Converged);
     assert_eq!(community.extinct(), [0]);
+}
+
+#[test]
+fn an_equilibrium_counts_its_rounds_and_says_when_they_ran_out() {
+    let resources = numbered(6);
+    let reach = |max_rounds| {
+        let options = EquilibriumOptions { max_rounds, ..Default::default() };
+        let equilibrium = niches(&[0.0, 0.3, 4.0], &resources).equilibrate(&options).unwrap();
+        (equilibrium.rounds, equilibrium.converged)
+    };
+    let (needed, converged) = reach(1000);
+    assert!(converged && needed > 1, "{needed} rounds");
+    assert_eq!([reach(needed - 1), reach(needed)], [(needed - 1, false), (needed, true)]);
+}
+
+#[test]
+fn icl_adds_twice_the_entropy_of_the_shares_to_bic() {
+    let resources = numbered(5).with_weights([2.0, 0.5, 0.0, 3.0, 1.0]).unwrap();
+    let mixture = niches(&[1.0, 2.5], &resources).mixture().clone();
+    let fit = mixture.climb(&resources, &FitOptions::steps(1)).unwrap();
+    let shares = fit.model.shares(&resources).unwrap();
+    let entropy =
+        |row: usize| resources.weight(row) * Simplex::new(&shares[row]).unwrap().entropy();
+    let expected = fit.bic() + 2.0 * (0..5).map(entropy).sum::<f64>();
+    assert_close(&[Mixture::icl(&fit, &resources).unwrap()], &[expected], 1e-12);
 }
 
 proptest! {

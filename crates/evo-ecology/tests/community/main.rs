@@ -2,6 +2,7 @@
 
 mod abundances;
 mod bad_input;
+mod gradient;
 mod traits;
 
 use approx::assert_abs_diff_eq;

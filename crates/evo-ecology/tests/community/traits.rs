@@ -63,6 +63,18 @@ fn d3_all_dynamics_share_their_fixed_point() {
 }
 
 #[test]
+fn evolution_comes_to_rest_far_from_the_origin() {
+    for origin in [-1e9, 1e9] {
+        let values = [-2.0, -1.0, 1.0, 2.0, 3.0].map(|value| origin + value);
+        let resources = Observations::from_series(values).unwrap();
+        let mut community = niches(&[origin - 1.0, origin + 1.0], &resources);
+        let stop = community.evolve(&centres_only(TraitChange::Optimum), 500).unwrap();
+        assert_eq!(stop, Stop::Converged);
+        assert_close(&centres(&community), &[origin - 1.432451775, origin + 2.000417051], 1e-5);
+    }
+}
+
+#[test]
 fn d4_niches_separate_only_past_the_threshold() {
     for (gap, end) in [(0.5, 0.0), (2.0, 1.998651346)] {
         let resources = Observations::from_series([-gap, gap]).unwrap();

@@ -34,6 +34,12 @@ fn a_stationary_fit_is_a_true_maximum() {
     let data = three_rates().sample(120, 2).unwrap().observations.with_lengths(&[6; 20]).unwrap();
     let (fit, none) =
         (three_rates().climb(&data, &FitOptions::default()).unwrap(), Frozen::default());
+    let untied = Hmm::new(
+        fit.model.initial().clone(),
+        fit.model.transitions().clone(),
+        fit.model.family().clone(),
+    );
+    assert!(fit.model.is_stationary() && !untied.unwrap().is_stationary());
     let values = fit.model.coordinates(&none).unwrap().values;
     for (coordinate, step) in
         (0..values.len()).flat_map(|coordinate| [(coordinate, 1e-3), (coordinate, -1e-3)])

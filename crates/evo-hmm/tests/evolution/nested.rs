@@ -107,6 +107,19 @@ fn the_rate_follows_a_change_of_pace() {
 }
 
 #[test]
+fn jitter_keeps_the_prior_even_on_a_log_scale_up_to_both_ends() {
+    let (range, mut rng) = (RateRange::new(1e-5, 1e-1).unwrap(), stream(4, 0));
+    for size in [0.5, 3.0] {
+        let mut shares = [0.0; 8];
+        for rate in range.sample(8000, &mut rng).unwrap() {
+            let moved = (0..5).fold(rate, |rate, _| range.jitter(rate, size, &mut rng));
+            shares[(2.0 * (moved / 1e-5).log10()) as usize] += 1.0 / 8000.0;
+        }
+        assert_close(&shares, &[0.125; 8], 0.015);
+    }
+}
+
+#[test]
 fn the_interval_holds_the_central_ninety_percent() {
     let rates: Vec<f64> = (0..101).map(|index| f64::from(index * 37 % 101) / 100.0).collect();
     let mut population = grid(&rates, Uniform::new(101, 0.0).unwrap(), Order::SelectFirst);

@@ -44,6 +44,17 @@ fn it_recovers_the_sizes_and_the_parameters_that_it_sampled_from() {
 }
 
 #[test]
+fn types_that_show_only_within_collectives_are_found() {
+    let family = Gaussian::univariate(&[0.0, 2.0, 4.0, 6.0], &[1.0; 4]).unwrap();
+    let interleaved = matrix(&[[0.5, 0.0, 0.5, 0.0], [0.0, 0.5, 0.0, 0.5]]);
+    let truth = Hierarchy::new([0.5, 0.5], interleaved, family).unwrap();
+    let data = truth.sample(&[25; 20], 0).unwrap().observations;
+    let sizes = Hierarchy::select(&data, truth.family(), 1..=2, None, &few_starts()).unwrap();
+    let best = &sizes.best().model;
+    assert_eq!((best.weights().len(), best.family().means().len()), (2, 4));
+}
+
+#[test]
 fn a_rare_collective_is_found_among_large_groups() {
     let cells = Poisson::new([1.0, 10.0, 40.0]).unwrap();
     let compositions = matrix(&[[0.6, 0.3, 0.1], [0.3, 0.6, 0.1], [0.3, 0.3, 0.4]]);

@@ -6,6 +6,7 @@ mod hierarchy;
 mod population;
 mod price;
 mod simulation;
+mod textbook;
 mod transition;
 
 use approx::assert_relative_eq;

@@ -1,6 +1,6 @@
 use evo_core::random::stream;
 use evo_mls::fitness::Series;
-use evo_mls::{Grouping, Level, Structure};
+use evo_mls::{Grouping, Level, MAX_EXHAUSTIVE_TYPES, Structure};
 
 use super::*;
 
@@ -79,6 +79,39 @@ fn the_greedy_search_finds_three_specialists_among_many_types() {
         (&best.grouping.groups()[0][..], best.grouping.groups().len()),
         (&[0, 7, 14][..], 18)
     );
+}
+
+#[test]
+fn the_greedy_search_does_as_well_as_joining_the_best_pair_while_that_pays() {
+    let types = MAX_EXHAUSTIVE_TYPES + 1;
+    for seed in 0..5 {
+        let rng = &mut stream(seed, 0);
+        let rows: Vec<_> = (0..12).map(|_| positive(types, rng)).collect();
+        let free = free(&positive(types, rng), &rows);
+        let evidence = |groups: &Vec<Vec<usize>>| {
+            free.pooled(&Grouping::new(types, groups).unwrap(), 1.0)
+                .unwrap()
+                .log_evidence(12)
+                .unwrap()
+        };
+        let better = |groups: &Vec<Vec<usize>>| {
+            let pairs =
+                (0..groups.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
+            let joined = pairs.map(|(first, last)| {
+                let mut groups = groups.clone();
+                let members = groups.remove(last);
+                groups[first].extend(members);
+                (evidence(&groups), groups)
+            });
+            let (score, best) = joined.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            (score > evidence(groups)).then_some(best)
+        };
+        let alone = (0..types).map(|own| vec![own]).collect();
+        let expected = evidence(&std::iter::successors(Some(alone), better).last().unwrap());
+        let found =
+            free.best_grouping(1.0).unwrap().log_bayes_factor + free.log_evidence(12).unwrap();
+        assert!(found >= expected - 1e-12, "seed {seed}: {found} is below {expected}");
+    }
 }
 
 #[test]
