@@ -9,7 +9,12 @@ const FAR: f64 = 100.0;
 impl Scale {
     /// Onto the line along which this scale is even.
     pub(super) fn straighten(&self, value: f64) -> f64 {
-        if matches!(self, Self::Log) { value.log10() } else { value }
+        // Inlined, the logarithm would be taken on every scale, and then thrown away.
+        #[inline(never)]
+        fn log10(value: f64) -> f64 {
+            value.log10()
+        }
+        if matches!(self, Self::Log) { log10(value) } else { value }
     }
 }
 

@@ -108,43 +108,55 @@ pub struct Dot {
 /// At most `most` dots, and the side of the cell that each stands for. A lone point keeps its dot.
 pub fn dots(points: impl Points, area: Area, most: usize) -> (Vec<Dot>, f64) {
     let seen = points.clone().filter(|(at, _)| area.contains(*at));
-    let lone = |(at, colour): (Point, &'static str)| Dot { at, colour, points: 1, lead: 1 };
     if points.len() <= most {
-        return (seen.map(lone).collect(), 0.0);
+        return (seen.map(Dot::lone).collect(), 0.0);
     }
-    let mut cell = 2.0;
-    loop {
-        let [across, down] = [area.width, area.height].map(|length| (length / cell) as usize + 1);
-        let mut cells: Vec<Option<Dot>> = vec![None; across * down];
-        for point @ ([x, y], colour) in seen.clone() {
-            let [column, row] = [x - area.x, y - area.y].map(|pixels| (pixels / cell) as usize);
-            match &mut cells[row.min(down - 1) * across + column.min(across - 1)] {
-                Some(dot) => dot.vote(colour),
-                empty => *empty = Some(lone(point)),
-            }
+    let (mut cell, most) = (2.0, most.max(1));
+    let mut dots = gather(seen.clone(), area, cell);
+    while dots.len() > most {
+        // The dots are far fewer than the points, and show almost as well how large a cell has to be.
+        let mut count = dots.len();
+        while count > most - most / 16 {
+            cell *= (count as f64 / most as f64).sqrt().max(1.1);
+            count = gather(dots.iter().map(|dot| (dot.at, dot.colour)), area, cell).len();
         }
-        let mut dots: Vec<Dot> = cells.into_iter().flatten().collect();
-        if dots.len() <= most.max(1) {
-            // Crowded dots sit at the centres of their cells, so that they cover them evenly.
-            for dot in dots.iter_mut().filter(|dot| dot.points > 3) {
-                let centre =
-                    |at: f64, from: f64| from + (((at - from) / cell).floor() + 0.5) * cell;
-                dot.at = [centre(dot.at[0], area.x), centre(dot.at[1], area.y)];
-            }
-            return (dots, cell);
-        }
-        cell *= (dots.len() as f64 / most.max(1) as f64).sqrt().max(1.1);
+        dots = gather(seen.clone(), area, cell);
     }
+    // Crowded dots sit at the centres of their cells, so that they cover them evenly.
+    for dot in dots.iter_mut().filter(|dot| dot.points > 3) {
+        let centre = |at: f64, from: f64| from + (((at - from) / cell).floor() + 0.5) * cell;
+        dot.at = [centre(dot.at[0], area.x), centre(dot.at[1], area.y)];
+    }
+    (dots, cell)
+}
+
+/// A dot for each square cell that holds any of the points.
+fn gather(points: impl Iterator<Item = (Point, &'static str)>, area: Area, cell: f64) -> Vec<Dot> {
+    let [across, down] = [area.width, area.height].map(|length| (length / cell) as usize + 1);
+    let mut cells: Vec<Option<Dot>> = vec![None; across * down];
+    points.for_each(|point @ ([x, y], colour)| {
+        let [column, row] = [x - area.x, y - area.y].map(|pixels| (pixels / cell) as u32 as usize);
+        match &mut cells[row.min(down - 1) * across + column.min(across - 1)] {
+            Some(dot) => dot.vote(colour),
+            empty => *empty = Some(Dot::lone(point)),
+        }
+    });
+    cells.into_iter().flatten().collect()
 }
 
 impl Dot {
+    fn lone((at, colour): (Point, &'static str)) -> Self {
+        Self { at, colour, points: 1, lead: 1 }
+    }
+
     /// Boyer and Moore's majority vote.
     fn vote(&mut self, colour: &'static str) {
         self.points += 1;
         if self.lead == 0 {
             self.colour = colour;
         }
-        self.lead = if self.colour == colour { self.lead + 1 } else { self.lead - 1 };
+        let is_same = std::ptr::eq(self.colour, colour) || self.colour == colour;
+        self.lead = if is_same { self.lead + 1 } else { self.lead - 1 };
     }
 }
 

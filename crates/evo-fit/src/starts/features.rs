@@ -87,8 +87,15 @@ impl Features {
                     .for_each(|(value, earlier)| *value -= overlap * earlier);
             }
             let length = dot(&values, &values).sqrt();
-            let scale = if length > 1e-9 { length.recip() } else { 0.0 };
-            axes.push(values.into_iter().map(|value| value * scale).collect());
+            if length > 1e-9 {
+                axes.push(values.into_iter().map(|value| value / length).collect());
+            }
+            if axes.len() + 1 >= self.rows() {
+                break;
+            }
+        }
+        if axes.is_empty() {
+            axes.push(vec![0.0; self.rows()]);
         }
         Self::from_axes(&axes, self.weights.clone())
     }
