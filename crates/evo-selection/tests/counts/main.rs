@@ -7,6 +7,7 @@ mod forecast;
 mod groups;
 mod input;
 mod separation;
+mod spread;
 
 use evo_core::random::stream;
 use evo_selection::counts::{Counts, Dispersion, FitnessModel, Options, Record, Sweep};
