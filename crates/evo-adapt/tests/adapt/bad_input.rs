@@ -64,3 +64,17 @@ fn sizes_past_the_limits_are_refused_before_allocation() {
         assert!(matches!(error, Error::Limit { .. }), "{error}");
     }
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_stored_variation_is_checked_in_each_of_its_forms() {
+    let read = serde_json::from_str::<Variation>;
+    for (text, response) in
+        [("2", [2.0, 2.0]), ("[2, 3]", [2.0, 3.0]), ("[[2, 1], [1, 3]]", [3.0, 4.0])]
+    {
+        crate::assert_close(&read(text).unwrap().response(&[1.0; 2]).unwrap(), &response, 1e-14);
+    }
+    for bad in ["-2", "[2, -3]", "[[1, 2], [2, 1]]"] {
+        assert!(read(bad).is_err(), "{bad}");
+    }
+}

@@ -29,6 +29,8 @@ fn c3_a_skewed_cloud_moves_where_the_gradient_is_zero() {
     let cloud = Cloud::new(&[[-1.0], [2.0]], Simplex::from_weights([2.0, 1.0]).unwrap()).unwrap();
     let response = cloud.select(&|z: &[f64]| (1.0 - z[0] * z[0] / 8.0).ln()).unwrap();
     assert_close(&[response.change[0], response.predicted[0]], &[-1.0 / 3.0, 0.0], 1e-10);
+    let elsewhere = Cloud::new(&[[4.0], [7.0]], Simplex::from_weights([2.0, 1.0]).unwrap());
+    assert_close(&elsewhere.unwrap().mean_after(&response), &[5.0 - 1.0 / 3.0], 1e-10);
 }
 
 #[test]

@@ -7,6 +7,7 @@ fn sizes_are_allowed_from_one_up_to_their_limit() {
     assert_refused(Error::check_size("rows", 0, 5), "there are no rows");
     assert_eq!([1, 5].map(|rows| Error::check_size("rows", rows, 5)), [Ok(()), Ok(())]);
     assert_refused(Error::check_size("rows", 6, 5), "6 rows are too many: the limit is 5");
+    assert_refused(Error::check_size("rows", usize::MAX, 5), "over 10^");
     assert_refused(Error::check_shape("the width", 2, 3), "the width: expected 2, found 3");
 }
 

@@ -37,3 +37,14 @@ fn a_resource_that_no_species_can_use_is_named() {
     let species = Mixture::new([1.0], Categorical::new(&[[1.0, 0.0]]).unwrap()).unwrap();
     assert_eq!(Community::new(species, &numbered(2)).unwrap_err(), Error::Impossible { row: 1 });
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_stored_mixture_is_checked() {
+    let read = serde_json::from_value::<evo_ecology::Mixture<evo_ecology::Gaussian>>;
+    let mixture = niches(&[0.0, 1.0], &numbered(2)).mixture().clone();
+    let mut stored = serde_json::to_value(&mixture).unwrap();
+    assert_eq!(read(stored.clone()).unwrap(), mixture);
+    stored["weights"] = serde_json::json!([1.0]);
+    assert!(read(stored).is_err());
+}

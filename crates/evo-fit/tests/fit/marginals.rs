@@ -1,7 +1,9 @@
-//! One column's distribution, against statrs and closed forms.
+//! The distribution of one column or two, against statrs and closed forms.
 
 use approx::assert_relative_eq;
-use evo_fit::{Categorical, Family, Gamma, Gaussian, Marginal, Poisson, Simplex, StudentT};
+use evo_fit::{
+    Categorical, Covariance, Family, Gamma, Gaussian, Marginal, Poisson, Simplex, StudentT,
+};
 use statrs::distribution::{self, ContinuousCDF, DiscreteCDF};
 
 #[track_caller]
@@ -57,4 +59,17 @@ fn a_residual_is_a_standard_score_and_a_count_takes_the_middle_of_its_step() {
     assert!(residual(&gaussian, f64::NAN).is_nan());
     let middle = distribution::Normal::standard().inverse_cdf(2.0 * (-2f64).exp());
     assert_relative_eq!(residual(&Poisson::new([2.0]).unwrap(), 1.0), middle, epsilon = 1e-9);
+}
+
+#[test]
+fn two_columns_have_their_part_of_the_covariance() {
+    let (means, entries) = ([[0.0; 3]], [4.0, 0.5, -3.0, 0.5, 1.0, 0.0, -3.0, 0.0, 9.0]);
+    for (shape, covariances, both) in
+        [(Covariance::Full, &entries[..], -3.0), (Covariance::Diag, &[4.0, 1.0, 9.0], 0.0)]
+    {
+        let family = Gaussian::new(shape, &means, covariances).unwrap();
+        assert_eq!(family.pair_covariance(0, [2, 0]), Ok([[9.0, both], [both, 4.0]]));
+        assert_eq!(family.correlation(0, [2, 0]), Ok(both / 6.0));
+        assert!(family.correlation(1, [0, 1]).is_err() && family.correlation(0, [0, 3]).is_err());
+    }
 }

@@ -148,3 +148,15 @@ fn mismatched_input_is_an_error() {
     assert!(model.forecast(model.initial(), 1, f64::NAN).is_err());
     assert!(model.forecast(&evo_hmm::Simplex::uniform(3).unwrap(), 1, 0.9).is_err());
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_stored_model_is_checked_and_a_stationary_one_starts_in_its_long_run() {
+    let read = serde_json::from_value::<Hmm<Categorical>>;
+    let mut stored = serde_json::to_value(reference()).unwrap();
+    assert_eq!(read(stored.clone()).unwrap(), reference());
+    stored["initial"] = serde_json::json!([1.0]);
+    assert!(read(stored.clone()).is_err());
+    stored["stationary"] = true.into();
+    assert_close(read(stored).unwrap().initial(), &[2.0 / 3.0, 1.0 / 3.0], 1e-15);
+}

@@ -22,7 +22,9 @@ fn g2_total_variation_can_rise() {
     let fitness = Constant::new([1.0, 9.0]).unwrap();
     let found =
         run(&shares(&[1.0, 0.0]), &fitness, &reference(), 1).forgetting(&shares(&[9.0, 1.0]), 0.01);
-    assert_close(&found.unwrap().distance, &[0.1, 0.35], 1e-15);
+    let found = found.unwrap();
+    assert_close(&found.distance, &[0.1, 0.35], 1e-15);
+    assert_eq!(found.within_from(0.2), None);
 }
 
 #[test]
@@ -33,6 +35,7 @@ fn g3_dobrushins_coefficient_does_not_bound_the_filter() {
         .forgetting(&shares(&[0.0, 1.0]), 0.01)
         .unwrap();
     assert_close(&found.distance, &[1.0, 0.4, 0.2], 1e-15);
+    assert_eq!([1.0, 0.3, 0.1].map(|gap| found.within_from(gap)), [Some(0), Some(2), None]);
     assert_close(&found.bound.unwrap(), &[1.0, 0.5, 0.25], 1e-15);
 }
 

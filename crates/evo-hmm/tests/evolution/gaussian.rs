@@ -60,7 +60,7 @@ fn units_change_only_the_density() {
 #[test]
 fn any_shape_with_missing_values_follows_the_textbook_equations() {
     let mut rng = stream(5, 0);
-    for (traits, columns) in [(2, 3), (3, 1), (4, 4), (8, 5), (11, 6)] {
+    for (traits, columns) in [(2, 3), (3, 1), (4, 4), (8, 5), (11, 6), (19, 20)] {
         let mut random =
             |rows, columns| DMatrix::from_fn(rows, columns, |_, _| rng.random_range(-1.0..1.0));
         let [mut p, q, r] = [traits, traits, columns]
@@ -81,6 +81,7 @@ fn any_shape_with_missing_values_follows_the_textbook_equations() {
             Order::MutateFirst,
         );
         let found = dual.unwrap().run(&Observations::from_matrix(&data).unwrap()).unwrap();
+        assert_close(&[found.log_evidence()], &[found.log_mean_fitness().iter().sum()], 1e-9);
         for (time, (mean, covariance)) in found.means().zip(found.covariances()).skip(1).enumerate()
         {
             (m, p) = (a.transpose() * m, a.transpose() * p * &a + &q);

@@ -107,6 +107,13 @@ fn the_rate_follows_a_change_of_pace() {
 }
 
 #[test]
+fn a_grid_runs_from_end_to_end_in_equal_steps_or_ratios() {
+    assert_close(&RateRange::even_grid(0.1, 0.7, 4).unwrap(), &[0.1, 0.3, 0.5, 0.7], 1e-15);
+    let ratios = RateRange::new(0.1, 0.8).unwrap().grid(4).unwrap();
+    assert_close(&ratios, &[0.1, 0.2, 0.4, 0.8], 1e-15);
+}
+
+#[test]
 fn jitter_keeps_the_prior_even_on_a_log_scale_up_to_both_ends() {
     let (range, mut rng) = (RateRange::new(1e-5, 1e-1).unwrap(), stream(4, 0));
     for size in [0.5, 3.0] {

@@ -108,3 +108,9 @@ fn the_sizes_tried_are_those_asked_for_that_can_differ() {
         assert_eq!(sizes.collect::<Vec<_>>(), expected);
     }
 }
+
+#[test]
+fn the_prior_of_a_row_is_each_weight_times_its_composition() {
+    let joint = model().to_population().unwrap().joint().unwrap();
+    assert_close(&joint, &[0.42, 0.21, 0.07, 0.03, 0.06, 0.21]);
+}

@@ -28,6 +28,7 @@ fn f8_pooling_pays_when_the_environment_varies() {
         let [z_free, z_grouped] = [&free, &grouped].map(|one| one.log_evidence(end).unwrap().exp());
         let (factor, share) = (contest.log_bayes_factor[end].exp(), contest.grouped_share[end]);
         assert_close(&[z_free, z_grouped, factor, share], &expected);
+        assert_eq!(contest.favours_grouping(), expected[2] > 1.0);
 
         let (mut both, fitness) = grouped.beside(&free, 0.5, Level::new("type", 0..2)).unwrap();
         (0..end).for_each(|generation| _ = both.select(&fitness, generation).unwrap());

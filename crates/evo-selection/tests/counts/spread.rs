@@ -105,6 +105,28 @@ fn exact_frequencies_are_followed_however_far_drift_takes_them() {
 }
 
 #[test]
+fn each_sample_of_a_drifting_model_drifts_anew() {
+    let model = drifting(&[[5e5, 5e5]; 5], 1000);
+    let squared_change = |seed| {
+        let sample = model.sample(5_000_000, &mut stream(seed, 0)).unwrap();
+        let second = sample.series()[0].counts_of(1).unwrap().to_vec();
+        ((second[4] - second[0]) / 1e6).powi(2)
+    };
+    // Each of the four generations adds p (1 − p) / N.
+    assert_relative_eq!(
+        (0..400).map(squared_change).sum::<f64>() / 400.0,
+        1e-3,
+        max_relative = 0.25
+    );
+}
+
+#[test]
+fn the_mean_shares_are_those_of_all_the_counts() {
+    let model = fit(&counts(&[[50.0, 30.0, 20.0], [90.0, 150.0, 60.0], [10.0, 70.0, 20.0]]), 0);
+    assert_relative_eq!(model.mean_shares()[..], [0.3, 0.5, 0.2][..], epsilon = 1e-9);
+}
+
+#[test]
 fn a_rate_converts_to_a_doubling_time_and_an_advantage() {
     let at = |rate| Estimate { rate, interval: [None, Some(3f64.ln())], ..Estimate::default() };
     let times =

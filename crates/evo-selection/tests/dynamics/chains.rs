@@ -16,6 +16,13 @@ fn finite<'a>(
 }
 
 #[test]
+fn the_work_of_fixations_is_a_walk_for_each_pair_unless_the_chain_is_dense() {
+    let work = |size, process| Drift { size, process, ..Drift::default() }.fixation_work(4);
+    assert_eq!(PROCESSES.map(|process| work(100, process)), [6000.0, 600.0, 600.0]);
+    assert_eq!(work(2000, Process::WrightFisher), 12_000.0);
+}
+
+#[test]
 fn a_lone_cooperator_is_unlikely_but_not_impossible() {
     let dilemma = game([[3, 0], [5, 1]]);
     let fate = |size| finite(&dilemma, 2, size, Process::Imitation).fixation(0, 1, 1).unwrap();

@@ -86,6 +86,7 @@ fn mutation_at_a_rate_relaxes_exponentially() {
 fn negative_payoffs_with_mutation_stay_on_the_simplex() {
     let (payoff, kernel) = (game([[-5, -3], [-9, -4]]), mutation([[9, 1], [2, 8]]));
     let flow = Flow::game(&payoff).with_mutation(&kernel).unwrap();
+    assert_eq!([flow.death_rate(), Flow::constant(&[2.0]).unwrap().death_rate()], [9.0, 0.0]);
     let run = flow.run(&simplex(&[1.0, 0.0]), &lasting(100.0)).unwrap();
     assert!(run.frequencies().skip(1).all(|row| row[1] > 0.0 && Simplex::new(row).is_ok()));
     assert_within(&flow.velocity(&simplex(run.last())).unwrap(), &[0.0; 2], 1e-9);

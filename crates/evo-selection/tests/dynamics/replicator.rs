@@ -12,6 +12,7 @@ fn a1_one_generation_is_bayes_rule() {
     let run = run(&Constant::new([0.2, 0.5, 0.8]).unwrap(), &[3.0, 2.0, 1.0], 1).unwrap();
     assert_close(run.last(), &[1.0 / 4.0, 5.0 / 12.0, 1.0 / 3.0]);
     assert_close(&[run.log_evidence()], &[0.4f64.ln()]);
+    assert_close(run.log_mean_fitness(), &[0.4f64.ln()]);
     let gained = simplex(run.last()).kl(&simplex(&[3.0, 2.0, 1.0])).unwrap();
     assert_close(run.information_gained(), &[gained]);
 }
