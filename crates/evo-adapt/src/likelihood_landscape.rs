@@ -94,7 +94,7 @@ impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
     fn survey(&self, traits: &[f64], wants_gradient: bool) -> Result<(f64, Option<Vec<f64>>)> {
         Error::check_shape("the number of traits", self.start.values.len(), traits.len())?;
         let Ok(family) = self.family(traits) else { return Ok((f64::NEG_INFINITY, None)) };
-        let start = || (0.0, Statistics::new(&family));
+        let start = || (0.0, vec![0.0; family.statistics_len()]);
         let pieces = fold_blocks(
             &family,
             &[0.0],
@@ -104,7 +104,7 @@ impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
                 *total += weighted_total(weights, table.line(0));
                 if wants_gradient {
                     table.line_mut(0).copy_from_slice(weights);
-                    sums.add(&family, block, table);
+                    family.accumulate(block, table, sums);
                 }
                 Ok(())
             },
@@ -112,11 +112,10 @@ impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
         let (mut total, mut sums) = start();
         for (part, its_sums) in &pieces {
             total += part;
-            sums.merge(its_sums);
+            sums.iter_mut().zip(its_sums).for_each(|(sum, part)| *sum += part);
         }
         total += self.prior.map_or(Ok(0.0), |prior| prior.log_fitness(traits))?;
-        let all =
-            (wants_gradient && total.is_finite()).then(|| family.gradient(sums.values())).flatten();
+        let all = (wants_gradient && total.is_finite()).then(|| family.gradient(&sums)).flatten();
         Ok((total / self.total_weight, all.map(|all| self.of_traits(all, traits)).transpose()?))
     }
 

@@ -93,6 +93,16 @@ fn add_diagonal<S: Simd, const MISSING: bool>(
         }));
         offsets.push(if MISSING { 0.0 } else { scale * spread.log_normalizer() });
     }
+    if let [column] = columns {
+        for (index, (&term, &offset)) in terms.iter().zip(&offsets).enumerate() {
+            for (cell, values) in table.cells_mut(index).iter_mut().zip(*column) {
+                let square =
+                    add_square::<S, MISSING>(splat(simd, -offset), load(simd, values), term);
+                store(load(simd, cell) - square, cell);
+            }
+        }
+        return;
+    }
     let cells = columns[0].len();
     for first in (0..cells - cells % STRIP).step_by(STRIP) {
         add_strip::<S, STRIP, MISSING>(simd, &terms, &offsets, columns, first, table);
@@ -115,19 +125,25 @@ fn add_strip<S: Simd, const N: usize, const MISSING: bool>(
     for (index, &offset) in offsets.iter().enumerate() {
         let terms = &terms[index * columns.len()..];
         let mut squares = [splat(simd, -offset); N];
-        for (column, &[slope, intercept, constant]) in columns.iter().zip(terms) {
+        for (column, &term) in columns.iter().zip(terms) {
             for (square, cell) in squares.iter_mut().zip(&column[first..first + N]) {
-                let z = load(simd, cell).mul_add(slope, intercept);
-                *square = match MISSING {
-                    true => z.is_nan().select(*square, z.mul_add(z, *square - constant)),
-                    false => z.mul_add(z, *square),
-                };
+                *square = add_square::<S, MISSING>(*square, load(simd, cell), term);
             }
         }
         for (cell, square) in cells[index * stride + first..][..N].iter_mut().zip(squares) {
             store(load(simd, cell) - square, cell);
         }
     }
+}
+
+#[inline(always)]
+fn add_square<S: Simd, const MISSING: bool>(
+    sum: Lanes<S>,
+    values: Lanes<S>,
+    [slope, intercept, constant]: [f64; 3],
+) -> Lanes<S> {
+    let z = values.mul_add(slope, intercept);
+    if MISSING { z.is_nan().select(sum, z.mul_add(z, sum - constant)) } else { z.mul_add(z, sum) }
 }
 
 #[simd]
