@@ -1,9 +1,9 @@
 //! The recursive Price equation: one covariance for each level of nesting.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
+use std::hash::Hash;
 
 use evo_core::{Error, Result, Simplex};
+use foldhash::HashMap;
 
 /// Which units the rows of a table belong to, at each level.
 ///
@@ -33,10 +33,12 @@ impl Nesting {
         for (level, column) in columns.iter().map(AsRef::as_ref).enumerate() {
             let what = format!("the number of labels at level {level}");
             Error::check_shape(&what, rows, column.len())?;
-            let (mut known, mut outer_of) = (HashMap::with_hasher(QuickHash::new()), Vec::new());
+            let (mut known, mut outer_of) = (HashMap::default(), Vec::new());
             for (unit, label) in rows_tier.unit_of.iter_mut().zip(column) {
-                *unit = *known.entry((*unit, label)).or_insert_with(|| {
-                    outer_of.push(*unit);
+                let key = (*unit, label);
+                *unit = known.get(&key).copied().unwrap_or_else(|| {
+                    known.insert(key, outer_of.len());
+                    outer_of.push(key.0);
                     outer_of.len() - 1
                 });
             }
@@ -69,71 +71,52 @@ impl Nesting {
         Error::check_finite("trait value", values)?;
         let (mean_fitness, mean_value) = (weights.mean(fitness)?, weights.mean(values)?);
         Error::check_positive("mean fitness", &[mean_fitness])?;
-        let mut members = Members {
-            weights: weights.clone(),
-            fitness: fitness.iter().map(|own| (own - mean_fitness) / mean_fitness).collect(),
-            values: values.iter().map(|own| own - mean_value).collect(),
-        };
-        let mut terms = Vec::new();
+        let rows = weights.iter().zip(fitness).zip(values).map(|((&weight, own), value)| Member {
+            weight,
+            fitness: own - mean_fitness,
+            value: value - mean_value,
+        });
+        let (mut terms, mut units) = (Vec::new(), Vec::new());
         for tier in self.tiers.iter().rev() {
-            let units = members.pooled(tier)?;
-            for (member, (own_fitness, value)) in
-                members.fitness.iter_mut().zip(&mut members.values).enumerate()
-            {
-                let unit = tier.unit_of[member];
-                *own_fitness -= units.fitness[unit];
-                *value -= units.values[unit];
-            }
-            terms.push(members.weights.covariance(&members.fitness, &members.values)?);
-            members = units;
+            let within;
+            (within, units) = if terms.is_empty() {
+                tier.pool(rows.clone())
+            } else {
+                tier.pool(units.iter().copied())
+            };
+            terms.push(within / mean_fitness);
         }
         terms.reverse();
         Ok(terms)
     }
 }
 
-type QuickHash = BuildHasherDefault<Multiplicative>;
-
-/// The standard hasher would take most of the time of the whole equation.
-#[derive(Default)]
-struct Multiplicative(u64);
-
-impl Hasher for Multiplicative {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            let mut word = [0; 8];
-            word[..chunk.len()].copy_from_slice(chunk);
-            let product = u128::from(self.0 ^ u64::from_le_bytes(word)) * 0x9e37_79b9_7f4a_7c15;
-            self.0 = product as u64 ^ (product >> 64) as u64;
-        }
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
+/// The abundance of a row or a unit, with its mean fitness and trait less the whole population's.
+#[derive(Clone, Copy, Default)]
+struct Member {
+    weight: f64,
+    fitness: f64,
+    value: f64,
 }
 
-/// The abundance, mean fitness and mean trait of each unit at one level.
-struct Members {
-    weights: Simplex,
-    fitness: Vec<f64>,
-    values: Vec<f64>,
-}
-
-impl Members {
-    fn pooled(&self, tier: &Tier) -> Result<Self> {
-        let mut sums = vec![[0.0; 3]; tier.units];
-        for (member, &weight) in self.weights.iter().enumerate() {
-            let [total, fitness, value] = &mut sums[tier.unit_of[member]];
-            *total += weight;
-            *fitness += weight * self.fitness[member];
-            *value += weight * self.values[member];
+impl Tier {
+    /// The covariance of fitness and trait within the units, and the units as members of the next tier.
+    fn pool(&self, members: impl Iterator<Item = Member> + Clone) -> (f64, Vec<Member>) {
+        let mut units = vec![Member::default(); self.units];
+        for (member, &unit) in members.clone().zip(&self.unit_of) {
+            let sums = &mut units[unit];
+            sums.weight += member.weight;
+            sums.fitness += member.weight * member.fitness;
+            sums.value += member.weight * member.value;
         }
-        let means = |index: usize| {
-            sums.iter().map(|sum| if sum[0] > 0.0 { sum[index] / sum[0] } else { 0.0 }).collect()
+        for unit in units.iter_mut().filter(|unit| unit.weight > 0.0) {
+            (unit.fitness, unit.value) = (unit.fitness / unit.weight, unit.value / unit.weight);
+        }
+        let product = |(member, &unit): (Member, &usize)| {
+            member.weight
+                * (member.fitness - units[unit].fitness)
+                * (member.value - units[unit].value)
         };
-        let weights = Simplex::from_weights(sums.iter().map(|sum| sum[0]).collect::<Vec<f64>>())?;
-        Ok(Self { weights, fitness: means(1), values: means(2) })
+        (members.zip(&self.unit_of).map(product).sum(), units)
     }
 }
