@@ -22,8 +22,10 @@ pub fn fold_blocks<T: Send>(
 ) -> Result<Vec<T>> {
     likelihood.check(data)?;
     evo_core::Error::check_shape("the number of types", likelihood.types(), offsets.len())?;
-    let least = MIN_TASK_WORK / (offsets.len() * data.columns()).max(1);
     let block_rows = Block::rows_for(offsets.len() + data.columns() + 1);
+    // Each piece sets up its own tables, which takes several blocks to repay.
+    let repaid = (4 * block_rows).min(data.rows().div_ceil(2));
+    let least = repaid.max(MIN_TASK_WORK / (offsets.len() * data.columns()).max(1));
     let task_rows = data.rows().div_ceil(MAX_TASKS).max(least).next_multiple_of(block_rows);
     let task = |(mut state, rows): (T, Range<usize>)| {
         let (mut buffer, mut table) = (BlockBuffer::new(data), Table::default());

@@ -83,12 +83,17 @@ impl<'a> Column<'a> {
                 spellings.len() - 1
             };
             // A short cell and its length fit in one number, which is hashed and compared without a branch.
-            *code = *match (text[..place.end].last_chunk(), place.len()) {
+            *code = match (text[..place.end].last_chunk(), place.len()) {
                 (Some(&window), length @ ..16) => {
-                    let cell = u128::from_le_bytes(window) & !(u128::MAX >> (8 * length));
-                    short.entry(cell | length as u128).or_insert_with(add)
+                    let key =
+                        u128::from_le_bytes(window) & !(u128::MAX >> (8 * length)) | length as u128;
+                    // Most cells are known, and `get` finds those faster than `entry` does.
+                    short
+                        .get(&key)
+                        .copied()
+                        .unwrap_or_else(|| *short.entry(key).or_insert_with(add))
                 }
-                _ => long.entry(&text[place.clone()]).or_insert_with(add),
+                _ => *long.entry(&text[place.clone()]).or_insert_with(add),
             };
         }
         spellings
