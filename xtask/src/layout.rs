@@ -16,10 +16,11 @@ pub const LIBRARIES: [(&str, &[&str]); 7] = [
     ("evo-mls", &["evo-core", "evo-fit"]),
 ];
 
-/// All that a library may take from outside. The command's dependencies are not among them.
-const NUMERICAL: [&str; 9] = [
+/// All that a library may take from outside. Nothing for files, arguments or terminals is among it.
+const FROM_OUTSIDE: [&str; 10] = [
     "fearless_simd",
     "fearless_simd_macros",
+    "foldhash",
     "nalgebra",
     "rand",
     "rand_distr",
@@ -58,7 +59,7 @@ pub fn check() -> Result<()> {
             known.with_context(|| format!("{} has no place in the layout", package.name))?;
         for Dependency { name, kind } in &package.dependencies {
             let for_tests = kind.as_deref() == Some("dev") && !name.starts_with("evo-");
-            let allowed = for_tests || below.contains(&&**name) || NUMERICAL.contains(&&**name);
+            let allowed = for_tests || below.contains(&&**name) || FROM_OUTSIDE.contains(&&**name);
             ensure!(allowed, "{} must not depend on {name}", package.name);
         }
     }
