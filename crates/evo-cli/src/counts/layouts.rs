@@ -73,7 +73,7 @@ impl Sheet {
             let repeats = (0..table.rows()).filter(|&row| !seen.insert(key(row))).count();
             let mut numbers = unused.iter().filter(|column| column.kind() == Kind::Numbers);
             let is_likely =
-                |column: &&Column| 2 * repeats < table.rows() || is_named(column, LIKELY_COUNT);
+                |column: &&Column| 2 * repeats < table.rows() || column.is_named(LIKELY_COUNT);
             match (counts, numbers.find(is_likely)) {
                 (None, Some(numbers)) => bail!(
                     "{} has no column of counts by a usual name: try --count {}, or remove that column if each row is one individual",
@@ -138,8 +138,8 @@ impl Sheet {
                 .columns()
                 .filter(|column| ![Some(time), group, total].contains(&Some(*column)))
             {
-                let is_counter = is_named(&column, TIME)
-                    || is_named(&column, &["month"])
+                let is_counter = column.is_named(TIME)
+                    || column.is_named(&["month"])
                     || (table.rows() >= ROWS_OF_A_COUNTER && column.counts_rows());
                 match column.kind() {
                     Kind::Text if !column.is_identifier() => bail!(
@@ -275,10 +275,6 @@ fn add_other(total: Column, values: &mut Vec<f64>, labels: &mut Vec<String>) -> 
         values.extend(rest);
     }
     Ok(())
-}
-
-fn is_named(column: &Column, names: &[&str]) -> bool {
-    names.iter().any(|name| name.eq_ignore_ascii_case(column.name()))
 }
 
 fn name(column: &Column) -> String {

@@ -87,8 +87,7 @@ impl Column<'_> {
             );
             first.len() > 10 && share_of_even_steps(&first, 0.03) >= 0.8
         };
-        let is_named_so = OCCASIONS.iter().any(|name| name.eq_ignore_ascii_case(self.name()));
-        is_named_so || self.is_identifier() || self.counts_rows() || is_clock()
+        self.is_named(&OCCASIONS) || self.is_identifier() || self.counts_rows() || is_clock()
     }
 
     /// The values in these rows of the file, up to the first that is no number.

@@ -36,6 +36,11 @@ impl<'a> Column<'a> {
         &self.table.header()[self.index]
     }
 
+    /// Whether it has one of these names, in any letter case.
+    pub fn is_named(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| name.eq_ignore_ascii_case(self.name()))
+    }
+
     pub fn index(&self) -> usize {
         self.index
     }
