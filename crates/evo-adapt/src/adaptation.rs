@@ -1,5 +1,5 @@
 use evo_core::simd::dot;
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 use crate::landscape::{check_traits, gradient};
 use crate::{Landscape, Variation};
@@ -194,7 +194,7 @@ impl Adaptation {
                     return Ok(Move { to, fraction, backtracked, distance });
                 }
             } else if self.overshoot == Overshoot::Refuse {
-                return Err(Error::unsolvable(format!(
+                return Err(Reason::NoConvergence.error(format!(
                     "the step is too large: log fitness would go from {} to {log_fitness}; use less variation, \
                      or backtrack",
                     from.log_fitness

@@ -1,4 +1,4 @@
-use evo_core::{Error, Result, Simplex, parallel};
+use evo_core::{Error, Reason, Result, Simplex, parallel};
 
 use crate::Price;
 use crate::price::relative_fitness;
@@ -157,7 +157,7 @@ impl Individuals {
         let constant =
             |&index: &usize| self.deviations[index] <= 2.0 * f64::EPSILON * self.means[index].abs();
         (0..self.means.len()).find(constant).map_or(Ok(()), |index| {
-            Err(Error::unsolvable(format!(
+            Err(Reason::Collinear.error(format!(
                 "{} is the same in every individual, so selection cannot act on it; leave it out",
                 self.name(index)
             )))

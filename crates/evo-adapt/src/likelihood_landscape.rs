@@ -1,5 +1,5 @@
 use evo_core::simd::dot;
-use evo_core::{Error, Observations, Result};
+use evo_core::{Error, Observations, Reason, Result};
 use evo_fit::{Coordinates, Family, Frozen, Statistics, fold_blocks};
 
 use crate::landscape::gradient;
@@ -31,9 +31,8 @@ impl<'a, F: Family + Clone> LikelihoodLandscape<'a, F> {
         Error::check_size("parameters left to adapt", start.values.len(), usize::MAX)?;
         if let Some(index) = start.values.iter().position(|value| !value.is_finite()) {
             let name = start.names[index];
-            return Err(Error::unsolvable(format!(
-                "`{name}` holds a 0, which no gradient can move; start above 0"
-            )));
+            return Err(Reason::Unsupported
+                .error(format!("`{name}` holds a 0, which no gradient can move; start above 0")));
         }
         let all = family.coordinates(&Frozen::default())?.names;
         let free = all.iter().map(|name| !frozen.contains(name)).collect();

@@ -1,4 +1,4 @@
-use evo_core::{Error, LogSimplex, Result, log_add_exp};
+use evo_core::{Error, LogSimplex, Reason, Result, log_add_exp};
 use nalgebra::{DMatrix, DVector};
 
 use crate::landscape::check_traits;
@@ -19,7 +19,7 @@ impl Peak {
     pub fn new(optimum: &[f64], covariance: &Variation) -> Result<Self> {
         check_traits(optimum)?;
         let factor = covariance.matrix(optimum.len())?.cholesky().ok_or_else(|| {
-            Error::unsolvable("the covariance of a peak must be positive definite")
+            Reason::InvalidCovariance.error("the covariance of a peak must be positive definite")
         })?;
         let optimum = DVector::from_column_slice(optimum);
         Ok(Self { optimum, precision: factor.inverse(), log_height: 0.0 })

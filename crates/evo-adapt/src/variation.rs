@@ -1,4 +1,4 @@
-use evo_core::{Error, Result, numeric};
+use evo_core::{Error, Reason, Result, numeric};
 use nalgebra::{DMatrix, DVector};
 
 /// G: the heritable variances and covariances of the traits.
@@ -52,7 +52,7 @@ impl Variation {
         let widths = covariance.diagonal().map(f64::sqrt);
         let eigen = correlations.symmetric_eigen();
         if eigen.eigenvalues.min() < -ROUNDING {
-            return Err(Error::unsolvable(
+            return Err(Reason::InvalidCovariance.error(
                 "the covariance matrix is not positive semidefinite: its covariances are too large for its variances",
             ));
         }

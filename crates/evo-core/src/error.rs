@@ -30,9 +30,58 @@ pub enum Error {
     /// A model gives a row of the observations probability zero. Rows count from 0.
     #[error("row {row} is impossible under the model")]
     Impossible { row: usize },
-    /// The problem has no answer as posed. The message says why, and what to try.
-    #[error("{0}")]
-    Unsolvable(String),
+    /// The problem has no answer as posed.
+    #[error("{}", .0.message)]
+    Unsolvable(Explanation),
+}
+
+/// The kinds of [`Error::Unsolvable`], for a caller that must tell them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A name or an entry is given twice.
+    Duplicate,
+    /// A name is not one of the data's or the model's.
+    UnknownName,
+    /// The parts of an input do not fit together.
+    Malformed,
+    /// The method does not allow this model, option or kind of data.
+    Unsupported,
+    /// There are too few rows, types, groups or times.
+    TooLittleData,
+    /// A variable is constant, or a combination of the others.
+    Collinear,
+    /// A covariance matrix is not symmetric, or not positive definite where it must be.
+    InvalidCovariance,
+    /// A chain has states that never reach each other, and so no single long run.
+    Reducible,
+    /// A step would make a level depend on more than its parents in the graph.
+    NotFactorable,
+    /// Fitness, or the likelihood, is zero or undefined at all that was tried.
+    NoViableChoice,
+    /// A number is too large or too small for a float.
+    Overflow,
+    /// An iteration does not settle.
+    NoConvergence,
+    /// A reason of the caller's own, from [`Error::unsolvable`].
+    Other,
+}
+
+impl Reason {
+    /// An [`Error::Unsolvable`] of this kind.
+    pub fn error(self, message: impl Into<String>) -> Error {
+        Error::Unsolvable(Explanation { reason: self, message: message.into() })
+    }
+}
+
+/// What an [`Error::Unsolvable`] holds. It prints as its message.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Explanation {
+    /// The kind of problem.
+    pub reason: Reason,
+    /// Why there is no answer, and what to try.
+    pub message: String,
 }
 
 fn in_generation(generation: Option<usize>) -> String {
@@ -52,9 +101,23 @@ impl Error {
         Self::Empty { what: what.into() }
     }
 
-    /// An [`Error::Unsolvable`].
+    /// An [`Error::Unsolvable`] for [`Reason::Other`].
     pub fn unsolvable(message: impl Into<String>) -> Self {
-        Self::Unsolvable(message.into())
+        Reason::Other.error(message)
+    }
+
+    /// The kind of an [`Error::Unsolvable`].
+    pub fn reason(&self) -> Option<Reason> {
+        if let Self::Unsolvable(explanation) = self { Some(explanation.reason) } else { None }
+    }
+
+    /// Fails with [`Error::Value`] unless `index` is below `len`.
+    pub fn check_index(what: &str, index: usize, len: usize) -> Result<()> {
+        if index < len {
+            Ok(())
+        } else {
+            Err(Self::value(what, index as f64, format!("below {len}")))
+        }
     }
 
     /// Fails with [`Error::Shape`] unless the sizes agree.

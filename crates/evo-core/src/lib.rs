@@ -4,6 +4,8 @@ mod block;
 mod column_summary;
 mod error;
 pub mod fitness;
+#[doc(hidden)]
+pub mod graph;
 mod information;
 mod likelihood;
 mod log_simplex;
@@ -22,14 +24,17 @@ pub mod simd;
 mod simplex;
 pub mod stationary;
 mod stochastic;
+mod stored;
 mod student;
 mod table;
+#[doc(hidden)]
+pub mod univariate;
 
 pub use block::Block;
 #[doc(hidden)]
 pub use block::BlockBuffer;
 pub use column_summary::ColumnSummary;
-pub use error::{Error, Result};
+pub use error::{Error, Explanation, Reason, Result};
 pub use fitness::Fitness;
 pub use likelihood::{Likelihood, LogLikelihoodTable};
 pub use log_simplex::{LogSimplex, log_add_exp, log_sum_exp};
@@ -45,6 +50,6 @@ pub use table::Table;
 pub mod prelude {
     pub use crate::{
         Abundances, Error, Fitness, Likelihood, LogLikelihoodTable, LogSimplex, Mutation,
-        Observations, Order, Result, Simplex, StochasticMatrix, fitness, nalgebra, random,
+        Observations, Order, Reason, Result, Simplex, StochasticMatrix, fitness, nalgebra, random,
     };
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use crate::{Error, Result};
+use crate::{Error, Reason, Result};
 
 /// The gradient by central differences, or by one-sided ones at the edge of where `function` is finite.
 ///
@@ -33,34 +33,6 @@ pub fn finite_differences(
     (0..point.len()).map(slope).collect()
 }
 
-/// Where `function` crosses 0 between two points, each given with its value. The second is the first guess.
-///
-/// It ends when the two sides are within `width` of each other, or the value is within `height` of 0. The method is
-/// false position in the Illinois form, which keeps either side from sticking.
-#[doc(alias("false position", "regula falsi"))]
-pub fn root(
-    mut function: impl FnMut(f64) -> Result<f64>,
-    [mut old, mut new]: [(f64, f64); 2],
-    width: f64,
-    height: f64,
-) -> Result<f64> {
-    const MAX_STEPS: usize = 100;
-    for _ in 0..MAX_STEPS {
-        if old.1.is_nan() || new.1.is_nan() {
-            break;
-        }
-        if new.1.abs() <= height || (new.0 - old.0).abs() <= width {
-            return Ok(new.0);
-        }
-        let share = new.1 / (new.1 - old.1);
-        let point = new.0 + (old.0 - new.0) * if share > 0.0 && share < 1.0 { share } else { 0.5 };
-        let value = function(point)?;
-        old = if (value > 0.0) == (new.1 > 0.0) { (old.0, old.1 / 2.0) } else { new };
-        new = (point, value);
-    }
-    Err(Error::unsolvable("the search along the likelihood did not settle"))
-}
-
 /// The correlations of a covariance matrix, on which a test does not depend on the units.
 ///
 /// Fails unless the matrix is square, finite and symmetric, with no negative variance. A variance of 0 gives
@@ -78,7 +50,7 @@ pub fn correlations(what: &str, covariance: &DMatrix<f64>) -> Result<DMatrix<f64
         _ => (entry / widths[row] / widths[column]).clamp(-2.0, 2.0),
     });
     if (&correlations - correlations.transpose()).iter().any(|gap| gap.abs() > ROUNDING) {
-        return Err(Error::unsolvable(format!("{what} is not symmetric")));
+        return Err(Reason::InvalidCovariance.error(format!("{what} is not symmetric")));
     }
     Ok(correlations)
 }

@@ -148,7 +148,8 @@ impl Observations {
         (0..self.rows()).filter(observed).map(|row| self.weight(row)).sum()
     }
 
-    /// A copy of these runs of rows, each as a sequence of its own.
+    /// A subsample: a copy of these runs of rows, each as a sequence of its own.
+    #[doc(alias = "subsample")]
     pub fn excerpt(&self, runs: &[Range<usize>]) -> Result<Self> {
         if let Some(run) = runs.iter().find(|run| run.start > run.end || run.end > self.rows()) {
             return Err(Error::value(

@@ -2,7 +2,7 @@ use std::ops::Deref;
 
 use rand::{Rng, RngExt};
 
-use crate::{Error, LogSimplex, Result};
+use crate::{Error, LogSimplex, Reason, Result};
 
 /// The abundances of the types in a population: non-negative, and summing to 1.
 ///
@@ -59,9 +59,7 @@ impl Simplex {
 
     /// A population of the one type `index`.
     pub fn pure(types: usize, index: usize) -> Result<Self> {
-        if index >= types {
-            return Err(Error::value("the type", index as f64, format!("below {types}")));
-        }
+        Error::check_index("the type", index, types)?;
         Ok(Self((0..types).map(|other| f64::from(other == index)).collect()))
     }
 
@@ -83,10 +81,9 @@ impl Simplex {
         let mut sorted = order.to_vec();
         sorted.sort_unstable();
         if !sorted.is_sorted_by(|a, b| a < b) || sorted.last() >= Some(&self.len()) {
-            return Err(Error::unsolvable(format!(
-                "{order:?} is no order of {} types",
-                self.len()
-            )));
+            return Err(
+                Reason::Malformed.error(format!("{order:?} is no order of {} types", self.len()))
+            );
         }
         let kept: Vec<f64> = order.iter().map(|&index| self[index]).collect();
         if kept.len() == self.len() { Ok(Self(kept)) } else { Self::from_weights(kept) }

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
 
 use crate::random::Random;
-use crate::simd::dot_in_lanes;
+use crate::simd::{add_rows, dot_in_lanes};
 use crate::{Error, Mutation, Result, Simplex};
 
 /// A matrix whose every row is a [`Simplex`]: row = from (parent), column = to (offspring).
@@ -103,11 +103,7 @@ impl Mutation for StochasticMatrix {
     fn offspring(&self, abundances: &mut [f64]) {
         let parents = abundances.to_vec();
         abundances.fill(0.0);
-        dispatch!(Level::new(), _ => for (row, parent) in self.0.iter().zip(parents) {
-            for (child, probability) in abundances.iter_mut().zip(row.iter()) {
-                *child += parent * probability;
-            }
-        });
+        add_rows(abundances, parents.into_iter().zip(self.0.iter().map(|row| &row[..])));
     }
 
     fn mutant(&self, parent: usize, rng: &mut Random) -> usize {

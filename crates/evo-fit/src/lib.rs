@@ -6,11 +6,11 @@ mod driver;
 mod families;
 mod family;
 mod marginal;
+mod outliers;
 mod parameters;
 mod sample;
 mod starts;
 mod statistics;
-mod strays;
 
 #[doc(hidden)]
 pub use blocks::fold_blocks;
@@ -21,21 +21,22 @@ pub use driver::{
 };
 pub use evo_core::prelude::*;
 pub use evo_core::{Block, Table};
-pub use families::{BuiltIn, Categorical, Covariance, Gamma, Gaussian, Poisson, Product, StudentT};
+pub use families::{BuiltIn, Covariance, Product, built_in::*};
 pub use family::{Collapse, Family, Support};
 pub use marginal::Marginal;
+pub use outliers::strays;
 pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
 pub use sample::Sample;
 pub use starts::Start;
 pub use statistics::Statistics;
-pub use strays::strays;
 
 /// What the user of any fitted model needs. Every model crate that has families re-exports it.
 pub mod prelude {
     pub use evo_core::prelude::*;
 
+    pub use crate::families::built_in::*;
     pub use crate::{
-        Categorical, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Gamma, Gaussian,
-        Parameters, Poisson, Product, Sample, SizeChoice, Stop, StudentT,
+        Covariance, Distributions, Family, Fit, FitOptions, Frozen, Parameters, Product, Sample,
+        SizeChoice, Stop,
     };
 }

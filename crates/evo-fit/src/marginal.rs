@@ -1,4 +1,4 @@
-use evo_core::{Error, Result, Simplex, numeric};
+use evo_core::{Error, Result, Simplex, univariate};
 
 use crate::{Family, Support};
 
@@ -14,13 +14,7 @@ impl<'a> Marginal<'a> {
     /// The mixture of a family's types at these abundances.
     pub fn new(family: &'a dyn Family, abundances: &'a Simplex, column: usize) -> Result<Self> {
         Error::check_shape("the number of abundances", family.types(), abundances.len())?;
-        if column >= family.columns() {
-            return Err(Error::value(
-                "the column",
-                column as f64,
-                format!("below {}", family.columns()),
-            ));
-        }
+        Error::check_index("the column", column, family.columns())?;
         Ok(Self { family, abundances, column })
     }
 
@@ -56,7 +50,7 @@ impl<'a> Marginal<'a> {
                 let excess = |value| Ok(self.cdf(value) - probability);
                 let [width, height] =
                     [value(high).abs(), probability].map(|size| 2.0 * f64::EPSILON * size);
-                match numeric::root(excess, ends, width, height) {
+                match univariate::root(excess, ends, width, height) {
                     Ok(quantile) => return quantile,
                     Err(_) => has_tried = true,
                 }

@@ -1,6 +1,6 @@
 //! Parameters by name, and as unconstrained coordinates: what freezing, acceleration and gradients need.
 
-use evo_core::{LogSimplex, Result, Simplex, StochasticMatrix};
+use evo_core::{LogSimplex, Reason, Result, Simplex, StochasticMatrix};
 
 /// The names of the parameters that a fit leaves as they are, such as `means` or `transitions`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,10 +27,8 @@ impl Frozen {
         known.dedup();
         match self.0.iter().find(|name| !known.contains(&name.as_str())) {
             None => Ok(()),
-            Some(name) => Err(evo_core::Error::unsolvable(format!(
-                "cannot freeze `{name}`: the parameters are {}",
-                known.join(", ")
-            ))),
+            Some(name) => Err(Reason::UnknownName
+                .error(format!("cannot freeze `{name}`: the parameters are {}", known.join(", ")))),
         }
     }
 }

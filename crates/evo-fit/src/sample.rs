@@ -27,9 +27,7 @@ impl Sample {
         Error::check_size("cells to sample", rows.saturating_mul(columns), Self::MAX_CELLS)?;
         let rng = &mut random::stream(seed, 0);
         let types: Vec<usize> = (0..rows).map(|_| next_type(rng)).collect();
-        if let Some(&index) = types.iter().find(|&&index| index >= family.types()) {
-            return Err(Error::value("a type", index as f64, format!("below {}", family.types())));
-        }
+        types.iter().try_for_each(|&index| Error::check_index("a type", index, family.types()))?;
         let mut values = vec![0.0; rows * columns];
         let mut parts: Vec<_> =
             values.chunks_mut(rows).map(|column| column.chunks_mut(CHUNK)).collect();

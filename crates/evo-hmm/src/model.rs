@@ -9,11 +9,7 @@ use crate::engine::Chain;
 /// any [`Likelihood`] for inference, and a [`Family`] for fitting, forecasts and sampling.
 #[doc(alias("hidden Markov model", "regimes", "GaussianHMM"))]
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "serde",
-    serde(try_from = "Stored<F>", bound(deserialize = "F: Likelihood + serde::Deserialize<'de>"))
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Hmm<F> {
     pub(crate) initial: Simplex,
     pub(crate) transitions: StochasticMatrix,
@@ -112,25 +108,8 @@ impl<F: Family> Hmm<F> {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored<F> {
-    initial: Simplex,
-    transitions: StochasticMatrix,
-    family: F,
-    #[serde(default)]
-    stationary: bool,
-}
-
-#[cfg(feature = "serde")]
-impl<F: Likelihood> TryFrom<Stored<F>> for Hmm<F> {
-    type Error = Error;
-
-    fn try_from(Stored { initial, transitions, family, stationary }: Stored<F>) -> Result<Self> {
-        if stationary {
-            Self::stationary(transitions, family)
-        } else {
-            Self::new(initial, transitions, family)
-        }
-    }
+evo_core::deserialize_checked! {
+    Hmm<F: Likelihood> {
+        initial: Simplex, transitions: StochasticMatrix, family: F, #[serde(default)] stationary: bool
+    } => if stationary { Self::stationary(transitions, family) } else { Self::new(initial, transitions, family) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 /// The most cells in a joint table, or in any table that a factored population needs on the way.
 pub const MAX_CELLS: usize = 1 << 25;
@@ -44,12 +44,14 @@ impl Levels {
         let levels = levels.into();
         Error::check_size("levels", levels.len(), MAX_LEVELS)?;
         if let Some(name) = first_repeat(levels.iter().map(|level| &level.name)) {
-            return Err(Error::unsolvable(format!("two levels are named `{name}`")));
+            return Err(Reason::Duplicate.error(format!("two levels are named `{name}`")));
         }
         for Level { name, types } in &levels {
             Error::check_size(&format!("types at level `{name}`"), types.len(), MAX_CELLS)?;
             if let Some(twice) = first_repeat(types) {
-                return Err(Error::unsolvable(format!("level `{name}` has two types `{twice}`")));
+                return Err(
+                    Reason::Duplicate.error(format!("level `{name}` has two types `{twice}`"))
+                );
             }
         }
         Ok(Self { sizes: levels.iter().map(|level| level.types.len()).collect(), levels })
@@ -100,12 +102,11 @@ impl Levels {
     }
 
     pub(crate) fn check(&self, levels: &[usize]) -> Result<()> {
-        if let Some(&level) = levels.iter().find(|&&level| level >= self.len()) {
-            return Err(Error::value("the level", level as f64, format!("below {}", self.len())));
-        }
+        levels.iter().try_for_each(|&level| Error::check_index("the level", level, self.len()))?;
         match first_repeat(levels) {
             Some(&level) => {
-                Err(Error::unsolvable(format!("level `{}` is listed twice", self[level].name)))
+                Err(Reason::Duplicate
+                    .error(format!("level `{}` is listed twice", self[level].name)))
             }
             None => Ok(()),
         }

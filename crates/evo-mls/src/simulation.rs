@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use evo_core::{Error, Mutation, Order, Result, Simplex};
+use evo_core::{Mutation, Order, Reason, Result, Simplex};
 
 use crate::{Factored, FitnessFactors, JointPopulation, Levels};
 
@@ -61,7 +61,7 @@ impl State {
         match self {
             Self::Table(table) => on_table(table),
             Self::Factored(factored) => match on_factors(factored) {
-                Err(broken @ Error::Unsolvable(_)) => {
+                Err(broken) if broken.reason() == Some(Reason::NotFactorable) => {
                     let mut table = factored.to_population().map_err(|_| broken)?;
                     let result = on_table(&mut table)?;
                     *self = Self::Table(table);

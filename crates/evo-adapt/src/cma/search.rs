@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use evo_core::{Error, Result, parallel};
+use evo_core::{Error, Reason, Result, parallel};
 
 use super::{Cma, CmaOptions, CmaStop};
 use crate::{Cloud, Landscape, Variation};
@@ -81,7 +81,8 @@ pub fn maximize(
         cma = Cma::on_stream(start, variation, &next_run, runs as u64)?;
     }
     let (traits, log_fitness, stop) = best.ok_or_else(|| {
-        Error::unsolvable("every mutant's fitness was NaN or -inf; start where fitness is defined")
+        Reason::NoViableChoice
+            .error("every mutant's fitness was NaN or -inf; start where fitness is defined")
     })?;
     Ok(Maximum { traits, log_fitness, evaluations, runs, stop })
 }

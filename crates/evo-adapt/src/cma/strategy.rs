@@ -3,7 +3,7 @@
 use std::slice::ChunksExact;
 
 use evo_core::random::{Random, stream};
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -84,9 +84,8 @@ impl Cma {
         Error::check_non_negative("the tolerance", &[options.tolerance])?;
         let shape = variation.matrix(traits)?;
         let factor = factor_of(&shape).ok_or_else(|| {
-            Error::unsolvable(
-                "CMA-ES needs variation in every direction: G must be positive definite",
-            )
+            Reason::InvalidCovariance
+                .error("CMA-ES needs variation in every direction: G must be positive definite")
         })?;
         let mut cma = Self {
             rates: Rates::new(traits, size),

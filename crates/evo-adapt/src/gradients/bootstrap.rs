@@ -1,7 +1,7 @@
 //! Percentile intervals from resamples of the individuals.
 
 use evo_core::random::{Random, stream};
-use evo_core::{Error, Result, parallel};
+use evo_core::{Error, Reason, Result, parallel};
 use rand::RngExt;
 use rand_distr::Binomial;
 use statrs::statistics::{Data, OrderStatistics};
@@ -33,7 +33,7 @@ pub(super) fn set_intervals(
     let draws: Vec<Vec<f64>> = draws.into_iter().flatten().collect();
     let failed = resamples - draws.len();
     if 2 * failed > resamples {
-        return Err(Error::unsolvable(format!(
+        return Err(Reason::TooLittleData.error(format!(
             "{failed} of {resamples} resamples have collinear traits or no fitness: there are too few \
              individuals for a bootstrap"
         )));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use evo_core::{Block, Error, Result, Table, parallel};
+use evo_core::{Block, Error, Reason, Result, Table, parallel};
 use nalgebra::DMatrix;
 
 use super::GradientOptions;
@@ -25,7 +25,7 @@ impl<'a> Design<'a> {
         let design = Self { individuals, pairs };
         let (rows, terms) = (individuals.population().len(), design.terms());
         if rows <= terms {
-            return Err(Error::unsolvable(format!(
+            return Err(Reason::TooLittleData.error(format!(
                 "{terms} gradient(s) need at least {} complete rows, but there are {rows}",
                 terms + 1
             )));

@@ -1,6 +1,6 @@
 //! Least squares by sweeping in one term after another, which shows the first term that adds nothing.
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 use nalgebra::DMatrix;
 
 use super::design::Design;
@@ -58,7 +58,7 @@ impl Design<'_> {
         } else {
             "quadratic gradients need traits that take three values or more, in varied combinations"
         };
-        Error::unsolvable(if names.is_empty() {
+        Reason::Collinear.error(if names.is_empty() {
             format!("{name} is the same in every individual; {advice}")
         } else {
             format!(

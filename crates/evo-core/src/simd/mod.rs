@@ -125,6 +125,19 @@ pub fn dot_in_lanes<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     (sums[0] + sums[1]).reduce_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+/// `sums` += `weight` × `values`, over the shorter of the two. It is vectorized with the kernel that calls it.
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], weight: f64, values: &[f64]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+}
+
+/// `sums` += Σ weight × row.
+pub fn add_rows<'a>(sums: &mut [f64], rows: impl IntoIterator<Item = (f64, &'a [f64])>) {
+    dispatch!(Level::new(), _ => for (weight, row) in rows {
+        add_scaled(sums, weight, row);
+    });
+}
+
 /// The sum of a line's cells, inside a kernel.
 #[inline(always)]
 pub fn total<S: Simd>(simd: S, cells: &[Cell]) -> f64 {

@@ -1,7 +1,8 @@
 use super::arithmetic::Logs;
 use super::band::{Band, Envelope};
 use super::{closed_class, log_weights, plain_weights};
-use crate::{Error, LogSimplex, Result, log_add_exp, log_sum_exp, simd};
+use crate::graph::Graph;
+use crate::{Error, LogSimplex, Reason, Result, log_add_exp, log_sum_exp, simd};
 
 /// A Markov chain held as the logs of its possible moves, however unlikely they are.
 ///
@@ -60,7 +61,7 @@ impl Chain {
     /// `question` may ask the result for any number of expectations, which share one elimination.
     pub fn absorption<T>(&self, question: impl FnOnce(&Absorption) -> Result<T>) -> Result<T> {
         if !self.closed_class().is_ok_and(|class| class == [0]) {
-            return Err(Error::unsolvable("the chain may never be absorbed"));
+            return Err(Reason::Reducible.error("the chain may never be absorbed"));
         }
         let envelope = &self.envelope()?;
         let band = Band::eliminate(envelope, |from| self.links[from].iter().copied());
@@ -70,17 +71,9 @@ impl Chain {
     fn closed_class(&self) -> Result<Vec<usize>> {
         let targets = |from: usize| self.links[from].iter().map(|&(to, _)| to);
         let states = self.links.len();
-        let mut ends = vec![0; states + 1];
-        (0..states).flat_map(targets).for_each(|to| ends[to] += 1);
-        (0..states).for_each(|state| ends[state + 1] += ends[state]);
-        let (mut sources, mut starts) = (vec![0; ends[states]], ends);
-        for from in 0..states {
-            for to in targets(from) {
-                starts[to] -= 1;
-                sources[starts[to]] = from;
-            }
-        }
-        closed_class(states, targets, |to| sources[starts[to]..starts[to + 1]].iter().copied())
+        let reversed = (0..states).flat_map(|from| targets(from).map(move |to| [to, from]));
+        let sources = Graph::new(states, reversed);
+        closed_class(states, targets, |to| sources.successors(to))
     }
 
     fn within(&self, class: &[usize]) -> Self {

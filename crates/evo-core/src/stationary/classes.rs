@@ -1,6 +1,7 @@
 //! Which states a chain stays in.
 
-use crate::{Error, Result};
+use crate::graph::{depth_first, reachable};
+use crate::{Reason, Result};
 
 /// The states of the one closed class, given where each state leads and where it is reached from.
 pub(super) fn closed_class<T: Iterator<Item = usize>, S: Iterator<Item = usize>>(
@@ -13,36 +14,18 @@ pub(super) fn closed_class<T: Iterator<Item = usize>, S: Iterator<Item = usize>>
     for state in 0..states {
         if !seen[state] {
             root = state;
-            mark_reachable(state, &mut seen, &sources);
+            depth_first(state, &sources, &mut seen, |_| ());
         }
     }
     if root > 0 {
-        seen.fill(false);
-        mark_reachable(root, &mut seen, &sources);
+        seen = reachable(states, root, &sources);
     }
     if let Some(apart) = seen.iter().position(|&reaches_root| !reaches_root) {
-        return Err(Error::unsolvable(format!(
+        return Err(Reason::Reducible.error(format!(
             "the chain is reducible (state {apart} never leads to state {root}, nor back), so it has no single \
              stationary distribution"
         )));
     }
-    seen.fill(false);
-    mark_reachable(root, &mut seen, targets);
-    Ok((0..states).filter(|&state| seen[state]).collect())
-}
-
-fn mark_reachable<N: Iterator<Item = usize>>(
-    start: usize,
-    seen: &mut [bool],
-    neighbours: impl Fn(usize) -> N,
-) {
-    seen[start] = true;
-    let mut pending = vec![start];
-    while let Some(current) = pending.pop() {
-        for next in neighbours(current) {
-            if !std::mem::replace(&mut seen[next], true) {
-                pending.push(next);
-            }
-        }
-    }
+    let inside = reachable(states, root, targets);
+    Ok((0..states).filter(|&state| inside[state]).collect())
 }

@@ -39,3 +39,14 @@ fn only_an_extinction_names_its_generation() {
     assert!(extinction.in_generation(7).to_string().ends_with("dies out in generation 7"));
     assert_eq!(Error::empty("rows").in_generation(7), Error::empty("rows"));
 }
+
+#[test]
+fn an_unsolvable_problem_tells_its_kind_apart_from_its_words() {
+    let islands = evo_core::StochasticMatrix::identity(2).unwrap();
+    assert_eq!(islands.stationary().unwrap_err().reason(), Some(evo_core::Reason::Reducible));
+    assert_eq!(Error::empty("rows").reason(), None);
+    let own = Error::unsolvable("no maximum");
+    assert_eq!(own.reason(), Some(evo_core::Reason::Other));
+    assert!(matches!(&own, Error::Unsolvable(why) if why.to_string() == own.to_string()));
+    assert_eq!(own.to_string(), "no maximum");
+}

@@ -1,6 +1,7 @@
 use approx::assert_relative_eq;
 use evo_core::Error;
-use evo_core::numeric::{correlations, finite_differences, root};
+use evo_core::numeric::{correlations, finite_differences};
+use evo_core::univariate::root;
 
 use crate::{assert_close, assert_refused, dense};
 

@@ -12,11 +12,7 @@ use evo_fit::{Distributions, Family, Sample, Statistics};
 /// Read as ecology, these are species with abundances, which share each resource by how well they use it.
 #[doc(alias("GaussianMixture", "clustering", "latent class", "species", "component"))]
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "serde",
-    serde(try_from = "Stored<F>", bound(deserialize = "F: Family + serde::Deserialize<'de>"))
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Mixture<F> {
     weights: Simplex,
     family: F,
@@ -128,18 +124,6 @@ fn sum_of_x_ln_x(values: &[f64]) -> f64 {
     dot(values, &logs)
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored<F> {
-    weights: Simplex,
-    family: F,
-}
-
-#[cfg(feature = "serde")]
-impl<F: Family> TryFrom<Stored<F>> for Mixture<F> {
-    type Error = Error;
-
-    fn try_from(stored: Stored<F>) -> Result<Self> {
-        Self::new(stored.weights, stored.family)
-    }
+evo_core::deserialize_checked! {
+    Mixture<F: Family> { weights: Simplex, family: F } => Self::new(weights, family)
 }

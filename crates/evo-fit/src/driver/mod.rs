@@ -1,7 +1,6 @@
 //! The one loop that fits every model. A model gives a single EM step, and the driver does the rest.
 
 mod course;
-mod excerpt;
 mod fit;
 mod jumps;
 mod options;
@@ -9,15 +8,16 @@ mod race;
 mod run;
 mod screening;
 mod search;
+mod subsample;
 mod update;
 
 use course::Course;
 use evo_core::{Observations, Result};
-pub use excerpt::Excerpt;
 pub use fit::{Fit, SizeChoice, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
 use run::Run;
 pub use search::Search;
+pub use subsample::Excerpt;
 pub use update::Update;
 
 use crate::{Family, Parameters};
@@ -27,7 +27,7 @@ pub trait Model: Parameters + Clone + Send + Sync {
     /// The likelihood of its types.
     type Family: Family + Clone;
 
-    /// How to take a part of large data on which to screen the starts.
+    /// How to draw the subsample of large data on which the starts are screened.
     const EXCERPT: Excerpt;
 
     /// The likelihood of its types.

@@ -66,8 +66,8 @@ impl<M: Model> Screening<'_, M> {
         }
         let (mut field, rng) = (None, &mut random::stream(self.options.seed, u64::MAX));
         loop {
-            let excerpt = M::EXCERPT.take(self.data, self.pooled, rows, rng)?;
-            let (next, is_in_doubt) = self.screen(&excerpt, field)?;
+            let subsample = M::EXCERPT.take(self.data, self.pooled, rows, rng)?;
+            let (next, is_in_doubt) = self.screen(&subsample, field)?;
             let more = (8 * rows).min(all / 6);
             let is_cheap = self.cycles(all, next.parameters) < CHEAP_STEP;
             if is_cheap && !self.is_long_shot && (is_in_doubt || all <= MODEST_ROWS) {

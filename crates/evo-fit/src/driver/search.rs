@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use evo_core::random::Random;
-use evo_core::{Error, Observations, Result};
+use evo_core::{Error, Observations, Reason, Result};
 
 use super::course::Course;
 use super::fit::choose;
@@ -27,9 +27,8 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     pub fn new(data: &'a Observations, family: &F, options: &'a FitOptions) -> Result<Self> {
         options.check()?;
         if options.frozen != crate::Frozen::default() {
-            return Err(Error::unsolvable(
-                "only a climb from a given model can keep parameters frozen",
-            ));
+            return Err(Reason::Unsupported
+                .error("only a climb from a given model can keep parameters frozen"));
         }
         Ok(Self { data, options, pooled: Pooled::new(family, data)? })
     }
@@ -125,7 +124,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         let (total, rows) =
             (weights.iter().sum::<f64>(), weights.iter().filter(|&&weight| weight > 0.0).count());
         if 4.0 * total < rows as f64 {
-            return Err(Error::unsolvable(format!(
+            return Err(Reason::Unsupported.error(format!(
                 "the weights of {rows} rows add up to only {total:.3}, which BIC would take for the sample size; \
                  scale them to add up to that size, or give one number of components"
             )));
@@ -137,9 +136,8 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         Error::check_size("states or components", types, MAX_TYPES)?;
         let rows = self.data.rows();
         if types > rows {
-            return Err(Error::unsolvable(format!(
-                "{types} states or components are more than the {rows} rows"
-            )));
+            return Err(Reason::TooLittleData
+                .error(format!("{types} states or components are more than the {rows} rows")));
         }
         Ok(())
     }

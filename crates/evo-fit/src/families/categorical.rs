@@ -8,7 +8,7 @@ use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 /// Symbols numbered from 0, with a row of probabilities for each type.
 #[doc(alias("multinomial", "discrete", "latent class"))]
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(from = "Stored"))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Categorical {
     probabilities: StochasticMatrix,
     /// For each type, the log of each symbol's probability, and then a 0 for the missing cell.
@@ -182,16 +182,7 @@ impl Family for Categorical {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    probabilities: StochasticMatrix,
-}
-
-#[cfg(feature = "serde")]
-impl From<Stored> for Categorical {
-    fn from(stored: Stored) -> Self {
-        stored.probabilities.into()
-    }
+evo_core::deserialize_checked! {
+    #[serde(deny_unknown_fields)]
+    Categorical { probabilities: StochasticMatrix } => Ok(probabilities.into())
 }

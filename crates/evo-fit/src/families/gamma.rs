@@ -13,11 +13,7 @@ const SMALLEST_GAP: f64 = 1e-11;
 
 /// Positive, skewed measurements, with a shape and a scale for each type. The mean is their product.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Stored")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Gamma {
     shapes: Vec<f64>,
     scales: Vec<f64>,
@@ -177,19 +173,7 @@ impl Family for Gamma {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    shapes: Vec<f64>,
-    scales: Vec<f64>,
-}
-
-#[cfg(feature = "serde")]
-impl TryFrom<Stored> for Gamma {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self> {
-        Self::new(stored.shapes, stored.scales)
-    }
+evo_core::deserialize_checked! {
+    #[serde(deny_unknown_fields)]
+    Gamma { shapes: Vec<f64>, scales: Vec<f64> } => Self::new(shapes, scales)
 }

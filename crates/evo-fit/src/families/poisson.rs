@@ -13,11 +13,7 @@ use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Counts, with a rate for each type.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Stored")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Poisson {
     rates: Vec<f64>,
 }
@@ -156,18 +152,7 @@ impl Family for Poisson {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    rates: Vec<f64>,
-}
-
-#[cfg(feature = "serde")]
-impl TryFrom<Stored> for Poisson {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self> {
-        Self::new(stored.rates)
-    }
+evo_core::deserialize_checked! {
+    #[serde(deny_unknown_fields)]
+    Poisson { rates: Vec<f64> } => Self::new(rates)
 }

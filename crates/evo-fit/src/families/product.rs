@@ -1,10 +1,9 @@
-use std::any::Any;
 use std::ops::Range;
 
 use evo_core::random::Random;
-use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
+use evo_core::{Block, Error, Likelihood, Observations, Reason, Result, Table};
 
-use super::{Categorical, Gamma, Gaussian, Poisson, StudentT};
+use super::BuiltIn;
 use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Families side by side, independent given the type. Each block takes the next columns of the observations.
@@ -12,41 +11,6 @@ use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(try_from = "Vec<BuiltIn>"))]
 pub struct Product {
     blocks: Vec<Box<dyn Family>>,
-}
-
-/// Any one of the built-in families: the form in which the blocks of a [`Product`] are stored.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(tag = "family", rename_all = "kebab-case"))]
-#[allow(missing_docs, reason = "each variant is the family of its name")]
-pub enum BuiltIn {
-    Gaussian(Gaussian),
-    StudentT(StudentT),
-    Poisson(Poisson),
-    Gamma(Gamma),
-    Categorical(Categorical),
-}
-
-impl BuiltIn {
-    /// The family itself.
-    pub fn family(&self) -> &dyn Family {
-        match self {
-            Self::Gaussian(family) => family,
-            Self::StudentT(family) => family,
-            Self::Poisson(family) => family,
-            Self::Gamma(family) => family,
-            Self::Categorical(family) => family,
-        }
-    }
-
-    fn of(family: &dyn Family) -> Option<Self> {
-        let any: &dyn Any = family;
-        (any.downcast_ref().cloned().map(Self::Gaussian))
-            .or_else(|| any.downcast_ref().cloned().map(Self::StudentT))
-            .or_else(|| any.downcast_ref().cloned().map(Self::Poisson))
-            .or_else(|| any.downcast_ref().cloned().map(Self::Gamma))
-            .or_else(|| any.downcast_ref().cloned().map(Self::Categorical))
-    }
 }
 
 impl Product {
@@ -69,7 +33,7 @@ impl Product {
         let blocks: Option<_> =
             self.blocks.iter().map(|block| BuiltIn::of(block.as_ref())).collect();
         blocks.ok_or_else(|| {
-            Error::unsolvable("a block of this product is not one of the built-in families")
+            Reason::Unsupported.error("a block of this product is not one of the built-in families")
         })
     }
 

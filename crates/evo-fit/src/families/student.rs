@@ -16,11 +16,7 @@ use crate::{Collapse, Family, Frozen, Parameters, Visitor};
 /// Its `covariances` are scale matrices. With ν > 2 degrees of freedom the true covariance is ν / (ν − 2) times that.
 #[doc(alias = "robust")]
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Stored")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct StudentT {
     #[cfg_attr(feature = "serde", serde(flatten))]
     core: Gaussian,
@@ -219,19 +215,6 @@ impl Family for StudentT {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored {
-    #[serde(flatten)]
-    core: Gaussian,
-    degrees: Vec<f64>,
-}
-
-#[cfg(feature = "serde")]
-impl TryFrom<Stored> for StudentT {
-    type Error = Error;
-
-    fn try_from(stored: Stored) -> Result<Self> {
-        Self::new(stored.core, stored.degrees)
-    }
+evo_core::deserialize_checked! {
+    StudentT { #[serde(flatten)] core: Gaussian, degrees: Vec<f64> } => Self::new(core, degrees)
 }

@@ -1,7 +1,7 @@
 //! The rows as points in a space without units, where starts can measure distance.
 
 use evo_core::random::{Random, pick};
-use evo_core::simd::{dot, load, splat, store};
+use evo_core::simd::{add_rows, add_scaled, dot, load, splat, store};
 use evo_core::{Observations, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use rand::RngExt;
@@ -81,10 +81,7 @@ impl Features {
             let mut values = self.axis(axis).to_vec();
             for earlier in &axes {
                 let overlap = dot(&values, earlier);
-                values
-                    .iter_mut()
-                    .zip(earlier)
-                    .for_each(|(value, earlier)| *value -= overlap * earlier);
+                add_scaled(&mut values, -overlap, earlier);
             }
             let length = dot(&values, &values).sqrt();
             if length > 1e-9 {
@@ -116,12 +113,7 @@ impl Features {
     /// Each row's position along a direction.
     pub fn project(&self, direction: &[f64]) -> Vec<f64> {
         let mut positions = vec![0.0; self.rows()];
-        for (axis, component) in direction.iter().enumerate() {
-            positions
-                .iter_mut()
-                .zip(self.axis(axis))
-                .for_each(|(sum, value)| *sum += component * value);
-        }
+        add_rows(&mut positions, (0..self.axes()).map(|axis| (direction[axis], self.axis(axis))));
         positions
     }
 

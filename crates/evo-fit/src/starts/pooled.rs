@@ -1,6 +1,6 @@
 //! What the whole data look like as one type.
 
-use evo_core::{Error, Observations, Result};
+use evo_core::{Error, Observations, Reason, Result};
 
 use crate::{Family, Frozen, Statistics, Support};
 
@@ -89,7 +89,7 @@ impl<F: Family + Clone> Pooled<F> {
             );
             return self
                 .first_collapse(data, &vec![1.0; data.rows()])?
-                .map_or(Ok(()), |_| Err(Error::unsolvable(message)));
+                .map_or(Ok(()), |_| Err(Reason::TooLittleData.error(message)));
         }
         let problem =
             "is a combination of the columns before it; leave it out, or fit without correlations";

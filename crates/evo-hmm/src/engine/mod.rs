@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 use arithmetic::Linear;
 pub use arithmetic::{Arithmetic, MaxPlus, Summing};
-use evo_core::{Error, Likelihood, Observations, Result, Simplex, StochasticMatrix};
+use evo_core::{Error, Likelihood, Observations, Reason, Result, Simplex, StochasticMatrix};
 pub use span::Span;
 pub use stitch::{Ends, Hindsight, Seams};
 pub use sweep::Direction;
@@ -54,7 +54,7 @@ impl<'a> Chain<'a> {
     ) -> Result<Self> {
         likelihood.check(data)?;
         if data.weights().is_some() {
-            return Err(Error::unsolvable("the rows of a sequence cannot have weights"));
+            return Err(Reason::Unsupported.error("the rows of a sequence cannot have weights"));
         }
         let (log_initial, may_forget) = (initial.to_log().to_vec(), transitions.is_irreducible());
         Ok(Self {

@@ -1,7 +1,7 @@
 //! Sequence space, and fitness landscapes on it.
 
 use evo_core::fitness::Constant;
-use evo_core::{Error, Mutation, Result, Simplex};
+use evo_core::{Error, Mutation, Reason, Result, Simplex};
 
 use super::mechanism::{Flip, HammingClasses, Sites};
 
@@ -109,9 +109,11 @@ impl Genome {
     pub fn tabulated(self, entries: &[(usize, f64)], others: Option<f64>) -> Result<Constant> {
         let mut fitness = vec![None; self.types()];
         for &(index, value) in entries {
-            let beyond = || Error::value("a type", index as f64, format!("below {}", self.types()));
-            if fitness.get_mut(index).ok_or_else(beyond)?.replace(value).is_some() {
-                return Err(Error::unsolvable(format!("{} is listed twice", self.describe(index))));
+            Error::check_index("a type", index, self.types())?;
+            if fitness[index].replace(value).is_some() {
+                return Err(
+                    Reason::Duplicate.error(format!("{} is listed twice", self.describe(index)))
+                );
             }
         }
         let known = |(index, value): (usize, Option<f64>)| {
@@ -121,7 +123,7 @@ impl Genome {
                     self.describe(index)
                 )
             };
-            value.or(others).ok_or_else(|| Error::unsolvable(absent()))
+            value.or(others).ok_or_else(|| Reason::Malformed.error(absent()))
         };
         Constant::new(fitness.into_iter().enumerate().map(known).collect::<Result<Vec<f64>>>()?)
     }

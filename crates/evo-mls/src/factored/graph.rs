@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 use crate::MAX_LEVELS;
 
@@ -26,8 +26,8 @@ impl Graph {
         Error::check_size("levels", count, MAX_LEVELS)?;
         let mut children = vec![0usize; count];
         for &parent in parents.iter().flatten() {
-            let beyond = || Error::value("a parent", parent as f64, format!("below {count}"));
-            *children.get_mut(parent).ok_or_else(beyond)? += 1;
+            Error::check_index("a parent", parent, count)?;
+            children[parent] += 1;
         }
         // Levels with few parents go first, which keeps the tables small as levels are summed out.
         let rank = |level: usize| (Reverse(parents[level].len()), level);
@@ -42,7 +42,9 @@ impl Graph {
             }
         }
         if leaves_first.len() < count {
-            return Err(Error::unsolvable("the parents form a cycle: a level is its own ancestor"));
+            return Err(
+                Reason::Malformed.error("the parents form a cycle: a level is its own ancestor")
+            );
         }
         Ok(Self { parents, leaves_first })
     }

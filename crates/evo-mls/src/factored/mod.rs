@@ -4,7 +4,7 @@ mod graph;
 mod marginal;
 mod select;
 
-use evo_core::{Error, LogSimplex, Mutation, Result, Simplex, StochasticMatrix};
+use evo_core::{Error, LogSimplex, Mutation, Reason, Result, Simplex, StochasticMatrix};
 
 use crate::factor::{Factor, same_log};
 use crate::{JointPopulation, Levels};
@@ -75,7 +75,7 @@ impl Factored {
     pub fn mutate(&mut self, level: usize, mutation: &(impl Mutation + ?Sized)) -> Result<()> {
         self.levels.check_table("types in the mutation", &[level], mutation.types())?;
         if self.graph.parents().iter().flatten().any(|&parent| parent == level) {
-            return Err(Error::unsolvable(format!(
+            return Err(Reason::NotFactorable.error(format!(
                 "mutation at level {} does not preserve the graph, because other levels depend on it; \
                  only the joint table can evolve so",
                 self.levels.names(&[level])

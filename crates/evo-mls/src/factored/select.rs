@@ -1,6 +1,6 @@
 //! Selection on the factors: each level is reweighted within its parents, and passes its mean fitness up to them.
 
-use evo_core::{Error, LogSimplex, Result};
+use evo_core::{Error, LogSimplex, Reason, Result};
 
 use super::Factored;
 use super::marginal::levels_beside;
@@ -29,7 +29,7 @@ impl Factored {
                 compositions.into_iter().for_each(|(level, rows)| self.compositions[level] = rows);
                 Ok(log_mean_fitness)
             }
-            Outcome::Thawed { level, by } => Err(Error::unsolvable(format!(
+            Outcome::Thawed { level, by } => Err(Reason::NotFactorable.error(format!(
                 "selection does not preserve the graph: the composition of level {} comes to depend on more \
                  than its parents; add {} to them, or evolve the joint table",
                 self.levels.names(&[level]),

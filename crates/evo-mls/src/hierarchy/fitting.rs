@@ -1,6 +1,6 @@
 //! A hierarchy on the shared driver.
 
-use evo_core::{Error, Observations, Result, StochasticMatrix};
+use evo_core::{Error, Observations, Reason, Result, StochasticMatrix};
 use evo_fit::{
     Excerpt, Family, Fit, FitOptions, MAX_TYPES, Model, Parameters, Search, Statistics, Update,
     Visitor,
@@ -60,7 +60,7 @@ impl<F: Family + Clone> Hierarchy<F> {
 pub(super) fn check_collectives(data: &Observations, collectives: usize) -> Result<()> {
     Error::check_size("types of collective", collectives, MAX_TYPES)?;
     match data.ends().len() {
-        groups if groups < collectives => Err(Error::unsolvable(format!(
+        groups if groups < collectives => Err(Reason::TooLittleData.error(format!(
             "{collectives} types of collective are more than the number of groups, which is {groups}"
         ))),
         _ => Ok(()),

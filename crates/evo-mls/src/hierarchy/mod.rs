@@ -21,11 +21,7 @@ use sinks::{Scores, Shares};
 /// class analysis. A pass over the data holds one group at a time on each thread.
 #[doc(alias("multilevel latent class", "hierarchical mixture", "mixture of mixtures"))]
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "serde",
-    serde(try_from = "Stored<F>", bound(deserialize = "F: Family + serde::Deserialize<'de>"))
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Hierarchy<F> {
     weights: Simplex,
     compositions: StochasticMatrix,
@@ -156,19 +152,7 @@ impl<F: Family> Hierarchy<F> {
     }
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Stored<F> {
-    weights: Simplex,
-    compositions: StochasticMatrix,
-    family: F,
-}
-
-#[cfg(feature = "serde")]
-impl<F: Family> TryFrom<Stored<F>> for Hierarchy<F> {
-    type Error = Error;
-
-    fn try_from(stored: Stored<F>) -> Result<Self> {
-        Self::new(stored.weights, stored.compositions, stored.family)
-    }
+evo_core::deserialize_checked! {
+    Hierarchy<F: Family> { weights: Simplex, compositions: StochasticMatrix, family: F }
+        => Self::new(weights, compositions, family)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use evo_core::{Block, BlockBuffer, Error, Observations, Result, Table, parallel};
+use evo_core::{Block, BlockBuffer, Error, Observations, Reason, Result, Table, parallel};
 use evo_fit::Family;
 
 use super::Hierarchy;
@@ -130,7 +130,7 @@ impl<F: Family> Hierarchy<F> {
             }
         }
         let counts =
-            method.finish().ok_or_else(|| Error::unsolvable("a likelihood underflowed"))?;
+            method.finish().ok_or_else(|| Reason::Overflow.error("a likelihood underflowed"))?;
         Ok(Piece { sink, counts })
     }
 

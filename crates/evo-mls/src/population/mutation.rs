@@ -1,5 +1,6 @@
 //! Mutation at one level of a table, a cache-sized slab at a time.
 
+use evo_core::simd::add_scaled;
 use evo_core::{Mutation, parallel};
 use fearless_simd::{Level, dispatch};
 
@@ -85,14 +86,11 @@ fn mix_runs(cells: &mut [f64], matrix: &[Vec<f64>], run: usize) {
     for (unit, parents) in cells.chunks_exact_mut(unit).zip(parents.chunks_exact(unit)) {
         for (row, parents) in matrix.iter().zip(parents.chunks_exact(run)) {
             if let [parent] = parents {
-                unit.iter_mut().zip(row).for_each(|(child, share)| *child += share * parent);
+                add_scaled(unit, *parent, row);
                 continue;
             }
             for (children, share) in unit.chunks_exact_mut(run).zip(row) {
-                children
-                    .iter_mut()
-                    .zip(parents)
-                    .for_each(|(child, parent)| *child += share * parent);
+                add_scaled(children, *share, parents);
             }
         }
     }

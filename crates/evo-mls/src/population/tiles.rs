@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use evo_core::simd::{load, splat, store};
+use evo_core::simd::{add_scaled, load, splat, store};
 use evo_core::{LogSimplex, Result, Simplex, parallel};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -85,7 +85,7 @@ impl Tiles {
                     0 => &mut sums[unit % size..][..tile.within.len() / inner],
                     _ => &mut sums[..],
                 };
-                sums.iter_mut().zip(shares).for_each(|(sum, share)| *sum += weight * share);
+                add_scaled(sums, weight, shares);
                 shares = shares.get(sums.len()..).unwrap_or_default();
             }
             unit /= size;

@@ -3,7 +3,7 @@
 //! The evidence is a sum over the groups, so each group is scored on its own.
 
 use evo_core::fitness::Series;
-use evo_core::{Error, Result, log_add_exp, log_sum_exp, parallel};
+use evo_core::{Error, Reason, Result, log_add_exp, log_sum_exp, parallel};
 
 use super::pooling::{Payoffs, Pool};
 use super::{Grouping, Structure};
@@ -44,7 +44,9 @@ impl Structure<Series> {
         let generations = self.fitness.logs().len();
         let grouped = self.pooled(&grouping, synergy)?.log_evidence(generations)?;
         if grouped == f64::NEG_INFINITY {
-            return Err(Error::unsolvable("the population dies out under every grouping"));
+            return Err(
+                Reason::NoViableChoice.error("the population dies out under every grouping")
+            );
         }
         let log_bayes_factor = grouped - self.log_evidence(generations)?;
         Ok(BestGrouping { grouping, log_bayes_factor, exhaustive })

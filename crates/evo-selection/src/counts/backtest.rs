@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 use super::fit::Options;
 use super::forecast::{Band, Forecast};
@@ -52,7 +52,7 @@ impl Backtest {
         let times = counts.times();
         let cut = times[times.len() - 1] - held_out;
         let past = counts.stretch(|time| time <= cut).ok_or_else(|| {
-            Error::unsolvable(format!("holding out the last {held_out} units of time leaves too little to fit: hold out less"))
+            Reason::TooLittleData.error(format!("holding out the last {held_out} units of time leaves too little to fit: hold out less"))
         })?;
         Self::against(
             &FitnessModel::fit(&past, &Options { reference: None, ..options.clone() })?,

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use evo_core::univariate::crossing;
 use evo_core::{Result, parallel};
 
 use super::fit::fit_classes;
 use super::newton::Class;
-use super::search::crossing;
 use super::separation::{Precedence, split};
 use super::table::Counts;
 

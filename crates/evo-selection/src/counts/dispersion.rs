@@ -8,7 +8,7 @@ use super::growth::{Bin, Bins, Growth};
 use super::information::Information;
 use super::newton::Class;
 use super::noise::Noise;
-use super::tilt::Tilt;
+use super::sandwich::Perturbation;
 use super::variance::PathVariance;
 
 /// The groups are added up in this many runs, each on one thread.
@@ -48,12 +48,12 @@ impl<'a> Residuals<'a> {
         let noise = Noise { growth: Some(Growth::power(exponent)), ..Noise::MULTINOMIAL };
         let mut bins = Bins::default();
         for (class, plain, plan) in &self.0 {
-            let Some(tilt) = Tilt::new(&class.paths, noise) else { continue };
+            let Some(perturbation) = Perturbation::new(&class.paths, noise) else { continue };
             let information =
-                tilt.information(&class.paths, &class.members, class.precision, *plan)?;
-            let tilted = freedoms(class, &information, Some(tilt));
+                perturbation.information(&class.paths, &class.members, class.precision, *plan)?;
+            let perturbed = freedoms(class, &information, Some(perturbation));
             let size = |group: usize, cell: usize, mean, _| {
-                tilt.of_residual(mean, [plain[group][cell], tilted[group][cell]])
+                perturbation.of_residual(mean, [plain[group][cell], perturbed[group][cell]])
             };
             bins.add(&Pearson::of(class, plain, size).bins);
         }
@@ -62,13 +62,18 @@ impl<'a> Residuals<'a> {
 }
 
 /// 1 − the leverage of each cell in each group, sample after sample.
-fn freedoms(class: &Class, information: &Information, tilt: Option<Tilt>) -> Vec<Vec<f64>> {
+fn freedoms(
+    class: &Class,
+    information: &Information,
+    perturbation: Option<Perturbation>,
+) -> Vec<Vec<f64>> {
     parallel::map(class.paths.iter().enumerate(), |(index, path)| {
         let variance = PathVariance::new(information, &class.members, index, path);
         let mut weights = Table::default();
         path.expected_counts(&mut weights);
-        let tilted = tilt.map(|tilt| tilt.apply(&mut weights, path.times.len()));
-        let totals = tilted.as_ref().unwrap_or(&path.totals);
+        let perturbed =
+            perturbation.map(|perturbation| perturbation.apply(&mut weights, path.times.len()));
+        let totals = perturbed.as_ref().unwrap_or(&path.totals);
         let mut freedoms = Vec::with_capacity(path.times.len() * path.types.len());
         for (at, (&time, &total)) in path.times.iter().zip(totals).enumerate() {
             let shares = DVector::from_fn(path.types.len(), |row, _| weights.line(row)[at] / total);
@@ -82,7 +87,7 @@ fn freedoms(class: &Class, information: &Information, tilt: Option<Tilt>) -> Vec
 
 /// Pearson's squared residuals, weighted in two ways.
 ///
-/// A cell that expects less than one count weighs in proportion, or a single stray count would decide the result.
+/// A cell that expects less than one count weighs in proportion, or a single outlier would decide the result.
 /// A sample weighs by its size, as it does in the rates, since larger samples are usually the more overdispersed.
 #[derive(Default)]
 struct Pearson {

@@ -1,6 +1,6 @@
 //! From counts to a model.
 
-use evo_core::{Error, Result, log_sum_exp};
+use evo_core::{Error, Reason, Result, log_sum_exp};
 use nalgebra::DVector;
 
 use super::bound::bounds;
@@ -11,9 +11,9 @@ use super::information::Information;
 use super::model::{FitnessModel, Group, Parts, Summary};
 use super::newton::Class;
 use super::noise::{MISS, Noise, Variances, squared_quantile};
+use super::sandwich::Sandwich;
 use super::separation::{Precedence, split};
 use super::table::Counts;
-use super::tilt::Sandwich;
 use super::trajectory::{Members, Trajectory};
 use super::{constancy, drift, pooling, wander};
 
@@ -100,12 +100,11 @@ impl<'a> Fit<'a> {
     pub fn new(counts: &'a Counts, options: &'a Options) -> Result<Self> {
         let totals = counts.type_totals();
         if totals.iter().filter(|&&total| total > 0.0).count() < 2 {
-            return Err(Error::unsolvable(
-                "only one type was seen, and fitness is relative: it takes two",
-            ));
+            return Err(Reason::TooLittleData
+                .error("only one type was seen, and fitness is relative: it takes two"));
         }
         if !counts.spans_time() {
-            return Err(Error::unsolvable(
+            return Err(Reason::TooLittleData.error(
                 "no group has counts at more than a single date, and a rate takes two dates",
             ));
         }
@@ -291,7 +290,7 @@ fn reference(
             .position(|other| other == name)
             .filter(|&index| totals[index] > 0.0);
         return seen.ok_or_else(|| {
-            Error::unsolvable(format!("the reference {name:?} is never seen in the counts"))
+            Reason::UnknownName.error(format!("the reference {name:?} is never seen in the counts"))
         });
     }
     let types = classes

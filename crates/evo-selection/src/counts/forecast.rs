@@ -9,7 +9,7 @@ use super::frequencies::nearest;
 use super::information::moments;
 use super::model::FitnessModel;
 use super::noise::{MISS, Variances, squared_quantile};
-use super::tilt::Sandwich;
+use super::sandwich::Sandwich;
 use super::trajectory::{Members, Trajectory};
 use super::variance::{Odds, PathVariance, logistic};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use evo_core::{Error, Result, Table};
+use evo_core::{Error, Reason, Result, Table};
 use statrs::function::factorial::ln_factorial;
 use statrs::function::gamma::ln_gamma;
 
@@ -79,7 +79,8 @@ impl FitnessModel {
             let name = &counts.groups[series.group];
             let group = groups.get(name).filter(|&&group| !paths[group].is_empty());
             let group = *group.ok_or_else(|| {
-                Error::unsolvable(format!("the model has no frequencies for the group {name:?}"))
+                Reason::UnknownName
+                    .error(format!("the model has no frequencies for the group {name:?}"))
             })?;
             let paths: Vec<_> =
                 paths[group].iter().map(|&index| &self.0.trajectories[index]).collect();
@@ -109,9 +110,8 @@ impl FitnessModel {
         let find = |(name, total): (&String, f64)| match known.get(name) {
             Some(&index) => Ok(index),
             None if total == 0.0 => Ok(usize::MAX),
-            None => Err(Error::unsolvable(format!(
-                "the model has no type {name:?}: fit these counts anew"
-            ))),
+            None => Err(Reason::UnknownName
+                .error(format!("the model has no type {name:?}: fit these counts anew"))),
         };
         counts.types.iter().zip(counts.type_totals()).map(find).collect()
     }

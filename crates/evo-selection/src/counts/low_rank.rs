@@ -1,6 +1,6 @@
 //! Matrices that are a diagonal and a few outer products, which is all that the Hessian is made of.
 
-use evo_core::{Error, Result, parallel, simd};
+use evo_core::{Reason, Result, parallel, simd};
 use nalgebra::{DMatrix, DVector};
 
 /// Rows that are multiplied in one piece, so that tall matrices pass through the cache once.
@@ -22,21 +22,16 @@ pub(super) fn compress(
             break;
         }
         let mut next = column(pivot);
-        for earlier in factor.chunks(rows) {
-            add_scaled(next.as_mut_slice(), -earlier[pivot], earlier);
-        }
+        simd::add_rows(
+            next.as_mut_slice(),
+            factor.chunks(rows).map(|earlier| (-earlier[pivot], earlier)),
+        );
         next /= largest.sqrt();
         diagonal.zip_apply(&next, |rest, value| *rest -= value * value);
         diagonal[pivot] = 0.0;
         factor.extend_from_slice(next.as_slice());
     }
     DMatrix::from_vec(rows, factor.len() / rows, factor)
-}
-
-pub(super) fn add_scaled(sums: &mut [f64], scale: f64, values: &[f64]) {
-    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => {
-        sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
-    });
 }
 
 fn columns(matrix: &DMatrix<f64>) -> std::slice::Chunks<'_, f64> {
@@ -46,9 +41,8 @@ fn columns(matrix: &DMatrix<f64>) -> std::slice::Chunks<'_, f64> {
 /// Adds M x to `sums`.
 pub(super) fn add_product(sums: &mut DVector<f64>, matrix: &DMatrix<f64>, x: &DVector<f64>) {
     for rows in parallel::chunks(0..sums.len(), ROWS) {
-        for (column, &scale) in columns(matrix).zip(x.iter()) {
-            add_scaled(&mut sums.as_mut_slice()[rows.clone()], scale, &column[rows.clone()]);
-        }
+        let parts = columns(matrix).map(|column| &column[rows.clone()]);
+        simd::add_rows(&mut sums.as_mut_slice()[rows.clone()], x.iter().copied().zip(parts));
     }
 }
 
@@ -110,7 +104,9 @@ pub(super) fn whitening(factor: &DMatrix<f64>) -> Result<DMatrix<f64>> {
         .find_map(|ridge| (&identity * ridge - &gram).cholesky())
         .and_then(|root| root.l_dirty().solve_lower_triangular(&identity))
         .map(|inverse| inverse.transpose())
-        .ok_or_else(|| Error::unsolvable("the counts and times span too many orders of magnitude"))
+        .ok_or_else(|| {
+            Reason::Overflow.error("the counts and times span too many orders of magnitude")
+        })
 }
 
 /// A covariance matrix D + F Fᵀ.

@@ -1,6 +1,6 @@
 //! The fitted model, which is also what a model file holds.
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 use super::constancy::RateChange;
 use super::drift::Drift;
@@ -181,9 +181,8 @@ impl TryFrom<Parts> for FitnessModel {
         check_distinct("type", types.iter().map(|estimate| estimate.name.as_str()))?;
         check_distinct("group", groups.iter().map(|group| group.name.as_str()))?;
         if !types.iter().any(|estimate| estimate.name == *reference) {
-            return Err(Error::unsolvable(format!(
-                "the reference {reference:?} is not among the types"
-            )));
+            return Err(Reason::UnknownName
+                .error(format!("the reference {reference:?} is not among the types")));
         }
         check_dispersion(fit.dispersion)?;
         Error::check_each(
@@ -203,9 +202,8 @@ impl TryFrom<Parts> for FitnessModel {
         )?;
         trajectories.iter_mut().try_for_each(|path| complete(path, types, groups.len()))?;
         if !trajectories.is_sorted_by(|a, b| (a.class, a.group) < (b.class, b.group)) {
-            return Err(Error::unsolvable(
-                "the trajectories must be in order of class, then of group",
-            ));
+            return Err(Reason::Malformed
+                .error("the trajectories must be in order of class, then of group"));
         }
         Error::check_positive("the generation time", &[parts.generation_time])?;
         Error::check_positive("the deviation between groups", parts.group_deviation.as_slice())?;
@@ -226,13 +224,14 @@ fn complete(path: &mut Trajectory, types: &[Estimate], groups: usize) -> Result<
     Error::check_size("types in a trajectory", path.types.len(), usize::MAX)?;
     let in_order = path.times.is_sorted_by(|a, b| a < b) && path.types.is_sorted_by(|a, b| a < b);
     if !in_order || path.group >= groups || path.types[path.types.len() - 1] >= types.len() {
-        return Err(Error::unsolvable(
+        return Err(Reason::Malformed.error(
             "a trajectory's times and types must rise, and its group and types must be listed in the model",
         ));
     }
     let listed = || path.types.iter().map(|&index| types[index].rate).collect();
     let rates = path.own_rates.clone().or_else(listed);
-    path.rates = rates.ok_or_else(|| Error::unsolvable("a type in a trajectory has no rate"))?;
+    path.rates =
+        rates.ok_or_else(|| Reason::Malformed.error("a type in a trajectory has no rate"))?;
     Error::check_shape("the number of totals", path.times.len(), path.totals.len())?;
     Error::check_shape(
         "the number of log frequencies",

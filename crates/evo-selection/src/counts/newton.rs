@@ -6,8 +6,8 @@ use nalgebra::DVector;
 use super::coupling::add_at;
 use super::information::{Block, Information};
 use super::noise::Noise;
+use super::sandwich::Sandwich;
 use super::table::GroupCounts;
-use super::tilt::Sandwich;
 use super::trajectory::{Members, Trajectory};
 
 const MAX_ITERATIONS: usize = 200;

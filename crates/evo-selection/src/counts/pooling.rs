@@ -1,17 +1,17 @@
 //! Rates for each group, partially pooled towards the common ones.
 
-use evo_core::{Error, Result};
+use evo_core::univariate::peak;
+use evo_core::{Reason, Result};
 
 use super::newton::Class;
 use super::noise::Noise;
-use super::search::peak;
 
 /// Lets the groups' rates scatter about the common ones, by as much as makes the counts most probable.
 ///
 /// The rates are integrated out by Laplace's method, the common ones too, as in restricted maximum likelihood.
 pub(super) fn fit_scatter(class: &mut Class, noise: Noise) -> Result<()> {
     if degrees_of_freedom(class) < 1.0 {
-        return Err(Error::unsolvable(
+        return Err(Reason::TooLittleData.error(
             "rates for each group need two groups that each follow the same two types over time",
         ));
     }

@@ -5,6 +5,8 @@
 //! class every difference is finite, and between classes none is. At its supremum the likelihood is a product over
 //! the classes, each fitted to its own counts alone.
 
+use evo_core::graph::{Graph, depth_first, reachable};
+
 use super::table::{Counts, GroupCounts};
 
 /// The relation "is seen before", through a node for each sample, so that its size is linear in the data.
@@ -42,15 +44,17 @@ impl Precedence {
     /// The class of each type, by Kosaraju's algorithm.
     pub fn classes(&self) -> Vec<usize> {
         let nodes = self.later.nodes();
+        let (later, earlier) =
+            (|node| self.later.successors(node), |node| self.earlier.successors(node));
         let (mut finished, mut visited) = (Vec::with_capacity(nodes), vec![false; nodes]);
         for node in 0..nodes {
-            self.later.visit(node, &mut visited, |node| finished.push(node));
+            depth_first(node, later, &mut visited, |node| finished.push(node));
         }
         let (mut classes, mut class) = (vec![0; nodes], 0);
         visited.fill(false);
         for &root in finished.iter().rev() {
             if !visited[root] {
-                self.earlier.visit(root, &mut visited, |node| classes[node] = class);
+                depth_first(root, earlier, &mut visited, |node| classes[node] = class);
                 class += 1;
             }
         }
@@ -60,11 +64,8 @@ impl Precedence {
 
     /// For each type, whether its rate relative to `reference` has a lower bound, and whether it has an upper one.
     pub fn bounded(&self, reference: usize) -> Vec<[bool; 2]> {
-        let [below, above] = [&self.later, &self.earlier].map(|graph| {
-            let mut reached = vec![false; graph.nodes()];
-            graph.visit(reference, &mut reached, |_| ());
-            reached
-        });
+        let [below, above] = [&self.later, &self.earlier]
+            .map(|graph| reachable(graph.nodes(), reference, |node| graph.successors(node)));
         below.into_iter().zip(above).take(self.types).map(Into::into).collect()
     }
 }
@@ -86,46 +87,4 @@ pub(super) fn split(counts: &Counts, classes: &[usize]) -> Vec<Vec<GroupCounts>>
     }
     split.retain(|parts| !parts.is_empty());
     split
-}
-
-/// Each node's successors, in one list.
-struct Graph {
-    starts: Vec<usize>,
-    targets: Vec<usize>,
-}
-
-impl Graph {
-    fn new(nodes: usize, edges: impl ExactSizeIterator<Item = [usize; 2]> + Clone) -> Self {
-        let (mut starts, mut targets) = (vec![0; nodes + 1], vec![0; edges.len()]);
-        edges.clone().for_each(|[from, _]| starts[from] += 1);
-        (0..nodes).for_each(|node| starts[node + 1] += starts[node]);
-        for [from, to] in edges {
-            starts[from] -= 1;
-            targets[starts[from]] = to;
-        }
-        Self { starts, targets }
-    }
-
-    fn nodes(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    /// Searches depth first, and calls `finish` on each new node after all its successors.
-    fn visit(&self, root: usize, visited: &mut [bool], mut finish: impl FnMut(usize)) {
-        if std::mem::replace(&mut visited[root], true) {
-            return;
-        }
-        let successors =
-            |node: usize| self.targets[self.starts[node]..self.starts[node + 1]].iter();
-        let mut path = vec![(root, successors(root))];
-        while let Some((node, rest)) = path.last_mut() {
-            if let Some(&next) = rest.find(|&&next| !visited[next]) {
-                visited[next] = true;
-                path.push((next, successors(next)));
-            } else {
-                finish(*node);
-                path.pop();
-            }
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 /// The most cells that counts may fill: for each group, its sampled times × the types seen in it.
 pub const MAX_CELLS: usize = 100_000_000;
@@ -181,12 +181,8 @@ impl Counts {
 impl Record {
     fn check(&self, types: &[String], groups: usize) -> Result<()> {
         let Self { group, time, type_index, count } = *self;
-        for (what, index, end) in [("a group", group, groups), ("a type", type_index, types.len())]
-        {
-            if index >= end {
-                return Err(Error::value(what, index as f64, format!("below {end}")));
-            }
-        }
+        Error::check_index("a group", group, groups)?;
+        Error::check_index("a type", type_index, types.len())?;
         if !time.is_finite() {
             return Err(Error::value("a time", time, "finite"));
         }
@@ -279,7 +275,7 @@ pub(super) fn check_distinct<'a>(
 ) -> Result<()> {
     let mut seen = HashSet::with_capacity(names.len());
     match names.find(|&name| !seen.insert(name)) {
-        Some(name) => Err(Error::unsolvable(format!("the {what} {name:?} is named twice"))),
+        Some(name) => Err(Reason::Duplicate.error(format!("the {what} {name:?} is named twice"))),
         None => Ok(()),
     }
 }

@@ -1,11 +1,11 @@
 //! How far fitness wanders, from the errors of forecasts made within the counts.
 
+use evo_core::univariate::crossing;
 use evo_core::{Result, parallel};
 
 use super::fit::{Dispersion, Fit, Options};
 use super::forecast::Outlook;
 use super::noise::{MISS, squared_quantile};
-use super::search::crossing;
 use super::table::{Counts, sort_distinct};
 
 /// The fewest dates that a backtest fits, and the fewest backtests that count as a measurement.

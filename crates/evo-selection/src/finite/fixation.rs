@@ -1,7 +1,7 @@
 //! The fate of mutants among residents of one other type, without further mutation. Nothing is subtracted.
 
 use evo_core::stationary::Chain;
-use evo_core::{Error, Result, log_add_exp, parallel};
+use evo_core::{Error, Reason, Result, log_add_exp, parallel};
 use statrs::function::factorial::ln_binomial;
 
 use super::{Drift, FinitePopulation, Process};
@@ -138,7 +138,7 @@ impl FinitePopulation<'_> {
             let [up, down] = self.log_rates(count as f64, advantage(count as f64)?);
             let leaving = log_add_exp(down, up + rise);
             if leaving == f64::NEG_INFINITY {
-                return Err(Error::unsolvable("neither type may ever take over"));
+                return Err(Reason::Reducible.error("neither type may ever take over"));
             }
             let above_time = rise + rise_time;
             fall_time = log_add_exp(0.0, up + fall + fall_time) - leaving;

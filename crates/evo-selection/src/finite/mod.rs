@@ -15,7 +15,7 @@ pub use ensemble::{Ensemble, Founders, Replicates};
 pub use fixation::Fixation;
 pub use stationary::Stationary;
 
-use evo_core::{Error, LogSimplex, Result, Simplex};
+use evo_core::{Error, LogSimplex, Reason, Result, Simplex};
 
 use crate::Forces;
 
@@ -106,7 +106,7 @@ impl<'a> FinitePopulation<'a> {
     /// Exact results need a fitness that is the same in every generation. A closure is taken at generation 0.
     fn check_solvable(&self) -> Result<()> {
         if self.model.fitness.generations().is_some() {
-            return Err(Error::unsolvable(
+            return Err(Reason::Unsupported.error(
                 "a changing environment has no exact fixation or stationary distribution; simulate it instead",
             ));
         }

@@ -61,6 +61,12 @@ impl Default for FlowOptions {
 }
 
 impl FlowOptions {
+    /// Fails unless the tolerance is from 1e-14 to 0.01.
+    pub fn check_tolerance(&self) -> Result<()> {
+        let is_valid = |tolerance| (1e-14..=0.01).contains(&tolerance);
+        Error::check_each("the tolerance", &[self.tolerance], "from 1e-14 to 0.01", is_valid)
+    }
+
     /// The time at which an interval ends, counted from 1.
     pub fn time(&self, interval: usize) -> f64 {
         if interval >= self.intervals {
@@ -143,9 +149,7 @@ impl<'a> Flow<'a> {
     pub fn start(&self, initial: &Simplex, span: &FlowOptions) -> Result<Orbit<'_>> {
         Error::check_non_negative("the duration", &[span.duration])?;
         Error::check_size("intervals", span.intervals, usize::MAX)?;
-        Error::check_each("the tolerance", &[span.tolerance], "from 1e-14 to 0.01", |tolerance| {
-            (1e-14..=0.01).contains(&tolerance)
-        })?;
+        span.check_tolerance()?;
         let mutating = match self.mutation {
             None => 0.0,
             Some((_, Timing::AtBirth)) => self.lowest.max(0.0),

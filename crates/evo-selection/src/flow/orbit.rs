@@ -1,7 +1,7 @@
 //! Adaptive steps of Dormand and Prince's eighth-order method, and the polynomial between their ends.
 
 use evo_core::simd::{load, splat};
-use evo_core::{Error, Result, Simplex, Table};
+use evo_core::{Reason, Result, Simplex, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -155,7 +155,7 @@ fn take_step<S: Simd>(simd: S, orbit: &mut Orbit) -> Result<()> {
     loop {
         orbit.step = orbit.next_step;
         if orbit.start_time + orbit.step <= orbit.start_time {
-            return Err(Error::unsolvable(format!(
+            return Err(Reason::NoConvergence.error(format!(
                 "the growth rates change too abruptly to be followed past time {}",
                 orbit.start_time
             )));

@@ -1,7 +1,7 @@
 //! What the linearized dynamics say about a rest point.
 
 use evo_core::fitness::Payoff;
-use evo_core::{Error, Result};
+use evo_core::{Reason, Result};
 use nalgebra::{Complex, DMatrix, DVector};
 
 use super::TIE;
@@ -83,7 +83,9 @@ pub(super) fn eigenvalues(advantages: &DMatrix<f64>, shares: &[f64]) -> Result<V
     let mirror = &identity - 2.0 * &normal * normal.transpose();
     let schur = (&mirror * (jacobian / scale) * &mirror + identity * SHIFT)
         .try_schur(1e-14, 10_000)
-        .ok_or_else(|| Error::unsolvable("the eigenvalues at a rest point do not converge"))?;
+        .ok_or_else(|| {
+            Reason::NoConvergence.error("the eigenvalues at a rest point do not converge")
+        })?;
     let restore = |part: f64| if part.abs() <= TIE { 0.0 } else { part * scale };
     let values = schur.complex_eigenvalues();
     Ok(values

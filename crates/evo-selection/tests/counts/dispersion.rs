@@ -15,7 +15,7 @@ fn with_even_samples_the_dispersion_is_pearsons() {
 }
 
 #[test]
-fn one_stray_count_does_not_decide_the_dispersion() {
+fn one_outlier_does_not_decide_the_dispersion() {
     let mut rows = rows(&Sweep { initial: vec![1.0, 1e-7], ..sweep(&[0.0, 0.6], 30, 1000) }, 5);
     rows[0][1] = 1.0;
     assert!(

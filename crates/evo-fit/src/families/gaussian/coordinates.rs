@@ -1,6 +1,6 @@
 //! Unconstrained coordinates: the means, then each Cholesky factor row by row, with the log of its diagonal.
 
-use evo_core::{Error, Likelihood, Result};
+use evo_core::{Likelihood, Reason, Result};
 use nalgebra::DMatrix;
 
 use super::spread::Spread;
@@ -75,8 +75,9 @@ impl Parameters for Gaussian {
                     _ if spread.is_dense() => &root * root.transpose(),
                     _ => root.component_mul(&root),
                 };
-                *spread = Spread::new(covariance)
-                    .map_err(|_| Error::unsolvable("a covariance has become singular"))?;
+                *spread = Spread::new(covariance).map_err(|_| {
+                    Reason::InvalidCovariance.error("a covariance has become singular")
+                })?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The M step, and the test for a collapse.
 
-use evo_core::{Error, Likelihood};
+use evo_core::{Error, Likelihood, Reason};
 use nalgebra::{DMatrix, DVector};
 
 use super::spread::{SINGULAR, Spread};
@@ -16,7 +16,8 @@ pub struct Moments {
 }
 
 pub fn overflow() -> Error {
-    Error::unsolvable("the squares of the measurements do not fit in a float; change their units")
+    Reason::Overflow
+        .error("the squares of the measurements do not fit in a float; change their units")
 }
 
 impl Gaussian {

@@ -123,14 +123,8 @@ impl Gaussian {
 
     /// One type's covariance matrix in two of the columns: its ellipse in that plane.
     pub fn pair_covariance(&self, index: usize, columns: [usize; 2]) -> Result<[[f64; 2]; 2]> {
-        let widest = columns[0].max(columns[1]);
-        for (what, given, count) in
-            [("the type", index, self.types()), ("the column", widest, self.columns())]
-        {
-            if given >= count {
-                return Err(Error::value(what, given as f64, format!("below {count}")));
-            }
-        }
+        Error::check_index("the type", index, self.types())?;
+        Error::check_index("the column", columns[0].max(columns[1]), self.columns())?;
         let spread = self.spread(index);
         let entry = |i: usize, j: usize| match spread.is_dense() {
             true => spread.covariance[(i, j)],

@@ -1,7 +1,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::OnceLock;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 use nalgebra::{Cholesky, DMatrix};
 
 /// Rows of the whitening matrix that the density kernel works on at once.
@@ -75,8 +75,9 @@ impl Spread {
     /// A user's covariance: one variance for all columns, one for each, or a whole matrix.
     pub fn checked(index: usize, columns: usize, given: &[f64]) -> Result<Self> {
         Error::check_finite("in the covariances, entry", given)?;
-        let refusal =
-            |problem: &str| Error::unsolvable(format!("covariance {index} is not {problem}"));
+        let refusal = |problem: &str| {
+            Reason::InvalidCovariance.error(format!("covariance {index} is not {problem}"))
+        };
         if given.len() <= columns {
             let variances = DMatrix::from_fn(columns, 1, |column, _| given[column % given.len()]);
             return Self::new(variances)

@@ -1,6 +1,6 @@
 //! A Gaussian in a file, with its covariances nested as scikit-learn has them.
 
-use evo_core::{Error, Likelihood, Result};
+use evo_core::{Error, Likelihood, Reason, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Covariance, Gaussian};
@@ -73,7 +73,7 @@ impl TryFrom<Stored> for Gaussian {
         if !covariances.flatten(&lengths, &mut values) {
             let shape = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
             let name = format!("{covariance:?}").to_lowercase();
-            return Err(Error::unsolvable(format!(
+            return Err(Reason::Malformed.error(format!(
                 "`covariances` must be nested as {shape} for covariance \"{name}\""
             )));
         }

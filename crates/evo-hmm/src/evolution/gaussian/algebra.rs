@@ -1,6 +1,6 @@
 //! Small matrices held row after row. All is inlined, so that a size known to the caller unrolls the loops.
 
-use evo_core::simd::{LANES, load, splat, store};
+use evo_core::simd::{LANES, add_scaled, load, splat, store};
 use fearless_simd::{f64x4, prelude::*};
 use nalgebra::{DMatrixView, DMatrixViewMut};
 
@@ -93,12 +93,7 @@ fn add_short(sum: &mut [f64], weight: f64, values: &[f64]) {
     for (sums, values) in sum_fours.iter_mut().zip(fours) {
         *sums = std::array::from_fn(|lane| sums[lane] + weight * values[lane]);
     }
-    sum_rest.iter_mut().zip(rest).for_each(|(sum, value)| *sum += weight * value);
-}
-
-#[inline(always)]
-pub(super) fn add_scaled<S: Simd>(simd: S, sum: &mut [f64], weight: f64, values: &[f64]) {
-    add_outer(simd, sum, &[weight], &values[..sum.len()]);
+    add_scaled(sum_rest, weight, rest);
 }
 
 #[inline(always)]
@@ -140,7 +135,7 @@ pub(super) fn transform<S: Simd>(
         let out = &mut covariance[row(index)];
         out.fill(0.0);
         for parent in 0..size {
-            add_scaled(simd, out, inheritance[parent * size + index], &spare[row(parent)]);
+            add_outer(simd, out, &[inheritance[parent * size + index]], &spare[row(parent)]);
         }
     }
 }

@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use evo_core::{Error, Order, Result};
+use evo_core::{Error, Order, Reason, Result};
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::algebra::{add_scaled, combine_rows, same_covariance, symmetrize, transform};
+use super::algebra::{add_outer, combine_rows, same_covariance, symmetrize, transform};
 use super::selection::{Directions, Response};
 use super::{GaussianFitness, GaussianMutation, GaussianPopulation};
 
@@ -97,7 +97,8 @@ impl GaussianDual {
             traits => self.live(simd, traits, environment),
         });
         let log_mean_fitness = log_mean_fitness.ok_or_else(|| {
-            Error::unsolvable("the population's mean or variance has outgrown the range of numbers")
+            Reason::Overflow
+                .error("the population's mean or variance has outgrown the range of numbers")
         })?;
         self.log_evidence += log_mean_fitness;
         Ok(log_mean_fitness)
@@ -204,6 +205,6 @@ impl GaussianDual {
                 traits,
             );
         }
-        add_scaled(simd, covariance, 1.0, &self.mutation.covariance.as_slice()[..cells]);
+        add_outer(simd, covariance, &[1.0], &self.mutation.covariance.as_slice()[..cells]);
     }
 }

@@ -6,7 +6,7 @@ mod selection;
 mod trajectory;
 
 pub use dual::GaussianDual;
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 use nalgebra::DMatrix;
 pub use trajectory::GaussianTrajectory;
 
@@ -71,7 +71,7 @@ impl GaussianFitness {
 }
 
 fn singular_fitness() -> Error {
-    Error::unsolvable(
+    Reason::InvalidCovariance.error(
         "the covariance of fitness is singular, but needs a width above 0 in every direction",
     )
 }
@@ -128,8 +128,7 @@ fn checked_covariance(what: &str, rows: &[impl AsRef<[f64]>]) -> Result<DMatrix<
     correlations.fill_diagonal(1.0 + ROUNDING);
     match correlations.cholesky() {
         Some(_) => Ok(&matrix / 2.0 + matrix.transpose() / 2.0),
-        None => {
-            Err(Error::unsolvable(format!("{what} gives some combination a negative variance")))
-        }
+        None => Err(Reason::InvalidCovariance
+            .error(format!("{what} gives some combination a negative variance"))),
     }
 }

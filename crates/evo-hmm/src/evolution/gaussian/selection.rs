@@ -6,7 +6,7 @@ use evo_core::Result;
 use fearless_simd::Simd;
 use nalgebra::DMatrix;
 
-use super::algebra::{add_outer, add_scaled, combine_rows, dot};
+use super::algebra::{add_outer, combine_rows, dot};
 use super::{GaussianFitness, singular_fitness};
 
 /// A population this much wider than fitness loses digits when it narrows. Joseph's form restores them.
@@ -99,7 +99,7 @@ impl Directions {
             let optimum: f64 = weights.map(|(weight, &column)| weight * environment[column]).sum();
             let lag =
                 optimum - dot(simd, mean, &self.expression.as_slice()[index * traits..][..traits]);
-            add_scaled(simd, mean, lag, &response.gains[index * traits..][..traits]);
+            add_outer(simd, mean, &[lag], &response.gains[index * traits..][..traits]);
             squares += lag * lag * precision;
         }
         response.log_peak - squares / 2.0

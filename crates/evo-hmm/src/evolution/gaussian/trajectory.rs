@@ -1,4 +1,4 @@
-use evo_core::{Error, Observations, Result};
+use evo_core::{Error, Observations, Reason, Result};
 
 use super::GaussianDual;
 
@@ -82,9 +82,8 @@ impl GaussianDual {
     ) -> Result<()> {
         Error::check_shape("the number of sequences", 1, environments.ends().len())?;
         if environments.weights().is_some() {
-            return Err(Error::unsolvable(
-                "a Gaussian population takes no weights on its environments",
-            ));
+            return Err(Reason::Unsupported
+                .error("a Gaussian population takes no weights on its environments"));
         }
         let columns: Vec<&[f64]> =
             (0..environments.columns()).map(|index| environments.column(index)).collect();

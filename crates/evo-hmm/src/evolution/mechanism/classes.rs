@@ -1,5 +1,5 @@
 use evo_core::random::{Random, pick};
-use evo_core::simd::dot;
+use evo_core::simd::{add_scaled, dot};
 use evo_core::{Error, Mutation, Result};
 use rand::RngExt;
 
@@ -88,8 +88,7 @@ impl Mutation for HammingClasses {
         let parents = abundances.to_vec();
         abundances.fill(0.0);
         for (row, parent) in self.rows.iter().zip(parents) {
-            let reached = abundances.get_mut(row.first..).unwrap_or_default();
-            reached.iter_mut().zip(&row.chances).for_each(|(sum, chance)| *sum += parent * chance);
+            add_scaled(abundances.get_mut(row.first..).unwrap_or_default(), parent, &row.chances);
         }
     }
 

@@ -1,6 +1,6 @@
 use evo_core::random::Random;
 use evo_core::simd::exp_in_place;
-use evo_core::{Error, Mutation, Result};
+use evo_core::{Error, Mutation, Reason, Result};
 use rand::RngExt;
 
 use super::{MAX_TYPES, check_probability, fidelity, join_logs};
@@ -40,14 +40,7 @@ impl Sparse {
         let mut totals = vec![0.0; types];
         let mut links = Vec::with_capacity(types + mutations.len());
         for &(parent, offspring, probability) in mutations {
-            let highest = parent.max(offspring);
-            if highest >= types {
-                return Err(Error::value(
-                    "a mutation's type",
-                    highest as f64,
-                    format!("below {types}"),
-                ));
-            }
+            Error::check_index("a mutation's type", parent.max(offspring), types)?;
             check_probability("the probability of a mutation", probability)?;
             totals[parent] += probability;
             links.push(Link::new(parent, offspring, probability));
@@ -65,10 +58,10 @@ impl Sparse {
         links.sort_by_key(|link| link.ends);
         match links.windows(2).find(|pair| pair[0].ends == pair[1].ends).map(|pair| pair[0].ends) {
             None => Ok(Self { types, links }),
-            Some([parent, offspring]) if parent == offspring => Err(Error::unsolvable(format!(
+            Some([parent, offspring]) if parent == offspring => Err(Reason::Malformed.error(format!(
                 "type {parent} mutates into itself; leave that out, as faithful copies take the rest"
             ))),
-            Some([parent, offspring]) => Err(Error::unsolvable(format!(
+            Some([parent, offspring]) => Err(Reason::Duplicate.error(format!(
                 "the mutation from type {parent} to type {offspring} is listed twice"
             ))),
         }

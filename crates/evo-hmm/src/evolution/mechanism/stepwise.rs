@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use evo_core::random::Random;
-use evo_core::simd::{exp_in_place, ln_in_place};
+use evo_core::simd::{add_scaled, exp_in_place, ln_in_place};
 use evo_core::{Error, Mutation, Result, parallel};
 use fearless_simd::{Level, dispatch};
 use rand::RngExt;
@@ -73,9 +73,7 @@ impl Stepwise {
             for (source, target, probability) in self.flows(backwards) {
                 let [start, end] = [run.start, run.end].map(|rung| rung.clamp(target.start, target.end));
                 let inflows = &before[source.start + start - target.start..];
-                for (value, inflow) in values[start..end].iter_mut().zip(inflows) {
-                    *value += probability * inflow;
-                }
+                add_scaled(&mut values[start..end], probability, inflows);
             }
         });
     }

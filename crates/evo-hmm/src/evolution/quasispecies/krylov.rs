@@ -1,7 +1,6 @@
 //! One cycle of Arnoldi's method, for when plain iteration is slow, as it is near the error threshold.
 
-use evo_core::simd::dot;
-use fearless_simd::{Level, dispatch};
+use evo_core::simd::{add_rows, dot};
 use nalgebra::DMatrix;
 
 use super::perron::{normalize, total};
@@ -21,9 +20,8 @@ pub(super) fn improve(vector: &mut [f64], step: impl Fn(&mut [f64], &mut Vec<f64
     }
     let mut ritz = vec![0.0; vector.len()];
     let largest = power.amax();
-    for (direction, weight) in basis.iter().zip(power.column(0)) {
-        add(&mut ritz, weight / largest, direction);
-    }
+    let weights = power.iter().map(|weight| weight / largest);
+    add_rows(&mut ritz, weights.zip(basis.iter().map(Vec::as_slice)));
     let scale = total(&ritz).recip();
     if scale.is_normal() {
         // A type that overshoots below zero is kept, since it might never come back by mutation.
@@ -51,7 +49,7 @@ fn arnoldi(
         // The second pass removes what cancellation left of the first.
         for (row, direction) in basis.iter().enumerate().chain(basis.iter().enumerate()) {
             let overlap = dot(&next, direction);
-            add(&mut next, -overlap, direction);
+            add_rows(&mut next, [(-overlap, &direction[..])]);
             projection[(row, column)] += overlap;
         }
         length = dot(&next, &next).sqrt();
@@ -62,10 +60,4 @@ fn arnoldi(
     }
     let size = basis.len();
     (basis, projection.resize(size, size, 0.0))
-}
-
-fn add(sum: &mut [f64], weight: f64, direction: &[f64]) {
-    dispatch!(Level::new(), _ => for (sum, value) in sum.iter_mut().zip(direction) {
-        *sum += weight * value;
-    });
 }

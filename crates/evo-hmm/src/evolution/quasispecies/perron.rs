@@ -1,7 +1,7 @@
 //! The leading left and right eigenvectors of diag(f) K.
 
 use evo_core::simd::dot;
-use evo_core::{Error, Mutation, Result, parallel};
+use evo_core::{Error, Mutation, Reason, Result, parallel};
 
 use super::{krylov, squaring};
 
@@ -141,7 +141,7 @@ impl Growth<'_> {
             }
             normalize(&mut survivors);
         }
-        Error::unsolvable(
+        Reason::NoConvergence.error(
             "the equilibrium does not settle, because separate groups of types grow at almost the \
              same rate; raise the mutation rate, or use fewer types",
         )

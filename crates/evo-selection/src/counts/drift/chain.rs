@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use evo_core::simd::add_rows;
 use evo_core::{LogSimplex, Result, log_add_exp, simd};
 use statrs::function::gamma::ln_gamma;
 
@@ -136,11 +137,7 @@ impl<'a> Chain<'a> {
             parents.iter().enumerate().filter(|(_, abundance)| **abundance > negligible)
         {
             let Row { states, probabilities } = self.row(parent);
-            crate::counts::low_rank::add_scaled(
-                &mut offspring[states.clone()],
-                abundance,
-                probabilities,
-            );
+            add_rows(&mut offspring[states.clone()], [(abundance, &probabilities[..])]);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Running a drifting population on, for forecasts and samples.
 
 use evo_core::random::{Random, stream};
-use evo_core::{Error, Result, parallel};
+use evo_core::{Error, Reason, Result, parallel};
 use rand::RngExt;
 use rand_distr::{Beta, Binomial, StandardNormal};
 
@@ -70,7 +70,8 @@ pub(in crate::counts) fn forecast(
     let errors =
         model.0.trajectories[0].types.iter().map(|&index| model.types()[index].standard_error);
     let standard_error: f64 = errors.sum::<Option<f64>>().ok_or_else(|| {
-        Error::unsolvable("the counts give no finite rate, so there is nothing to forecast from")
+        Reason::TooLittleData
+            .error("the counts give no finite rate, so there is nothing to forecast from")
     })?;
     let tail = (REPLICATES as f64 * miss / 2.0) as usize;
     let mut order: Vec<usize> = (0..times.len()).collect();

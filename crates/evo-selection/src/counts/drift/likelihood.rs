@@ -1,11 +1,11 @@
 //! The likelihood under drift, and its profile.
 
-use evo_core::{Error, Result, parallel};
+use evo_core::univariate::{crossing, peak};
+use evo_core::{Error, Reason, Result, parallel};
 
 use super::chain::{Chain, States};
 use super::{check_generations, gaussian};
 use crate::counts::noise::{MISS, squared_quantile};
-use crate::counts::search::{crossing, peak};
 use crate::counts::table::{Counts, GroupCounts};
 
 /// Larger populations drift as a Gaussian walk.
@@ -117,7 +117,7 @@ impl Likelihood {
     }
 
     fn too_rigid(&self) -> Error {
-        Error::unsolvable(format!(
+        Reason::NoViableChoice.error(format!(
             "the counts jump far more than drift among {} gene copies and sampling can explain: \
              try a smaller population size, or none",
             self.size

@@ -5,7 +5,7 @@ mod future;
 mod gaussian;
 mod likelihood;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Reason, Result};
 
 use super::estimate::Estimate;
 use super::fit::{Dispersion, Fit, Options};
@@ -96,13 +96,13 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Fitne
         .map(|(_, index)| index)
         .collect();
     if seen.len() > 2 {
-        return Err(Error::unsolvable(format!(
+        return Err(Reason::Unsupported.error(format!(
             "drift takes two types, and the counts have {}: merge or leave out the others",
             seen.len()
         )));
     }
     if options.group_rates {
-        return Err(Error::unsolvable("with drift, all groups share one rate"));
+        return Err(Reason::Unsupported.error("with drift, all groups share one rate"));
     }
     let plain_options = Options { dispersion: Dispersion::None, ..options.clone() };
     let plain = Fit::new(counts, &plain_options)?;
@@ -204,16 +204,14 @@ pub(super) fn infer(
     types: &[usize],
 ) -> Result<Vec<Fitted>> {
     let pair = &model.0.trajectories[0].types;
-    if let Some(&stray) = counts
+    if let Some(&third) = counts
         .series
         .iter()
         .flat_map(|series| &series.types)
         .find(|&&index| !pair.contains(&types[index]))
     {
-        return Err(Error::unsolvable(format!(
-            "drift takes two types, and {:?} is a third",
-            counts.types[stray]
-        )));
+        return Err(Reason::Unsupported
+            .error(format!("drift takes two types, and {:?} is a third", counts.types[third])));
     }
     let second = types.iter().position(|&index| index == pair[1]);
     let likelihood =

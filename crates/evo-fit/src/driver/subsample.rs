@@ -10,7 +10,8 @@ use crate::{Family, fold_blocks};
 /// The length of the pieces that a long sequence is cut into.
 const PIECE: usize = 256;
 
-/// How to take a part of large data that stands for the whole.
+/// How to draw a subsample of large data that stands for the whole.
+#[doc(alias = "subsample")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Excerpt {
     /// Rows are independent. Far ones are taken more often and weigh less, so that a small far cluster is not missed.

@@ -2,7 +2,7 @@
 //!
 //! They are the sandwich H⁻¹ V H⁻¹, where V is the Hessian with each cell weighted by its variance in place of its mean.
 //! That is the rate at which (H + ε V)⁻¹ falls with ε. H + ε V has the shape of H, so one more Hessian, of slightly
-//! tilted weights, gives any such variance at the same cost as the plain one.
+//! perturbed weights, gives any such variance at the same cost as the plain one.
 
 use evo_core::{Result, Table};
 use nalgebra::DVector;
@@ -18,14 +18,14 @@ const LARGEST_CHANGE: f64 = 1e-3;
 
 /// Raises each cell's weight in proportion to its excess dispersion.
 #[derive(Clone, Copy)]
-pub(super) struct Tilt {
+pub(super) struct Perturbation {
     growth: Growth,
     step: f64,
     /// The excess of the scatter between groups, whose precision is in units of Pearson's factor.
     scatter: f64,
 }
 
-impl Tilt {
+impl Perturbation {
     /// Nothing, where one factor serves all counts.
     pub fn new(paths: &[Trajectory], noise: Noise) -> Option<Self> {
         let (growth, mut expected) = (noise.growth?, Table::default());
@@ -37,7 +37,7 @@ impl Tilt {
         Some(Self { growth, step: LARGEST_CHANGE / growth.excess(largest).max(scatter), scatter })
     }
 
-    /// Tilts the expected counts of a trajectory, and returns their sum in each sample.
+    /// Perturbs the expected counts of a trajectory, and returns their sum in each sample.
     pub fn apply(&self, expected: &mut Table, samples: usize) -> Vec<f64> {
         let mut totals = vec![0.0; samples];
         for row in 0..expected.lines() {
@@ -66,22 +66,22 @@ impl Tilt {
 
     /// The excess dispersion of a residual, which mixes those of all the cells that share in its fitted value.
     ///
-    /// `freedoms` are 1 − the cell's leverage, without the tilt and with it.
-    pub fn of_residual(&self, mean: f64, [plain, tilted]: [f64; 2]) -> f64 {
-        let change = (1.0 + self.step * self.growth.excess(mean)) * tilted / plain - 1.0;
+    /// `freedoms` are 1 − the cell's leverage, without the perturbation and with it.
+    pub fn of_residual(&self, mean: f64, [plain, perturbed]: [f64; 2]) -> f64 {
+        let change = (1.0 + self.step * self.growth.excess(mean)) * perturbed / plain - 1.0;
         change.clamp(0.0, LARGEST_CHANGE) / self.step
     }
 
-    /// The excess variances, from the multinomial ones without the tilt and with it.
-    pub fn excess(&self, plain: &DVector<f64>, tilted: &DVector<f64>) -> DVector<f64> {
-        plain.zip_map(tilted, |plain, tilted| (plain - tilted).max(0.0) / self.step)
+    /// The excess variances, from the multinomial ones without the perturbation and with it.
+    pub fn excess(&self, plain: &DVector<f64>, perturbed: &DVector<f64>) -> DVector<f64> {
+        plain.zip_map(perturbed, |plain, perturbed| (plain - perturbed).max(0.0) / self.step)
     }
 }
 
-/// Something that gives multinomial variances, with its tilted twin if the dispersion grows.
+/// Something that gives multinomial variances, with a perturbed copy if the dispersion grows.
 pub(super) struct Sandwich<T> {
     plain: T,
-    tilted: Option<(Tilt, T)>,
+    perturbed: Option<(Perturbation, T)>,
 }
 
 impl Sandwich<Information> {
@@ -92,22 +92,21 @@ impl Sandwich<Information> {
         noise: Noise,
     ) -> Result<Self> {
         let plain = Information::of(paths, members, precision)?;
-        let twin = |tilt: Tilt| {
-            tilt.information(paths, members, precision, plain.plan).map(|twin| (tilt, twin))
-        };
-        Ok(Self { tilted: Tilt::new(paths, noise).map(twin).transpose()?, plain })
+        let perturb =
+            |by: Perturbation| Ok((by, by.information(paths, members, precision, plain.plan)?));
+        Ok(Self { perturbed: Perturbation::new(paths, noise).map(perturb).transpose()?, plain })
     }
 }
 
 impl<T> Sandwich<T> {
     pub fn map<'a, U>(&'a self, part: impl Fn(&'a T) -> U) -> Sandwich<U> {
-        let tilted = self.tilted.as_ref().map(|(tilt, twin)| (*tilt, part(twin)));
-        Sandwich { plain: part(&self.plain), tilted }
+        let perturbed = self.perturbed.as_ref().map(|(by, copy)| (*by, part(copy)));
+        Sandwich { plain: part(&self.plain), perturbed }
     }
 
     pub fn variances(&self, of: impl Fn(&T) -> DVector<f64>) -> Variances {
         let multinomial = of(&self.plain);
-        let excess = self.tilted.as_ref().map(|(tilt, twin)| tilt.excess(&multinomial, &of(twin)));
+        let excess = self.perturbed.as_ref().map(|(by, copy)| by.excess(&multinomial, &of(copy)));
         Variances { multinomial, excess }
     }
 }

@@ -1,24 +1,24 @@
 //! The few values of a column that lie far from all the rest.
 
-const MOST_STRAYS: usize = 5;
+const MOST_OUTLIERS: usize = 5;
 const FEWEST_OTHERS: usize = 15;
 
-/// The gap before a stray, in ranges of the other values.
+/// The gap before an outlier, in ranges of the other values.
 const LEAST_GAP: f64 = 4.0;
 
-/// The places of up to five values that a gap of over four times the range of the rest cuts off.
+/// The places of the outliers: up to five values that a gap of over four times the range of the rest cuts off.
 ///
 /// A typo or a code such as 9999 distorts a Gaussian fit, since a type on it alone is a spike and cannot win.
 /// At least 15 other values must remain, which are not all equal. What is not finite is ignored.
 #[doc(alias("outliers", "sentinel"))]
 pub fn strays(values: &[f64]) -> Vec<usize> {
     // Each end holds its most extreme values first, and the lower end holds them negated.
-    let (mut ends, mut seen) = ([[f64::NEG_INFINITY; MOST_STRAYS + 1]; 2], 0);
+    let (mut ends, mut seen) = ([[f64::NEG_INFINITY; MOST_OUTLIERS + 1]; 2], 0);
     for &value in values.iter().filter(|value| value.is_finite()) {
         seen += 1;
         for (end, value) in ends.iter_mut().zip([-value, value]) {
-            if value > end[MOST_STRAYS] {
-                end[MOST_STRAYS] = value;
+            if value > end[MOST_OUTLIERS] {
+                end[MOST_OUTLIERS] = value;
                 end.sort_unstable_by(|a, b| b.total_cmp(a));
             }
         }
@@ -30,13 +30,13 @@ pub fn strays(values: &[f64]) -> Vec<usize> {
             |end: &[f64], cut: usize| cut == 0 || end[cut - 1] - end[cut] > LEAST_GAP * range;
         range > 0.0 && is_far(&lower, below) && is_far(&upper, above)
     };
-    let most = MOST_STRAYS.min(usize::saturating_sub(seen, FEWEST_OTHERS));
+    let most = MOST_OUTLIERS.min(usize::saturating_sub(seen, FEWEST_OTHERS));
     let mut cuts =
         (1..=most).rev().flat_map(|all| (0..=all).map(move |below| (below, all - below)));
     let Some((below, above)) = cuts.find(is_cut_off) else { return Vec::new() };
-    let is_stray =
+    let is_outlier =
         |value: f64| value.is_finite() && !(-lower[below]..=upper[above]).contains(&value);
-    (0..values.len()).filter(|&place| is_stray(values[place])).collect()
+    (0..values.len()).filter(|&place| is_outlier(values[place])).collect()
 }
 
 #[cfg(test)]
