@@ -21,7 +21,9 @@ pub use driver::{
 };
 pub use evo_core::prelude::*;
 pub use evo_core::{Block, Table};
-pub use families::{BuiltIn, Covariance, Product, built_in::*};
+#[doc(hidden)]
+pub use families::{BlockShape, Entry, Estimate, KeyForm, Scope};
+pub use families::{BuiltIn, Covariance, FamilyName, Product, built_in::*};
 pub use family::{Collapse, Family, Support};
 pub use marginal::Marginal;
 pub use outliers::strays;

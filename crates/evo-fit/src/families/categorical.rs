@@ -2,6 +2,7 @@ use evo_core::random::Random;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Simplex, StochasticMatrix, Table};
 use rand::RngExt;
 
+use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::selected;
 use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 
@@ -185,4 +186,26 @@ impl Family for Categorical {
 evo_core::deserialize_checked! {
     #[serde(deny_unknown_fields)]
     Categorical { probabilities: StochasticMatrix } => Ok(probabilities.into())
+}
+
+impl Listed for Categorical {
+    const ENTRY: Entry = Entry {
+        names: &["categorical"],
+        about: "Symbols in no order",
+        support: Support::Symbols(0),
+        is_joint: false,
+        keys: &[("probabilities", KeyForm::Distributions)],
+    };
+
+    fn template(block: BlockShape) -> Result<Self> {
+        Self::standard(block.symbols)
+    }
+
+    fn estimates(&self) -> Vec<Estimate> {
+        let types = self.probabilities().rows();
+        let of_symbol = |place| {
+            Scope::Symbol(place).has("probability", types.iter().map(|shares| shares[place]))
+        };
+        (0..self.probabilities().columns()).map(of_symbol).collect()
+    }
 }

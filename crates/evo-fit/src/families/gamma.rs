@@ -4,9 +4,10 @@ use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
 use rand_distr::Distribution;
 use statrs::function::gamma::{digamma, inv_digamma, ln_gamma};
 
+use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::special::{gamma_cdf, shape_for_gap};
 use super::{Covariance, Gaussian, linear, selected};
-use crate::{Collapse, Family, Frozen, Parameters, Visitor};
+use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Below this, the gap between the log of the mean and the mean of the logs is rounding, and the values are tied.
 const SMALLEST_GAP: f64 = 1e-11;
@@ -176,4 +177,27 @@ impl Family for Gamma {
 evo_core::deserialize_checked! {
     #[serde(deny_unknown_fields)]
     Gamma { shapes: Vec<f64>, scales: Vec<f64> } => Self::new(shapes, scales)
+}
+
+impl Listed for Gamma {
+    const ENTRY: Entry = Entry {
+        names: &["gamma"],
+        about: "Positive, skewed measurements",
+        support: Support::Continuous,
+        is_joint: false,
+        keys: &[("shapes", KeyForm::Numbers), ("scales", KeyForm::Numbers)],
+    };
+
+    fn template(_: BlockShape) -> Result<Self> {
+        Ok(Self::standard())
+    }
+
+    fn estimates(&self) -> Vec<Estimate> {
+        let (column, types) = (Scope::Column(0), 0..self.shapes.len());
+        vec![
+            column.has("mean", types.map(|index| self.mean(index, 0))),
+            column.has("shape", self.shapes.clone()),
+            column.has("scale", self.scales.clone()),
+        ]
+    }
 }

@@ -4,6 +4,7 @@ mod categorical;
 mod gamma;
 mod gaussian;
 mod linear;
+mod listed;
 mod poisson;
 mod product;
 mod special;
@@ -12,9 +13,11 @@ mod student;
 use std::any::Any;
 
 pub use gaussian::Covariance;
+use listed::Listed;
+pub use listed::{BlockShape, Entry, Estimate, KeyForm, Scope};
 pub use product::Product;
 
-use crate::Family;
+use crate::{Family, Result};
 
 macro_rules! built_in_families {
     ($($module:ident::$family:ident,)*) => {
@@ -32,7 +35,56 @@ macro_rules! built_in_families {
             $($family($family),)*
         }
 
+        /// Which built-in family.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+        #[allow(missing_docs, reason = "each variant is the family of its name")]
+        pub enum FamilyName {
+            $($family,)*
+        }
+
+        impl FamilyName {
+            /// Every built-in family.
+            pub const ALL: &[Self] = &[$(Self::$family),*];
+
+            /// Its names, its kind of data and its keys.
+            pub fn entry(self) -> &'static Entry {
+                match self {
+                    $(Self::$family => &$family::ENTRY,)*
+                }
+            }
+
+            /// A family of one type, for a fit to start from.
+            pub fn template(self, block: BlockShape) -> Result<BuiltIn> {
+                match self {
+                    $(Self::$family => $family::template(block).map(BuiltIn::$family),)*
+                }
+            }
+        }
+
         impl BuiltIn {
+            /// Which family it is.
+            pub fn name(&self) -> FamilyName {
+                match self {
+                    $(Self::$family(_) => FamilyName::$family,)*
+                }
+            }
+
+            /// Its parameters as people read them.
+            pub fn estimates(&self) -> Vec<Estimate> {
+                match self {
+                    $(Self::$family(family) => family.estimates(),)*
+                }
+            }
+
+            /// The Gaussian that has its centres and ellipses, if there is one.
+            pub fn gaussian(&self) -> Option<&Gaussian> {
+                match self {
+                    $(Self::$family(family) => family.gaussian(),)*
+                }
+            }
+
             /// The family itself.
             pub fn family(&self) -> &dyn Family {
                 match self {
@@ -50,9 +102,15 @@ macro_rules! built_in_families {
 built_in_families! {
     gaussian::Gaussian,
     student::StudentT,
-    poisson::Poisson,
     gamma::Gamma,
+    poisson::Poisson,
     categorical::Categorical,
+}
+
+impl std::fmt::Display for FamilyName {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.entry().names[0])
+    }
 }
 
 /// The entries of `values` that `types` lists.

@@ -3,10 +3,12 @@ use std::sync::LazyLock;
 use evo_core::random::Random;
 use evo_core::simd::map_in_place;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use rand_distr::Distribution;
 use statrs::function::factorial::ln_factorial;
 
+use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::special::{STIRLING_FROM, gamma_cdf, large_log_factorial};
 use super::{linear, selected};
 use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
@@ -155,4 +157,22 @@ impl Family for Poisson {
 evo_core::deserialize_checked! {
     #[serde(deny_unknown_fields)]
     Poisson { rates: Vec<f64> } => Self::new(rates)
+}
+
+impl Listed for Poisson {
+    const ENTRY: Entry = Entry {
+        names: &["poisson"],
+        about: "Counts",
+        support: Support::Counts,
+        is_joint: false,
+        keys: &[("rates", KeyForm::Numbers)],
+    };
+
+    fn template(_: BlockShape) -> Result<Self> {
+        Ok(Self::standard())
+    }
+
+    fn estimates(&self) -> Vec<Estimate> {
+        vec![Scope::Column(0).has("rate", self.rates.clone())]
+    }
 }

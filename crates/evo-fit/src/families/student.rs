@@ -7,9 +7,10 @@ use rand_distr::Distribution;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::gamma::{digamma, ln_gamma};
 
+use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::special::{log_minus_digamma, shape_for_gap};
 use super::{Covariance, Gaussian, selected};
-use crate::{Collapse, Family, Frozen, Parameters, Visitor};
+use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Measurements with outliers: a [`Gaussian`] whose width varies from row to row.
 ///
@@ -217,4 +218,33 @@ impl Family for StudentT {
 
 evo_core::deserialize_checked! {
     StudentT { #[serde(flatten)] core: Gaussian, degrees: Vec<f64> } => Self::new(core, degrees)
+}
+
+impl Listed for StudentT {
+    const ENTRY: Entry = Entry {
+        names: &["student-t", "t"],
+        about: "Measurements with outliers",
+        support: Support::Continuous,
+        is_joint: true,
+        keys: &[
+            ("covariance", KeyForm::Shape),
+            ("means", KeyForm::Rows),
+            ("covariances", KeyForm::Dependent),
+            ("degrees", KeyForm::Numbers),
+        ],
+    };
+
+    fn template(block: BlockShape) -> Result<Self> {
+        Self::standard(block.columns, block.covariance)
+    }
+
+    fn estimates(&self) -> Vec<Estimate> {
+        let mut estimates = self.core().estimates_named(["centre", "scale"]);
+        estimates.push(Scope::Block.has("degrees of freedom", self.degrees().to_vec()));
+        estimates
+    }
+
+    fn gaussian(&self) -> Option<&Gaussian> {
+        Some(self.core())
+    }
 }

@@ -2,6 +2,7 @@
 
 mod coordinates;
 mod density;
+mod listed;
 mod maximize;
 mod missing;
 mod moments;
