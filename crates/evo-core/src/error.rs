@@ -30,6 +30,9 @@ pub enum Error {
     /// A model gives a row of the observations probability zero. Rows count from 0.
     #[error("row {row} is impossible under the model")]
     Impossible { row: usize },
+    /// The caller asked for the work to stop.
+    #[error("cancelled")]
+    Cancelled,
     /// The problem has no answer as posed.
     #[error("{}", .0.message)]
     Unsolvable(Explanation),

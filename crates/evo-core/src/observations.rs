@@ -148,9 +148,8 @@ impl Observations {
         (0..self.rows()).filter(observed).map(|row| self.weight(row)).sum()
     }
 
-    /// A subsample: a copy of these runs of rows, each as a sequence of its own.
-    #[doc(alias = "subsample")]
-    pub fn excerpt(&self, runs: &[Range<usize>]) -> Result<Self> {
+    /// A copy of these runs of rows, each as a sequence of its own.
+    pub fn subsample(&self, runs: &[Range<usize>]) -> Result<Self> {
         if let Some(run) = runs.iter().find(|run| run.start > run.end || run.end > self.rows()) {
             return Err(Error::value(
                 "the end of a run of rows",
@@ -171,6 +170,18 @@ impl Observations {
             Some(weights) => data.with_weights(copy(weights)),
             None => Ok(data),
         }
+    }
+
+    /// [`Self::check_cells`] for whole numbers from 0 to `most`.
+    pub fn check_whole(&self, column: usize, most: f64, requirement: &str) -> Result<()> {
+        if self
+            .summaries
+            .get(column)
+            .is_some_and(|all| all.whole && all.min >= 0.0 && all.max <= most)
+        {
+            return Ok(());
+        }
+        self.check_cells(column, requirement, |x| x.fract() == 0.0 && (0.0..=most).contains(&x))
     }
 
     /// Fails with [`Error::Cell`] at the first cell of a column that is present and not `valid`.

@@ -8,6 +8,7 @@ mod family;
 mod marginal;
 mod outliers;
 mod parameters;
+mod policy;
 mod sample;
 mod starts;
 mod statistics;
@@ -16,8 +17,8 @@ mod statistics;
 pub use blocks::fold_blocks;
 pub use distributions::Distributions;
 pub use driver::{
-    Excerpt, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
-    SizeChoice, Stop, Update, climb,
+    Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
+    SizeChoice, Stop, Subsample, Update, climb,
 };
 pub use evo_core::prelude::*;
 pub use evo_core::{Block, Table};
@@ -26,7 +27,7 @@ pub use families::{BlockShape, Entry, Estimate, KeyForm, Scope};
 pub use families::{BuiltIn, Covariance, FamilyName, Product, built_in::*};
 pub use family::{Collapse, Family, Support};
 pub use marginal::Marginal;
-pub use outliers::strays;
+pub use outliers::outliers;
 pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
 pub use sample::Sample;
 pub use starts::Start;

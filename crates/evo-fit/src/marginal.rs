@@ -39,8 +39,8 @@ impl<'a> Marginal<'a> {
         // Bisects the floats in their own order, which needs no bracket and no units.
         let flip = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
         let value = |rank: i64| f64::from_bits(flip(rank) as u64);
-        let (mut low, mut high) =
-            (flip(f64::MIN.to_bits() as i64), flip(f64::MAX.to_bits() as i64));
+        let mut low = flip(f64::MIN.to_bits() as i64);
+        let mut high = flip(f64::MAX.to_bits() as i64);
         let is_smooth = self.family.support(self.column) == Support::Continuous;
         let (mut below, mut above, mut has_tried) = (0.0, 1.0, !is_smooth);
         while low + 1 < high {
@@ -67,11 +67,8 @@ impl<'a> Marginal<'a> {
     /// The probability of each symbol, if the column holds symbols.
     pub fn symbol_probabilities(&self) -> Option<Vec<f64>> {
         let Support::Symbols(symbols) = self.family.support(self.column) else { return None };
-        Some(
-            (0..symbols)
-                .map(|symbol| (self.cdf(symbol as f64) - self.cdf(symbol as f64 - 1.0)).max(0.0))
-                .collect(),
-        )
+        let step = |symbol: f64| (self.cdf(symbol) - self.cdf(symbol - 1.0)).max(0.0);
+        Some((0..symbols).map(|symbol| step(symbol as f64)).collect())
     }
 
     /// Where a value lies, as a standard normal score. Under the right model these scores are standard normal.

@@ -10,8 +10,8 @@ const LEAST_GAP: f64 = 4.0;
 ///
 /// A typo or a code such as 9999 distorts a Gaussian fit, since a type on it alone is a spike and cannot win.
 /// At least 15 other values must remain, which are not all equal. What is not finite is ignored.
-#[doc(alias("outliers", "sentinel"))]
-pub fn strays(values: &[f64]) -> Vec<usize> {
+#[doc(alias = "sentinel")]
+pub fn outliers(values: &[f64]) -> Vec<usize> {
     // Each end holds its most extreme values first, and the lower end holds them negated.
     let (mut ends, mut seen) = ([[f64::NEG_INFINITY; MOST_OUTLIERS + 1]; 2], 0);
     for &value in values.iter().filter(|value| value.is_finite()) {
@@ -45,11 +45,11 @@ mod tests {
     use rand::RngExt;
     use rand_distr::{Exp1, LogNormal};
 
-    use super::strays;
+    use super::outliers;
 
     #[test]
     fn a_few_far_values_are_found_at_either_end() {
-        let with = |far: &[f64]| strays(&[far, &Vec::from_iter((0..20).map(f64::from))].concat());
+        let with = |far: &[f64]| outliers(&[far, &Vec::from_iter((0..20).map(f64::from))].concat());
         assert_eq!(with(&[9999.0, f64::NAN, -999.0, 9999.0, 200.0]), [0, 2, 3, 4]);
         assert_eq!(with(&[96.0, f64::INFINITY]), [0]);
         assert!(with(&[95.0]).is_empty() && with(&[9999.0; 6]).is_empty());
@@ -59,14 +59,14 @@ mod tests {
     fn short_constant_and_skewed_columns_have_none() {
         let rare = [&[1.0][..], &[0.0; 30]].concat();
         for values in [&[][..], &[f64::NAN; 30], &[1.0, 2.0, 3.0, 9999.0], &rare] {
-            assert!(strays(values).is_empty(), "{values:?}");
+            assert!(outliers(values).is_empty(), "{values:?}");
         }
         let (mut rng, skewed) = (stream(0, 0), LogNormal::new(0.0, 1.0).unwrap());
         let mut alarms = 0;
         for _ in 0..500 {
             let waits: Vec<f64> = (0..200).map(|_| rng.sample(Exp1)).collect();
             let sizes: Vec<f64> = (0..200).map(|_| rng.sample(skewed)).collect();
-            alarms += [waits, sizes].iter().filter(|values| !strays(values).is_empty()).count();
+            alarms += [waits, sizes].iter().filter(|values| !outliers(values).is_empty()).count();
         }
         assert!(alarms < 10, "{alarms} in 1000");
     }

@@ -1,4 +1,4 @@
-use evo_core::simd::total;
+use evo_core::simd::{add, total};
 use evo_core::{Block, BlockBuffer, Observations, Result, Table, parallel};
 use fearless_simd::{Level, dispatch};
 
@@ -60,8 +60,8 @@ impl Statistics {
 
     /// Adds the sums of other rows.
     pub fn merge(&mut self, other: &Self) {
-        self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += value);
-        self.sizes.iter_mut().zip(&other.sizes).for_each(|(sum, size)| *sum += size);
+        add(&mut self.values, &other.values);
+        add(&mut self.sizes, &other.sizes);
     }
 
     /// The family's own sums, type after type.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use evo_core::simd::{Cell, LANES, splat, store};
+use evo_core::simd::{Cell, LANES, add, splat, store};
 use evo_core::{BlockBuffer, Result, Table};
 use evo_fit::{Family, Statistics};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -27,29 +27,19 @@ impl<'a> Expectation<'a> {
         let mut total = parts.remove(0);
         for part in parts {
             total.log_likelihood += part.log_likelihood;
-            total
-                .first_states
-                .iter_mut()
-                .zip(part.first_states)
-                .for_each(|(sum, count)| *sum += count);
-            total
-                .transitions
-                .iter_mut()
-                .zip(part.transitions)
-                .for_each(|(sum, count)| *sum += count);
+            add(&mut total.first_states, &part.first_states);
+            add(&mut total.transitions, &part.transitions);
             total.statistics.merge(&part.statistics);
         }
         Ok(total)
     }
 
     fn empty(family: &'a dyn Family) -> Self {
-        let (first_states, transitions) =
-            (vec![0.0; family.types()], vec![0.0; family.types().pow(2)]);
         Self {
             family,
             log_likelihood: 0.0,
-            first_states,
-            transitions,
+            first_states: vec![0.0; family.types()],
+            transitions: vec![0.0; family.types().pow(2)],
             statistics: Statistics::new(family),
         }
     }
@@ -60,7 +50,8 @@ impl Reading for Expectation<'_> {
 
     fn read<A: Summing>(&mut self, window: &Window<A>, arithmetic: &A) {
         *self = Self { log_likelihood: window.evidence, ..Self::empty(self.family) };
-        let (mut buffer, mut tables) = (BlockBuffer::new(window.chain.data), Tables::default());
+        let mut buffer = BlockBuffer::new(window.chain.data);
+        let mut tables = Tables::default();
         for steps in window.blocks() {
             dispatch!(Level::new(), simd => tabulate(simd, window, steps.clone(), &mut tables));
             arithmetic.count_transitions(
@@ -78,11 +69,9 @@ impl Reading for Expectation<'_> {
                 for lane in lanes_in(window.restarts(Direction::Forward, step))
                     .filter(|&lane| continued != Some((step, lane)))
                 {
-                    let shares = (0..).map(|state| tables.smoothed.cells(state)[position][lane]);
-                    self.first_states
-                        .iter_mut()
-                        .zip(shares)
-                        .for_each(|(count, share)| *count += share);
+                    for (state, count) in self.first_states.iter_mut().enumerate() {
+                        *count += tables.smoothed.cells(state)[position][lane];
+                    }
                 }
             }
         }
@@ -110,20 +99,18 @@ fn tabulate<S: Simd, A: Summing>(
     tables.smoothed.reshape(states, steps.len() * LANES);
     tables.from.reshape(states, steps.len() * LANES * A::CELLS);
     tables.to.reshape(states, steps.len() * LANES * A::CELLS);
-    let (own, successors) =
-        (window.bounds(simd, rows.clone()), window.bounds(simd, rows.start + 1..rows.end + 1));
+    let own = window.bounds(simd, rows.clone());
+    let successors = window.bounds(simd, rows.start + 1..rows.end + 1);
     for (position, step) in steps.clone().enumerate() {
-        let (before, scale) = (
-            step.checked_sub(1).unwrap_or(window.steps - 1),
-            window.smoothing_normalizer(simd, step),
-        );
+        let before = step.checked_sub(1).unwrap_or(window.steps - 1);
+        let scale = window.smoothing_normalizer(simd, step);
         let mut counted = successors.choose(step, splat(simd, 1.0), 0.0);
         lanes_in(window.restarts(Direction::Forward, step)).for_each(|lane| counted[lane] = 0.0);
-        let (weight, normalizer) =
-            (own.choose(step, splat(simd, 1.0), 0.0), window.normalizer(simd, before));
+        let weight = own.choose(step, splat(simd, 1.0), 0.0);
+        let normalizer = window.normalizer(simd, before);
         let (predicted, fitness) = (window.message(Direction::Forward, step), window.fitness(step));
-        let (earlier, earlier_fitness) =
-            (window.message(Direction::Forward, before), window.fitness(before));
+        let earlier = window.message(Direction::Forward, before);
+        let earlier_fitness = window.fitness(before);
         let values = window.message(Direction::Backward, step);
         let lines =
             lines(&mut tables.smoothed).zip(lines(&mut tables.from).zip(lines(&mut tables.to)));

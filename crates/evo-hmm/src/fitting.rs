@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use evo_core::random::Random;
 use evo_core::{Observations, Result, Simplex, StochasticMatrix};
 use evo_fit::{
-    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Update, Visitor,
+    Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Subsample, Update,
+    Visitor,
 };
 use rand::RngExt;
 
@@ -85,7 +86,7 @@ impl<F: Family> Parameters for Hmm<F> {
 impl<F: Family + Clone> Model for Hmm<F> {
     type Family = F;
 
-    const EXCERPT: Excerpt = Excerpt::Pieces;
+    const SUBSAMPLE: Subsample = Subsample::Pieces;
 
     fn family(&self) -> &F {
         &self.family

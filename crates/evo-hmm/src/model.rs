@@ -36,11 +36,8 @@ impl<F: Likelihood> Hmm<F> {
     ) -> Result<Self> {
         let initial = Simplex::new(initial)?;
         transitions.check_square()?;
-        Error::check_shape(
-            "the number of rows of transitions",
-            initial.len(),
-            transitions.columns(),
-        )?;
+        let states = transitions.columns();
+        Error::check_shape("the number of rows of transitions", initial.len(), states)?;
         Error::check_shape("the number of states in the emissions", initial.len(), family.types())?;
         Ok(Self { initial, transitions, family, stationary: false })
     }
@@ -76,12 +73,8 @@ impl<F: Likelihood> Hmm<F> {
         let leaving = |state: usize, row: &Simplex| {
             row[..state].iter().chain(&row[state + 1..]).fold(0.0, |sum, p| sum + p)
         };
-        self.transitions
-            .rows()
-            .iter()
-            .enumerate()
-            .map(|(state, row)| leaving(state, row).recip())
-            .collect()
+        let rows = self.transitions.rows().iter().enumerate();
+        rows.map(|(state, row)| leaving(state, row).recip()).collect()
     }
 
     pub(crate) fn chain<'a>(&'a self, data: &'a Observations) -> Result<Chain<'a>> {

@@ -78,9 +78,9 @@ fn the_lag_behind_a_moving_optimum_is_speed_times_width_over_g() {
 
 #[test]
 fn the_gradient_of_several_peaks_matches_finite_differences() {
-    let tilted =
+    let rotated =
         Peak::new(&[1.0, 0.0], &Variation::full(&[[2.0, 0.7], [0.7, 1.0]]).unwrap()).unwrap();
-    let peaks = Peaks(vec![tilted, peak(&[-1.0, 2.0], 0.8).with_height(3.0).unwrap()]);
+    let peaks = Peaks(vec![rotated, peak(&[-1.0, 2.0], 0.8).with_height(3.0).unwrap()]);
     let numerical = finite_differences(&peaks, &[0.2, 0.9], &[1.0, 1.0]).unwrap();
     assert_close(&peaks.gradient(&[0.2, 0.9]).unwrap().unwrap(), &numerical, 1e-9);
 }

@@ -217,7 +217,7 @@ fn batches(data: &Observations, column: Column) -> Result<Vec<Option<Observation
     let batch = |rows: Vec<usize>| {
         let counted = rows.iter().filter(|&&row| data.weight(row) > 0.0);
         let runs: Vec<_> = counted.map(|&row| row..row + 1).collect();
-        let batch = (!runs.is_empty()).then(|| data.excerpt(&runs)).transpose()?;
+        let batch = (!runs.is_empty()).then(|| data.subsample(&runs)).transpose()?;
         Ok(batch.filter(|batch| batch.sample_size() > 0.0))
     };
     rows_by_generation(column)?.into_iter().map(batch).collect()

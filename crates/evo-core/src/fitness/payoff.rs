@@ -115,8 +115,8 @@ fn multiply<S: Simd>(simd: S, rows: &[Vec<f64>], frequencies: &[f64], expected: 
     let (cells, rest) = frequencies.as_chunks();
     for (rows, expected) in rows.chunks(4).zip(expected.chunks_mut(4)) {
         let rows: [_; 4] = std::array::from_fn(|index| rows[index.min(rows.len() - 1)].as_chunks());
-        let (lines, mut sums) =
-            (rows.map(|(line, _)| &line[..cells.len()]), [simd::splat(simd, 0.0); 4]);
+        let lines = rows.map(|(line, _)| &line[..cells.len()]);
+        let mut sums = [simd::splat(simd, 0.0); 4];
         for (index, cell) in cells.iter().enumerate() {
             for (sum, line) in sums.iter_mut().zip(lines) {
                 *sum = simd::load(simd, &line[index]).mul_add(simd::load(simd, cell), *sum);

@@ -125,6 +125,12 @@ pub fn dot_in_lanes<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     (sums[0] + sums[1]).reduce_sum() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+/// `sums` += `values`, over the shorter of the two.
+#[inline(always)]
+pub fn add(sums: &mut [f64], values: &[f64]) {
+    add_scaled(sums, 1.0, values);
+}
+
 /// `sums` += `weight` × `values`, over the shorter of the two. It is vectorized with the kernel that calls it.
 #[inline(always)]
 pub fn add_scaled(sums: &mut [f64], weight: f64, values: &[f64]) {

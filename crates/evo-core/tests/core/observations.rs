@@ -104,17 +104,17 @@ fn the_sample_size_leaves_out_only_rows_that_are_wholly_missing() {
 }
 
 #[test]
-fn an_excerpt_keeps_its_rows_weights_and_makes_each_run_a_sequence() {
+fn a_subsample_keeps_its_rows_weights_and_makes_each_run_a_sequence() {
     let data = five_rows().with_weights([1.0, 2.0, 3.0, 4.0, 5.0]).unwrap();
-    let part = data.excerpt(&[3..5, 1..2]).unwrap();
+    let part = data.subsample(&[3..5, 1..2]).unwrap();
     assert_eq!([part.column(0), part.column(1)], [[3.0, 4.0, 1.0], [8.0, 9.0, 6.0]]);
     assert_eq!((part.ends(), part.weights()), (&[2, 3][..], Some(&[4.0, 5.0, 2.0][..])));
     assert_eq!(part.summaries()[0].min, 1.0);
     for (start, end, cause) in [(3, 6, "within"), (3, 2, "within"), (2, 2, "no rows in sequence 1")]
     {
-        assert_refused(data.excerpt(&[0..1, start..end]), cause);
+        assert_refused(data.subsample(&[0..1, start..end]), cause);
     }
-    assert_refused(data.excerpt(&[]), "no rows");
+    assert_refused(data.subsample(&[]), "no rows");
 }
 
 #[test]

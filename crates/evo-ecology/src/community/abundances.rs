@@ -46,8 +46,8 @@ impl<F: Family + Clone> Community<'_, F> {
 
     /// The game dynamics: each abundance changes at the rate abundance × (fitness − 1).
     pub fn velocity(&self) -> Vec<f64> {
-        let (species, supply) =
-            (self.state.intakes().iter().zip(self.abundances().iter()), self.state.supply());
+        let species = self.state.intakes().iter().zip(self.abundances().iter());
+        let supply = self.state.supply();
         species.map(|(intake, abundance)| intake / supply - abundance).collect()
     }
 

@@ -1,5 +1,6 @@
 //! The fitness of residents and of rare mutants.
 
+use evo_core::simd::add;
 use evo_core::{Likelihood, Observations, Result, log_add_exp, log_sum_exp};
 use evo_fit::{Family, fold_blocks};
 
@@ -58,9 +59,7 @@ impl<F: Family + Clone> State<F> {
             |totals, rows, _, _, table| {
                 for (index, total) in totals.iter_mut().enumerate() {
                     let line = &mut table.line_mut(index)[..rows.len()];
-                    line.iter_mut()
-                        .zip(&log_worth[rows.clone()])
-                        .for_each(|(log, worth)| *log += worth);
+                    add(line, &log_worth[rows.clone()]);
                     *total = log_add_exp(*total, log_sum_exp(line));
                 }
                 Ok(())

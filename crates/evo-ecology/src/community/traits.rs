@@ -98,8 +98,8 @@ impl<F: Family + Clone> State<F> {
     ) -> Result<(Self, bool)> {
         const HALVINGS: i32 = 60;
         Error::check_positive("the rate", &[rate])?;
-        let (family, gradient) =
-            (self.mixture.family(), self.selection_gradient(frozen, resources)?);
+        let family = self.mixture.family();
+        let gradient = self.selection_gradient(frozen, resources)?;
         let start = family.coordinates(frozen)?;
         // A probability of 0 has an infinite scale, and stays where it is.
         let response = |(&scale, slope): (&f64, &f64)| {

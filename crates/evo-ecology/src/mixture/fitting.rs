@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use evo_fit::{
-    Excerpt, Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Update, Visitor,
+    Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Subsample, Update,
+    Visitor,
 };
 
 use super::Mixture;
@@ -58,7 +59,7 @@ impl<F: Family> Parameters for Mixture<F> {
 impl<F: Family + Clone> Model for Mixture<F> {
     type Family = F;
 
-    const EXCERPT: Excerpt = Excerpt::Rows;
+    const SUBSAMPLE: Subsample = Subsample::Rows;
 
     fn family(&self) -> &F {
         &self.family

@@ -3,7 +3,7 @@
 mod fitting;
 mod pass;
 
-use evo_core::simd::{dot, ln_in_place};
+use evo_core::simd::{add, dot, ln_in_place};
 use evo_core::{Block, Error, Observations, Result, Simplex, Table};
 use evo_fit::{Distributions, Family, Sample, Statistics};
 
@@ -55,10 +55,10 @@ impl<F: Family> Mixture<F> {
     /// Each row's log likelihood, whatever its weight: the log of the mean utilisation of each resource.
     #[doc(alias = "score_samples")]
     pub fn row_log_likelihoods(&self, data: &Observations) -> Result<Vec<f64>> {
-        Ok(self
-            .share_out(data, false, Vec::with_capacity, |all, _, _, rows| all.extend(rows.logs()))?
-            .1
-            .concat())
+        let (_, pieces) = self.share_out(data, false, Vec::with_capacity, |all, _, _, rows| {
+            all.extend(rows.logs())
+        })?;
+        Ok(pieces.concat())
     }
 
     /// Each component's posterior probability at each row: each species' share of each resource.
@@ -86,10 +86,7 @@ impl<F: Family> Mixture<F> {
                 // The shares come times their row's weight w, and Σ ws ln ws = w Σ s ln s + w ln w.
                 let mut weights = vec![0.0; shares.rows()];
                 for index in 0..shares.lines() {
-                    weights
-                        .iter_mut()
-                        .zip(shares.line(index))
-                        .for_each(|(weight, share)| *weight += share);
+                    add(&mut weights, shares.line(index));
                     *entropy -= sum_of_x_ln_x(shares.line(index));
                 }
                 *entropy += sum_of_x_ln_x(&weights);

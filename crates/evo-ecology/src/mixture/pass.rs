@@ -1,6 +1,6 @@
 //! One pass over the data, in which the components share out each row.
 
-use evo_core::simd::{LANES, dot, ln_in_place};
+use evo_core::simd::{LANES, add, dot, ln_in_place};
 use evo_core::{Block, Error, Observations, Result, Table};
 use evo_fit::{Family, fold_blocks};
 
@@ -65,7 +65,7 @@ impl RowLikelihoods {
     pub fn logs(&self) -> Vec<f64> {
         let mut logs = self.totals.clone();
         ln_in_place(&mut logs);
-        logs.iter_mut().zip(&self.peaks).for_each(|(log, peak)| *log += peak);
+        add(&mut logs, &self.peaks);
         logs
     }
 
@@ -90,11 +90,7 @@ fn checked_total(first_row: usize, logs: &[f64], weights: &[f64]) -> Result<f64>
     }
     let counted =
         (first_row..).zip(logs.iter().zip(weights)).filter(|&(_, (_, &weight))| weight > 0.0);
-    counted
-        .map(
-            |(row, (log, weight))| {
-                if log.is_finite() { Ok(log * weight) } else { Err(Error::Impossible { row }) }
-            },
-        )
-        .sum()
+    let term =
+        |row, log: f64| if log.is_finite() { Ok(log) } else { Err(Error::Impossible { row }) };
+    counted.map(|(row, (&log, weight))| Ok(term(row, log)? * weight)).sum()
 }

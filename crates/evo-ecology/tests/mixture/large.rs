@@ -1,10 +1,11 @@
 //! Data large enough that the starts are screened on a part of them.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use evo_ecology::fit::{ProgressCallback, Search};
-use evo_ecology::{FitOptions, Gaussian, Mixture, Stop};
+use evo_ecology::{Error, FitOptions, Gaussian, Mixture, Stop};
 
 use crate::assert_close;
 
@@ -34,9 +35,31 @@ fn a_rare_far_cluster_is_not_lost_in_the_screening() {
     );
     assert!(screening.iter().all(|count| count.load(Ordering::Relaxed) > 0));
     let (shares, logs) = (truth.shares(&data).unwrap(), truth.row_log_likelihoods(&data).unwrap());
-    let last = data.excerpt(std::slice::from_ref(&(79_999..80_000))).unwrap();
+    let last = data.subsample(std::slice::from_ref(&(79_999..80_000))).unwrap();
     assert_eq!(shares[79_999], truth.shares(&last).unwrap()[0]);
     assert_eq!(logs[79_999], truth.log_likelihood(&last).unwrap());
+}
+
+#[test]
+fn one_break_at_any_point_cancels_a_search() {
+    let family = Gaussian::univariate(&[0.0, 5.0], &[1.0; 2]).unwrap();
+    let data = Mixture::new([0.5; 2], family.clone()).unwrap().sample(60, 0).unwrap().observations;
+    let search = |last: usize| {
+        let calls = Arc::new(AtomicUsize::new(0));
+        let counter = calls.clone();
+        let progress = ProgressCallback::cancellable(move |_| {
+            let is_last = counter.fetch_add(1, Ordering::Relaxed) == last;
+            if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        let options =
+            FitOptions { progress: Some(progress), restarts: Some(4), ..FitOptions::default() };
+        (Mixture::select(&data, &family, 1..=3, &options).err(), calls.load(Ordering::Relaxed))
+    };
+    let (error, calls) = search(usize::MAX);
+    assert_eq!(error, None);
+    for last in (0..calls).rev().step_by(calls / 20) {
+        assert_eq!(search(last).0, Some(Error::Cancelled), "{last}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@ use evo_core::{Error, Observations, Result};
 
 use super::FitOptions;
 use super::update::Prior;
+use crate::policy::*;
 
 /// What all the runs on one set of data share.
 pub struct Course<'a> {
@@ -23,7 +24,8 @@ impl<'a> Course<'a> {
         if observations == 0.0 {
             return Err(Error::empty("rows with a value"));
         }
-        let usual = (observations * (data.rows() as f64 * 1e-13).max(1e-11)).min(1e-3);
+        let usual = (data.rows() as f64 * TOLERANCE_PER_ROW).max(TOLERANCE);
+        let usual = (observations * usual).min(LOOSEST_THRESHOLD);
         let threshold = options.tolerance.map_or(usual, |tolerance| tolerance * observations);
         let prior = (options.prior > 0.0).then(|| Prior::new(data, options.prior)).transpose()?;
         Ok(Self {

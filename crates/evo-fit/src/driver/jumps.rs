@@ -5,12 +5,7 @@ use std::collections::VecDeque;
 use nalgebra::{DMatrix, DVector};
 
 use crate::Coordinates;
-
-/// The steps that are remembered.
-const MEMORY: usize = 10;
-
-/// How far a jump may move a log. EM would need many steps to bring back a probability thrown near 0.
-const LONGEST_LOG_JUMP: f64 = 2.0;
+use crate::policy::*;
 
 /// The latest EM steps, oldest first.
 #[derive(Default)]
@@ -23,7 +18,7 @@ pub struct Trail {
 
 impl Trail {
     pub fn push(&mut self, from: &[f64], to: Coordinates) {
-        if self.steps.len() == MEMORY {
+        if self.steps.len() == REMEMBERED_STEPS {
             self.steps.pop_front();
         }
         let end = DVector::from_column_slice(&to.values);
@@ -39,7 +34,7 @@ impl Trail {
         let speed = &self.steps.get(self.steps.len().checked_sub(2)?)?.1;
         let bend = &self.steps.back()?.1 - speed;
         let length = (self.scaled(speed).norm() / self.scaled(&bend).norm()).min(longest);
-        (length > 1.1).then(|| {
+        (length > SHORTEST_JUMP).then(|| {
             (self.beyond_end((speed * 2.0 + bend * (length + 1.0)) * (length - 1.0)), length)
         })
     }
@@ -68,14 +63,10 @@ impl Trail {
     }
 
     fn beyond_end(&self, jump: DVector<f64>) -> Vec<f64> {
-        let moves = jump.iter().zip(&self.end.logs);
-        let limited =
-            moves.map(
-                |(&by, &is_log)| {
-                    if is_log { by.clamp(-LONGEST_LOG_JUMP, LONGEST_LOG_JUMP) } else { by }
-                },
-            );
-        limited.zip(&self.end.values).map(|(by, from)| from + by).collect()
+        let limit = |is_log: bool| if is_log { LONGEST_LOG_JUMP } else { f64::INFINITY };
+        let moves =
+            jump.iter().zip(&self.end.logs).map(|(by, &log)| by.clamp(-limit(log), limit(log)));
+        moves.zip(&self.end.values).map(|(by, from)| from + by).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub use fit::{Fit, SizeChoice, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
 use run::Run;
 pub use search::Search;
-pub use subsample::Excerpt;
+pub use subsample::Subsample;
 pub use update::Update;
 
 use crate::{Family, Parameters};
@@ -28,7 +28,7 @@ pub trait Model: Parameters + Clone + Send + Sync {
     type Family: Family + Clone;
 
     /// How to draw the subsample of large data on which the starts are screened.
-    const EXCERPT: Excerpt;
+    const SUBSAMPLE: Subsample;
 
     /// The likelihood of its types.
     fn family(&self) -> &Self::Family;

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use evo_core::{Error, Result};
@@ -83,11 +84,21 @@ pub struct Progress {
 
 /// A function that is told of [`Progress`].
 #[derive(Clone)]
-pub struct ProgressCallback(pub(super) Arc<dyn Fn(Progress) + Send + Sync>);
+pub struct ProgressCallback(pub(super) Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>);
 
 impl ProgressCallback {
     /// Wraps a function.
     pub fn new(callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self::cancellable(move |progress| {
+            callback(progress);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Wraps a function that can break, which ends the fit with [`Error::Cancelled`].
+    pub fn cancellable(
+        callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
         Self(Arc::new(callback))
     }
 }

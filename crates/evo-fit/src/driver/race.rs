@@ -1,16 +1,11 @@
 //! Many climbs at once, with the losers dropped early.
 
-use evo_core::{Result, parallel};
+use evo_core::{Error, Result, parallel};
 
 use super::course::Course;
 use super::run::Run;
 use super::{Model, Stop};
-
-/// The runs that are climbed to the top.
-pub const FINALISTS: usize = 3;
-
-/// Runs whose log likelihoods are this close, once converged, have found the same maximum.
-pub const SAME_MAXIMUM: f64 = 2e-3;
+use crate::policy::*;
 
 /// Starts a run from each model that allows one. It fails only if none does.
 pub fn line_up<M: Model>(
@@ -41,12 +36,18 @@ pub fn race<M: Model>(
             .into_iter()
             .collect::<Result<()>>()?;
         rank(runs);
-        let mut leaders = runs.iter().take(finalists).enumerate();
-        if leaders.all(|(place, run)| run.stop().is_some() || (place > 0 && !run.is_sound())) {
+        let mut sound_rivals = runs.iter().take(finalists).skip(1).filter(|run| run.is_sound());
+        if runs[0].stop().is_some() && sound_rivals.all(|run| run.stop().is_some()) {
             return Ok(());
         }
-        (width, until) = ((width / 2).max(finalists), until.saturating_mul(2).max(1));
+        width = (width / 2).max(finalists);
+        until = until.saturating_mul(2).max(1);
     }
+}
+
+/// The outcome of an attempt that may fail without harm, unless it was cancelled.
+pub fn optional<T>(attempt: Result<T>) -> Result<Option<T>> {
+    if matches!(attempt, Err(Error::Cancelled)) { Err(Error::Cancelled) } else { Ok(attempt.ok()) }
 }
 
 pub fn rank<M: Model>(runs: &mut Vec<Run<M>>) {

@@ -1,20 +1,12 @@
 //! One climb, which can be paused: EM steps, their extrapolation, and the rule for stopping.
 
-use evo_core::{Likelihood, Observations, Result};
+use evo_core::{Error, Likelihood, Observations, Result};
 
 use super::course::Course;
 use super::jumps::Trail;
 use super::{Fit, Model, Progress, Stop, Update};
 use crate::Family;
-
-/// A type with fewer rows than this is dead.
-const DEAD_SIZE: f64 = 0.05;
-
-/// The steps before Anderson's mixing is first tried. It assumes that a maximum is near.
-const STEPS_BEFORE_MIXING: usize = 12;
-
-/// The most steps of Anderson's mixing in a row.
-const MIXING_STEPS: usize = 8;
+use crate::policy::*;
 
 /// A model with its likelihood, and the model that one EM step leads to.
 struct Point<M> {
@@ -29,18 +21,12 @@ struct Point<M> {
 
 impl<M: Model> Point<M> {
     fn at(model: M, course: &Course) -> Result<Self> {
-        let (mut next, mut update) =
-            (model.clone(), Update::with_prior(&course.options.frozen, course.prior.as_ref()));
+        let mut next = model.clone();
+        let mut update = Update::with_prior(&course.options.frozen, course.prior.as_ref());
         let log_likelihood = next.step(course.data, &mut update)?;
         let Update { log_prior, sizes, collapsed, .. } = update;
-        Ok(Self {
-            model,
-            next,
-            log_likelihood,
-            objective: log_likelihood + log_prior,
-            sizes,
-            collapsed,
-        })
+        let objective = log_likelihood + log_prior;
+        Ok(Self { model, next, log_likelihood, objective, sizes, collapsed })
     }
 }
 
@@ -66,7 +52,7 @@ impl<M: Model> Run<M> {
             iterations: 0,
             history,
             trail: Trail::default(),
-            longest_jump: 4.0,
+            longest_jump: JUMP_FACTOR,
             next_mixing: STEPS_BEFORE_MIXING,
             last_gain: f64::INFINITY,
             stop: None,
@@ -109,15 +95,14 @@ impl<M: Model> Run<M> {
                 3.. if options.accelerate => self.accelerated_round(course)?,
                 _ => self.plain_round(course)?,
             };
-            if let Some(progress) = &options.progress {
-                let (types, log_likelihood) =
-                    (self.model().family().types(), self.point.log_likelihood);
-                progress.0(Progress {
-                    types,
-                    screening: course.screening,
-                    iterations: self.iterations,
-                    log_likelihood,
-                });
+            let progress = Progress {
+                types: self.model().family().types(),
+                screening: course.screening,
+                iterations: self.iterations,
+                log_likelihood: self.point.log_likelihood,
+            };
+            if options.progress.as_ref().is_some_and(|callback| callback.0(progress).is_break()) {
+                return Err(Error::Cancelled);
             }
         }
         self.spikes = self.find_spikes(course);
@@ -125,13 +110,9 @@ impl<M: Model> Run<M> {
     }
 
     pub fn finish(self, course: &Course, parameters: usize) -> Fit<M> {
-        let dead = self
-            .rows_of_each_type(course)
-            .into_iter()
-            .enumerate()
-            .filter(|&(_, rows)| rows < DEAD_SIZE);
+        let rows = self.rows_of_each_type(course);
         Fit {
-            dead: dead.map(|(index, _)| index).collect(),
+            dead: (0..rows.len()).filter(|&index| rows[index] < DEAD_SIZE).collect(),
             twins: twins(self.model().family(), course.data).unwrap_or_default(),
             model: self.point.model,
             log_likelihood: self.point.log_likelihood,
@@ -155,13 +136,8 @@ impl<M: Model> Run<M> {
         let mut spikes = self.point.collapsed.clone();
         if !course.options.frozen.contains("covariances") {
             let rows = self.rows_of_each_type(course);
-            spikes.extend(
-                self.model()
-                    .family()
-                    .spikes(&rows)
-                    .into_iter()
-                    .filter(|&index| rows[index] >= DEAD_SIZE),
-            );
+            let thin = self.model().family().spikes(&rows);
+            spikes.extend(thin.into_iter().filter(|&index| rows[index] >= DEAD_SIZE));
         }
         spikes.sort_unstable();
         spikes.dedup();
@@ -189,9 +165,8 @@ impl<M: Model> Run<M> {
         } else {
             f64::INFINITY
         };
-        let settled = self.is_rounding(course, gain)
-            || (self.last_gain.is_finite() && remaining < course.threshold);
-        Ok(self.judge(course, gain, settled))
+        let is_near = self.last_gain.is_finite() && remaining < course.threshold;
+        Ok(self.judge(course, gain, is_near || self.is_rounding(course, gain)))
     }
 
     /// Two EM steps with a SQUAREM jump between them and then, for as long as that pays, Anderson's mixing.
@@ -208,9 +183,9 @@ impl<M: Model> Run<M> {
         if let Some((target, length)) = self.trail.squarem(self.longest_jump) {
             let has_landed = self.jump(&target, course)?;
             self.longest_jump = if has_landed {
-                self.longest_jump.max(4.0 * length)
+                self.longest_jump.max(JUMP_FACTOR * length)
             } else {
-                (length / 4.0).max(2.0)
+                (length / JUMP_FACTOR).max(LEAST_JUMP_LIMIT)
             };
         }
         self.em_step(course)?;
@@ -226,7 +201,8 @@ impl<M: Model> Run<M> {
         for step in 0..MIXING_STEPS.min(course.options.max_iterations - self.iterations) {
             let (before, Some(target)) = (self.objective(), self.trail.anderson()) else { break };
             if !self.jump(&target, course)? && step == 0 {
-                self.next_mixing = self.iterations + (self.iterations / 8).min(20);
+                let rest = (self.iterations / STEPS_PER_REST).min(LONGEST_MIXING_REST);
+                self.next_mixing = self.iterations + rest;
             }
             if self.objective() - before < course.threshold / MIXING_STEPS as f64 {
                 break;
@@ -261,12 +237,11 @@ impl<M: Model> Run<M> {
     }
 
     fn is_rounding(&self, course: &Course, gain: f64) -> bool {
-        course.threshold > 0.0
-            && gain.abs() <= (1e-5 * course.threshold).max(1e-15 * course.observations)
+        let rounding = (ROUNDING_SHARE * course.threshold).max(ROUNDING * course.observations);
+        course.threshold > 0.0 && gain.abs() <= rounding
     }
 
     fn judge(&mut self, course: &Course, gain: f64, settled: bool) -> Option<Stop> {
-        const HOPELESS_ROUNDS: f64 = 200.0;
         let pace = gain.max(std::mem::replace(&mut self.last_gain, gain));
         match () {
             () if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
@@ -281,11 +256,11 @@ impl<M: Model> Run<M> {
 
 /// The types that give a few hundred rows, from all over the data, the same likelihoods as an earlier type does.
 fn twins(family: &impl Likelihood, data: &Observations) -> Result<Vec<usize>> {
-    let rows: Vec<_> =
-        (0..data.rows()).step_by(data.rows().div_ceil(256)).map(|row| row..row + 1).collect();
-    let logs = family.log_likelihoods(&data.excerpt(&rows)?)?;
+    let stride = data.rows().div_ceil(TWIN_ROWS);
+    let rows: Vec<_> = (0..data.rows()).step_by(stride).map(|row| row..row + 1).collect();
+    let logs = family.log_likelihoods(&data.subsample(&rows)?)?;
     let alike = |a: usize, b: usize| {
-        logs.column(a).iter().zip(&logs.column(b)).all(|(a, b)| a == b || (a - b).abs() < 0.01)
+        logs.column(a).iter().zip(&logs.column(b)).all(|(a, b)| a == b || (a - b).abs() < TWIN_GAP)
     };
     Ok((0..family.types())
         .filter(|&later| (0..later).any(|earlier| alike(earlier, later)))

@@ -1,26 +1,15 @@
 //! Finding the few starts that are worth a climb on all the data.
 
 use evo_core::random::{self, Random};
-use evo_core::{Likelihood, Observations, Result};
+use evo_core::{Observations, Result};
 
 use super::course::Course;
-use super::race::{FINALISTS, SAME_MAXIMUM, line_up, race, rank};
+use super::race::{line_up, optional, race, rank};
 use super::run::Run;
-use super::{Excerpt, Fit, FitOptions, Model};
+use super::{Fit, FitOptions, Model, Subsample};
 use crate::Start;
+use crate::policy::*;
 use crate::starts::{Pooled, Starts};
-
-/// The steps that every start gets before any is dropped.
-const FIRST_STEPS: usize = 9;
-
-/// The most times that the leader is invaded. It ends sooner when invasions stop paying.
-const INVASION_ROUNDS: u64 = 32;
-
-/// The processor cycles of a step on all the data, below which a doubt is settled there.
-const CHEAP_STEP: u64 = 5_000_000;
-
-/// Up to this many rows, cheap data are searched whole even without a doubt: a part can miss a narrow type.
-const MODEST_ROWS: usize = 100_000;
 
 /// Makes a model of a start.
 pub type Build<'b, M> = dyn Fn(Start<<M as Model>::Family>, &mut Random) -> Result<M> + Sync + 'b;
@@ -49,9 +38,8 @@ pub struct Field<M> {
 impl<M: Model> Field<M> {
     /// The best runs, started anew on more rows, which may hold events that they have never seen.
     pub fn promote(&self, course: &Course) -> Result<Vec<Run<M>>> {
-        let softened = |place: usize| {
-            self.runs[place].model().softened(0.1 / self.rows as f64, &course.options.frozen)
-        };
+        let share = SOFTENING_ROWS / self.rows as f64;
+        let softened = |at: usize| self.runs[at].model().softened(share, &course.options.frozen);
         line_up(self.runs.len().min(FINALISTS), course, softened)
     }
 }
@@ -59,16 +47,17 @@ impl<M: Model> Field<M> {
 impl<M: Model> Screening<'_, M> {
     /// Large data are screened on a part, and on a larger one for as long as that leaves the winner in doubt.
     pub fn run(&self) -> Result<Field<M>> {
-        let (all, mut rows) =
-            (self.data.rows(), (self.types * (200 + 20 * self.data.columns())).max(4096));
+        let all = self.data.rows();
+        let rows_per_type = ROWS_PER_TYPE + ROWS_PER_TYPE_AND_COLUMN * self.data.columns();
+        let mut rows = (self.types * rows_per_type).max(FEWEST_SUBSAMPLE_ROWS);
         if self.types == 1 || all <= 2 * rows {
             return self.on_all_rows();
         }
         let (mut field, rng) = (None, &mut random::stream(self.options.seed, u64::MAX));
         loop {
-            let subsample = M::EXCERPT.take(self.data, self.pooled, rows, rng)?;
+            let subsample = M::SUBSAMPLE.take(self.data, self.pooled, rows, rng)?;
             let (next, is_in_doubt) = self.screen(&subsample, field)?;
-            let more = (8 * rows).min(all / 6);
+            let more = (SUBSAMPLE_GROWTH * rows).min(all / DATA_PER_SUBSAMPLE);
             let is_cheap = self.cycles(all, next.parameters) < CHEAP_STEP;
             if is_cheap && !self.is_long_shot && (is_in_doubt || all <= MODEST_ROWS) {
                 return Ok(self.screen(self.data, Some(next))?.0);
@@ -89,8 +78,8 @@ impl<M: Model> Screening<'_, M> {
         let starts = Starts::new(self.pooled, data, self.types);
         let mut course = Course::new(data, self.options)?;
         course.screening = true;
-        course.threshold =
-            course.threshold.max(course.observations * (1e-2 / data.rows() as f64).min(2e-6));
+        let tolerance = (SCREENING_THRESHOLD / data.rows() as f64).min(SCREENING_TOLERANCE);
+        course.threshold = course.threshold.max(course.observations * tolerance);
         let draw = |index: usize| {
             let rng = &mut random::stream(self.options.seed, index as u64);
             (self.build)(starts.draw(index, rng)?, rng)
@@ -104,40 +93,39 @@ impl<M: Model> Screening<'_, M> {
         let mut runs = match &earlier {
             Some(field) => field.promote(&course)?,
             None if self.types == 1 => {
-                return Ok((
-                    Field { runs: line_up(1, &course, draw)?, parameters, rows: data.rows() },
-                    false,
-                ));
+                let runs = line_up(1, &course, draw)?;
+                return Ok((Field { runs, parameters, rows: data.rows() }, false));
             }
             None => line_up(restarts, &course, draw)?,
         };
         race(&mut runs, &course, FIRST_STEPS, FINALISTS)?;
         if self.options.invade && restarts > 1 {
             let invaders = if earlier.is_some() { 0 } else { restarts.div_ceil(2) };
-            self.invade(&mut runs, invaders.max(self.types.clamp(5, 12)), &starts, &course);
+            let invaders = invaders.max(self.types.clamp(FEWEST_INVADERS, MOST_INVADERS));
+            self.invade(&mut runs, invaders, &starts, &course)?;
         }
         let noise =
             2.0 * parameters as f64 / self.types as f64 * course.observations / data.rows() as f64;
-        let mut gaps = runs
-            .iter()
-            .filter(|run| run.stop().is_some())
-            .map(|run| runs[0].objective() - run.objective());
-        let is_in_doubt = gaps.any(|gap| gap > 20.0 * course.threshold && gap < noise);
+        let stopped = runs.iter().filter(|run| run.stop().is_some());
+        let mut gaps = stopped.map(|run| runs[0].objective() - run.objective());
+        let is_in_doubt = gaps.any(|gap| gap > THRESHOLDS_APART * course.threshold && gap < noise);
         Ok((Field { runs, parameters, rows: data.rows() }, is_in_doubt))
     }
 
     /// A rough cost of one step.
     fn cycles(&self, rows: usize, parameters: usize) -> u64 {
-        rows as u64 * (10 * self.types + parameters / 2) as u64 + 20_000 + 100 * parameters as u64
+        let per_row = (CYCLES_PER_TYPE * self.types + parameters / 2) as u64;
+        rows as u64 * per_row + SETUP_CYCLES + CYCLES_PER_PARAMETER * parameters as u64
     }
 
     /// As many starts as a fraction of a second allows, or as a few dozen steps on all the data cost.
     fn restarts(&self, rows: usize, parameters: usize) -> usize {
-        const STEPS_FOR_EACH_START: u64 = 50;
         let cycles = |rows: usize| self.cycles(rows, parameters);
         let all = self.data.rows();
-        let budget = if rows == all { 1_000_000_000 } else { (15 * cycles(all)).max(200_000_000) };
-        ((budget / (STEPS_FOR_EACH_START * cycles(rows))) as usize).clamp(8, 50 * self.types)
+        let on_a_part = (SUBSAMPLE_BUDGET_IN_STEPS * cycles(all)).max(SUBSAMPLE_BUDGET);
+        let budget = if rows == all { START_BUDGET } else { on_a_part };
+        let starts = budget / (STEPS_PER_START * cycles(rows));
+        (starts as usize).clamp(FEWEST_STARTS, MOST_STARTS_PER_TYPE * self.types)
     }
 
     /// Adds runs that start from the smaller fit with one type more, and from the leader with one type replaced.
@@ -147,10 +135,10 @@ impl<M: Model> Screening<'_, M> {
         invaders: usize,
         starts: &Starts<M::Family>,
         course: &Course,
-    ) {
+    ) -> Result<()> {
         let invasions = |round: u64, resident: &M, sizes: &[f64]| -> Result<Vec<Run<M>>> {
             let residents = starts.residents(resident.family(), sizes)?;
-            let has_bursts = M::EXCERPT == Excerpt::Pieces;
+            let has_bursts = M::SUBSAMPLE == Subsample::Pieces;
             let mut invaded = line_up(invaders + usize::from(has_bursts), course, |index| {
                 let rng =
                     &mut random::stream(self.options.seed, ((round + 1) << 32) + index as u64);
@@ -164,30 +152,27 @@ impl<M: Model> Screening<'_, M> {
             race(&mut invaded, course, FIRST_STEPS, 1)?;
             Ok(invaded)
         };
-        if let Some(smaller) = self
-            .smaller
-            .filter(|fit| fit.is_sound() && fit.model.family().types() + 1 == self.types)
-        {
-            runs.extend(
-                invasions(INVASION_ROUNDS, &smaller.model, &smaller.sizes).unwrap_or_default(),
-            );
+        let is_parent = |fit: &&Fit<M>| fit.is_sound() && fit.sizes.len() + 1 == self.types;
+        if let Some(Fit { model, sizes, .. }) = self.smaller.filter(is_parent) {
+            runs.extend(optional(invasions(INVASION_ROUNDS, model, sizes))?.unwrap_or_default());
             rank(runs);
         }
         let is_part = starts.data().rows() < self.data.rows();
-        // Small data with several types have many maxima, and a round costs little there.
-        let mut patience: u8 = if is_part || self.is_long_shot || self.types < 3 { 0 } else { 2 };
+        let is_hasty = is_part || self.is_long_shot || self.types < TYPES_WITH_MANY_MAXIMA;
+        let mut patience = if is_hasty { 0 } else { INVASION_PATIENCE };
         for round in 0..INVASION_ROUNDS {
             let (was_sound, before) = (runs[0].is_sound(), runs[0].objective());
-            runs.extend(invasions(round, runs[0].model(), runs[0].sizes()).unwrap_or_default());
+            let invaded = optional(invasions(round, runs[0].model(), runs[0].sizes()))?;
+            runs.extend(invaded.unwrap_or_default());
             rank(runs);
-            // On a part of the data, a small gain is only its noise.
-            let worthwhile =
-                if is_part { 5.0 * course.observations / starts.data().rows() as f64 } else { 0.0 };
-            let worthwhile = worthwhile.max(20.0 * course.threshold).max(SAME_MAXIMUM);
+            let noise = SUBSAMPLE_NOISE * course.observations / starts.data().rows() as f64;
+            let noise = if is_part { noise } else { 0.0 };
+            let worthwhile = noise.max(THRESHOLDS_APART * course.threshold).max(SAME_MAXIMUM);
             if runs[0].is_sound() == was_sound && runs[0].objective() < before + worthwhile {
                 let Some(left) = patience.checked_sub(1) else { break };
                 patience = left;
             }
         }
+        Ok(())
     }
 }

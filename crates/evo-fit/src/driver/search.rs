@@ -7,10 +7,11 @@ use evo_core::{Error, Observations, Reason, Result};
 
 use super::course::Course;
 use super::fit::choose;
-use super::race::{FINALISTS, SAME_MAXIMUM, line_up, race, rank};
+use super::race::{line_up, optional, race, rank};
 use super::run::Run;
 use super::screening::{Build, Field, Screening};
 use super::{Fit, FitOptions, MAX_TYPES, Model, SizeChoice, Stop};
+use crate::policy::*;
 use crate::starts::Pooled;
 use crate::{Family, Start};
 
@@ -54,8 +55,8 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         sizes: Option<RangeInclusive<usize>>,
         build: impl Fn(Start<F>, &mut Random) -> Result<M> + Sync,
     ) -> Result<SizeChoice<M>> {
-        let patience = if sizes.is_some() { MAX_TYPES } else { 3 };
-        let sizes = sizes.unwrap_or(1..=(self.data.rows() / 2).clamp(1, 20));
+        let patience = if sizes.is_some() { MAX_TYPES } else { SIZE_PATIENCE };
+        let sizes = sizes.unwrap_or(1..=(self.data.rows() / 2).clamp(1, MOST_TYPES_BY_DEFAULT));
         self.check_types(*sizes.end())?;
         if sizes.start() < sizes.end() {
             self.check_weights_are_counts()?;
@@ -67,15 +68,14 @@ impl<'a, F: Family + Clone> Search<'a, F> {
                 break;
             }
         }
-        self.thin_out(&mut fits);
+        self.thin_out(&mut fits)?;
         let choice = SizeChoice::new(fits)?;
         self.explain_spikes(choice.best())?;
         Ok(choice)
     }
 
     /// A larger fit may have found a type that a smaller one missed, and would then do better without one of its others.
-    fn thin_out<M: Model<Family = F>>(&self, fits: &mut [Fit<M>]) {
-        const BEYOND_CHANCE: f64 = 10.0;
+    fn thin_out<M: Model<Family = F>>(&self, fits: &mut [Fit<M>]) -> Result<()> {
         for size in (1..fits.len()).rev() {
             let (smaller, larger) = (&fits[size - 1], &fits[size]);
             let rival = rival(fits, smaller.parameters, smaller.observations);
@@ -85,13 +85,14 @@ impl<'a, F: Family + Clone> Search<'a, F> {
                 && larger.is_sound()
                 && smaller.sizes.len() > 1
                 && self.options.invade
-                && let Ok(fit) = self.less_one_type(larger, smaller.parameters, rival)
+                && let Some(fit) = optional(self.less_one_type(larger, smaller.parameters, rival))?
                 && fit.is_sound()
                 && fit.log_likelihood > rival.max(smaller.log_likelihood) + SAME_MAXIMUM
             {
                 fits[size - 1] = fit;
             }
         }
+        Ok(())
     }
 
     fn less_one_type<M: Model>(
@@ -100,9 +101,9 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         parameters: usize,
         rival: f64,
     ) -> Result<Fit<M>> {
-        let (course, types) =
-            (Course { rival, ..Course::new(self.data, self.options)? }, fit.sizes.len());
-        let (frozen, share) = (&self.options.frozen, 0.1 / self.data.rows() as f64);
+        let course = Course { rival, ..Course::new(self.data, self.options)? };
+        let types = fit.sizes.len();
+        let (frozen, share) = (&self.options.frozen, SOFTENING_ROWS / self.data.rows() as f64);
         let mut runs = line_up(types, &course, |dropped| {
             let mut model = fit.model.softened(share, frozen)?;
             model.reorder(&(0..types).filter(|&index| index != dropped).collect::<Vec<_>>())?;
@@ -121,9 +122,9 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     /// BIC takes the total weight for the sample size, so weights that are shares would leave it no penalty.
     fn check_weights_are_counts(&self) -> Result<()> {
         let weights = self.data.weights().unwrap_or_default();
-        let (total, rows) =
-            (weights.iter().sum::<f64>(), weights.iter().filter(|&&weight| weight > 0.0).count());
-        if 4.0 * total < rows as f64 {
+        let total: f64 = weights.iter().sum();
+        let rows = weights.iter().filter(|&&weight| weight > 0.0).count();
+        if total < LEAST_MEAN_WEIGHT * rows as f64 {
             return Err(Reason::Unsupported.error(format!(
                 "the weights of {rows} rows add up to only {total:.3}, which BIC would take for the sample size; \
                  scale them to add up to that size, or give one number of components"
@@ -144,25 +145,18 @@ impl<'a, F: Family + Clone> Search<'a, F> {
 
     fn run_after<M: Model<Family = F>>(
         &self,
-        smaller: &[Fit<M>],
+        earlier: &[Fit<M>],
         types: usize,
         build: &Build<M>,
     ) -> Result<Fit<M>> {
         self.check_types(types)?;
         let Self { data, options, pooled } = self;
-        let is_long_shot = choose(smaller) + 1 < smaller.len();
-        let screening = Screening {
-            data,
-            options,
-            pooled,
-            build,
-            types,
-            smaller: smaller.last(),
-            is_long_shot,
-        };
-        match screening.run().and_then(|field| self.conclude(field, smaller)) {
+        let is_long_shot = choose(earlier) + 1 < earlier.len();
+        let smaller = earlier.last();
+        let screening = Screening { data, options, pooled, build, types, smaller, is_long_shot };
+        match screening.run().and_then(|field| self.conclude(field, earlier)) {
             // A part of the data may lack some event altogether, and then no fit to it allows the rest.
-            Err(Error::Impossible { .. }) => self.conclude(screening.on_all_rows()?, smaller),
+            Err(Error::Impossible { .. }) => self.conclude(screening.on_all_rows()?, earlier),
             outcome => outcome,
         }
     }
@@ -199,21 +193,17 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     /// EM can stall with a probability near 0 that belongs higher, so a fit with one gets a second climb from inside.
     fn polish<M: Model>(&self, run: Run<M>, course: &Course) -> Result<Run<M>> {
         let coordinates = run.model().coordinates(&self.options.frozen)?;
-        let near_zero = (1e-3 / course.observations).min(1e-6).ln();
-        let is_on_edge = coordinates
-            .logs
-            .iter()
-            .zip(&coordinates.values)
-            .any(|(&is_log, &log)| is_log && log < near_zero);
+        let near_zero = (EDGE_ROWS / course.observations).min(EDGE_SHARE).ln();
+        let mut values = coordinates.logs.iter().zip(&coordinates.values);
+        let is_on_edge = values.any(|(&is_log, &log)| is_log && log < near_zero);
         if !is_on_edge || run.stop() != Some(Stop::Converged) {
             return Ok(run);
         }
-        let share = (0.1 / course.observations).min(1e-3);
+        let share = (SOFTENING_ROWS / course.observations).min(MOST_LATE_SOFTENING);
         let mut second = Run::start(run.model().softened(share, &self.options.frozen)?, course)?;
         second.advance(course, usize::MAX)?;
-        let is_better =
-            second.is_sound() && second.objective() > run.objective() + 10.0 * course.threshold;
-        Ok(if is_better { second } else { run })
+        let bar = run.objective() + THRESHOLDS_TO_REPLACE * course.threshold;
+        Ok(if second.is_sound() && second.objective() > bar { second } else { run })
     }
 }
 

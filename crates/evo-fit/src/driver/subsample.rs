@@ -4,23 +4,20 @@ use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use rand::RngExt;
 
+use crate::policy::*;
 use crate::starts::{Pooled, Standardizer};
 use crate::{Family, fold_blocks};
 
-/// The length of the pieces that a long sequence is cut into.
-const PIECE: usize = 256;
-
 /// How to draw a subsample of large data that stands for the whole.
-#[doc(alias = "subsample")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excerpt {
+pub enum Subsample {
     /// Rows are independent. Far ones are taken more often and weigh less, so that a small far cluster is not missed.
     Rows,
     /// Neighbouring rows belong together: pieces of the sequences, from all over the data.
     Pieces,
 }
 
-impl Excerpt {
+impl Subsample {
     /// About `rows` rows.
     pub(super) fn take<F: Family>(
         self,
@@ -49,9 +46,8 @@ fn pieces(
     };
     let all = data.sequences().flat_map(|rows| evo_core::parallel::chunks(rows, PIECE));
     let all: Vec<Range<usize>> = all.filter(has_values).collect();
-    let count = (rows * all.len())
-        .div_ceil(all.iter().map(Range::len).sum::<usize>().max(1))
-        .min(all.len());
+    let all_rows: usize = all.iter().map(Range::len).sum();
+    let count = (rows * all.len()).div_ceil(all_rows.max(1)).min(all.len());
     let stratum = |index: usize| index * all.len() / count..(index + 1) * all.len() / count;
     let mut chosen: Vec<usize> = (0..count).map(|index| rng.random_range(stratum(index))).collect();
 
@@ -77,14 +73,15 @@ fn pieces(
     let mut surprises = surprises.concat();
     for measure in 0..3 {
         surprises.sort_by(|a, b| a.1[measure].total_cmp(&b.1[measure]));
-        let worst = surprises.iter().take(count.div_ceil(8).min(16));
+        let worst =
+            surprises.iter().take(count.div_ceil(PIECES_PER_OUTLIER).min(MOST_OUTLYING_PIECES));
         chosen.extend(
             worst.map(|(row, _)| all.partition_point(|piece| piece.end <= *row).min(all.len() - 1)),
         );
     }
     chosen.sort_unstable();
     chosen.dedup();
-    data.excerpt(&chosen.into_iter().map(|index| all[index].clone()).collect::<Vec<_>>())
+    data.subsample(&chosen.into_iter().map(|index| all[index].clone()).collect::<Vec<_>>())
 }
 
 fn range(values: &[f64; 16]) -> f64 {
@@ -117,5 +114,5 @@ fn weighted_rows(
             }
         }
     }
-    data.excerpt(&runs)?.with_weights(weights)
+    data.subsample(&runs)?.with_weights(weights)
 }

@@ -32,7 +32,7 @@ impl Prior {
             runs.iter().map(|run| data.weight(run.start)).collect::<Vec<_>>(),
         )?;
         let weights: Vec<f64> = shares.iter().map(|share| share * strength).collect();
-        Ok(Self { rows: data.excerpt(&runs)?.with_weights(weights)?, strength })
+        Ok(Self { rows: data.subsample(&runs)?.with_weights(weights)?, strength })
     }
 
     fn log_density(&self, family: &impl Likelihood) -> Result<f64> {
@@ -65,30 +65,18 @@ impl<'a> Update<'a> {
 
     /// Moves a family to the maximum for its statistics.
     pub fn family(&mut self, family: &mut impl Family, mut statistics: Statistics) -> Result<()> {
-        Error::check_shape(
-            "the number of statistics",
-            family.types() * family.statistics_len(),
-            statistics.values.len(),
-        )?;
+        let expected = family.types() * family.statistics_len();
+        Error::check_shape("the number of statistics", expected, statistics.values.len())?;
         self.sizes = statistics.sizes().to_vec();
         let negligible = NEGLIGIBLE_SHARE * self.sizes.iter().sum::<f64>();
-        for (sums, &size) in
-            statistics.values.chunks_mut(family.statistics_len().max(1)).zip(&self.sizes)
-        {
-            if size < negligible {
-                sums.fill(0.0);
-            }
-        }
+        let types = statistics.values.chunks_mut(family.statistics_len().max(1)).zip(&self.sizes);
+        types.filter(|&(_, &size)| size < negligible).for_each(|(sums, _)| sums.fill(0.0));
         if let Some(prior) = self.prior {
             self.log_prior += prior.log_density(family)?;
             statistics.merge(&Statistics::of(family, &prior.rows)?);
         }
-        self.collapsed.extend(
-            family
-                .maximize(statistics.values(), self.frozen)?
-                .iter()
-                .map(|collapse| collapse.index),
-        );
+        let collapses = family.maximize(statistics.values(), self.frozen)?;
+        self.collapsed.extend(collapses.iter().map(|collapse| collapse.index));
         Ok(())
     }
 
@@ -126,10 +114,7 @@ impl<'a> Update<'a> {
         let possible = simplex.iter().filter(|&&p| p > 0.0);
         let extra = prior.strength / possible.clone().count() as f64;
         self.log_prior += extra * possible.map(|p| p.ln()).sum::<f64>();
-        counts
-            .iter()
-            .zip(simplex.iter())
-            .map(|(count, &p)| if p > 0.0 { count + extra } else { *count })
-            .collect()
+        let with_prior = |(&count, &p): (&f64, &f64)| if p > 0.0 { count + extra } else { count };
+        counts.iter().zip(simplex.iter()).map(with_prior).collect()
     }
 }

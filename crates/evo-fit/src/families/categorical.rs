@@ -88,20 +88,8 @@ impl Likelihood for Categorical {
     }
 
     fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
-        let symbols = self.symbols() as f64;
-        if data
-            .summaries()
-            .get(column)
-            .is_some_and(|all| all.whole && all.min >= 0.0 && all.max < symbols)
-        {
-            return Ok(());
-        }
-        let is_symbol = |value: f64| value.fract() == 0.0 && (0.0..symbols).contains(&value);
-        data.check_cells(
-            column,
-            &format!("a symbol: a whole number from 0 to {}", symbols - 1.0),
-            is_symbol,
-        )
+        let last = self.symbols() - 1;
+        data.check_whole(column, last as f64, &format!("a symbol: a whole number from 0 to {last}"))
     }
 }
 

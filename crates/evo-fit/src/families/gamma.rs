@@ -75,11 +75,7 @@ impl Likelihood for Gamma {
         let coefficients = |(shape, scale): (f64, f64)| {
             [-ln_gamma(shape) - shape * scale.ln(), -1.0 / scale, shape - 1.0]
         };
-        linear::add_combinations(
-            &features(block),
-            &self.pairs().map(coefficients).collect::<Vec<_>>(),
-            table,
-        );
+        linear::add_combinations(&features(block), self.pairs().map(coefficients), table);
     }
 
     fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
@@ -108,13 +104,8 @@ impl Family for Gamma {
 
     fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
         let mut collapses = Vec::new();
-        let weighted = statistics
-            .as_chunks::<3>()
-            .0
-            .iter()
-            .enumerate()
-            .filter(|(_, [weight, ..])| *weight > 0.0);
-        for (index, &[weight, total, log_total]) in weighted {
+        let types = statistics.as_chunks::<3>().0.iter().enumerate();
+        for (index, &[weight, total, log_total]) in types.filter(|(_, sums)| sums[0] > 0.0) {
             let (mean, mean_log) = (total / weight, log_total / weight);
             let gap = mean.ln() - mean_log;
             match (frozen.contains("shapes"), frozen.contains("scales")) {
@@ -154,14 +145,8 @@ impl Family for Gamma {
         let by_shape = types
             .clone()
             .map(|((a, scale), [weight, _, logs])| a * (logs - weight * (digamma(a) + scale.ln())));
-        Some(
-            by_shape
-                .chain(
-                    types
-                        .map(|((shape, scale), [weight, total, _])| total / scale - weight * shape),
-                )
-                .collect(),
-        )
+        let by_scale = types.map(|((a, scale), [weight, total, _])| total / scale - weight * a);
+        Some(by_shape.chain(by_scale).collect())
     }
 
     fn spikes(&self, sizes: &[f64]) -> Vec<usize> {

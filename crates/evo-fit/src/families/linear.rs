@@ -19,8 +19,13 @@ pub fn features(column: &[f64]) -> Table {
 }
 
 /// Adds the features, each times a type's coefficient for it, to that type's line.
-pub fn add_combinations(features: &Table, coefficients: &[[f64; 3]], table: &mut Table) {
-    dispatch!(Level::new(), simd => add_in_lanes(simd, features, coefficients, table));
+pub fn add_combinations(
+    features: &Table,
+    types: impl Iterator<Item = [f64; 3]>,
+    table: &mut Table,
+) {
+    let coefficients: Vec<_> = types.collect();
+    dispatch!(Level::new(), simd => add_in_lanes(simd, features, &coefficients, table));
 }
 
 #[simd]

@@ -58,11 +58,7 @@ impl Likelihood for Poisson {
         let mut features = linear::features(block.column(0));
         log_factorials(block, features.line_mut(2));
         let coefficients = |&rate: &f64| [-rate, if rate > 0.0 { rate.ln() } else { 0.0 }, -1.0];
-        linear::add_combinations(
-            &features,
-            &self.rates.iter().map(coefficients).collect::<Vec<_>>(),
-            table,
-        );
+        linear::add_combinations(&features, self.rates.iter().map(coefficients), table);
         for (index, _) in self.rates.iter().enumerate().filter(|&(_, &rate)| rate == 0.0) {
             let rows = table.line_mut(index).iter_mut().zip(block.column(0));
             rows.filter(|&(_, &count)| count > 0.0).for_each(|(log, _)| *log = f64::NEG_INFINITY);
@@ -70,16 +66,7 @@ impl Likelihood for Poisson {
     }
 
     fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
-        if data
-            .summaries()
-            .get(column)
-            .is_some_and(|all| all.whole && all.min >= 0.0 && all.max <= Self::MAX_COUNT)
-        {
-            return Ok(());
-        }
-        let is_count =
-            |value: f64| value.fract() == 0.0 && (0.0..=Self::MAX_COUNT).contains(&value);
-        data.check_cells(column, "a count: a whole number from 0", is_count)
+        data.check_whole(column, Self::MAX_COUNT, "a count: a whole number from 0")
     }
 }
 
@@ -144,13 +131,8 @@ impl Family for Poisson {
     }
 
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
-        Some(
-            self.rates
-                .iter()
-                .zip(statistics.as_chunks().0)
-                .map(|(rate, [weight, total])| total - rate * weight)
-                .collect(),
-        )
+        let types = self.rates.iter().zip(statistics.as_chunks().0);
+        Some(types.map(|(rate, [weight, total])| total - rate * weight).collect())
     }
 }
 

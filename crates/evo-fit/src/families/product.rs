@@ -180,11 +180,8 @@ impl Family for Product {
     }
 
     fn adopt_scale(&mut self, means: &[f64], deviations: &[f64]) -> Result<()> {
-        Error::check_shape(
-            "the number of columns",
-            self.columns(),
-            means.len().min(deviations.len()),
-        )?;
+        let given = means.len().min(deviations.len());
+        Error::check_shape("the number of columns", self.columns(), given)?;
         let columns: Vec<_> = self.layout().map(|(_, columns, _)| columns).collect();
         let mut blocks = self.blocks.iter_mut().zip(columns);
         blocks.try_for_each(|(block, columns)| {

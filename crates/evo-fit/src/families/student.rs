@@ -153,12 +153,8 @@ impl Family for StudentT {
                 *gap += dot(weights.line(index), &terms);
             }
         }
-        self.core.add_moments(
-            block,
-            &scaled,
-            weights,
-            statistics.chunks_exact_mut(self.statistics_len()),
-        );
+        let types = statistics.chunks_exact_mut(self.statistics_len());
+        self.core.add_moments(block, &scaled, weights, types);
     }
 
     fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
@@ -199,11 +195,8 @@ impl Family for StudentT {
         let (core, own) = self.split(statistics);
         let mut gradient = self.core.gradient(&core)?;
         let halves = self.degrees.iter().map(|degrees| degrees / 2.0);
-        gradient.extend(
-            halves
-                .zip(own)
-                .map(|(half, [weight, gap])| half * (weight * log_minus_digamma(half) - gap)),
-        );
+        let slope = |(a, [weight, gap]): (f64, [f64; 2])| a * (weight * log_minus_digamma(a) - gap);
+        gradient.extend(halves.zip(own).map(slope));
         Some(gradient)
     }
 

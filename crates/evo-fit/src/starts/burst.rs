@@ -5,9 +5,7 @@ use std::ops::Range;
 use evo_core::simd::ln_in_place;
 
 use super::features::Features;
-
-/// The lengths of run that are tried, each at every quarter of itself.
-const LENGTHS: [usize; 4] = [8, 32, 128, 512];
+use crate::policy::*;
 
 /// A smaller variance is that of tied or missing values, on which a type would only be a spike.
 const TIED: f64 = 1e-12;
@@ -18,7 +16,7 @@ pub fn find(features: &Features, rivals: impl Iterator<Item = Vec<f64>>) -> Rang
         let last = features.rows().saturating_sub(length);
         (0..last).step_by(length / 4).map(move |first| first..first + length)
     };
-    let runs: Vec<Range<usize>> = LENGTHS.into_iter().flat_map(of_length).collect();
+    let runs: Vec<Range<usize>> = BURST_LENGTHS.into_iter().flat_map(of_length).collect();
     let mut gains = vec![f64::INFINITY; runs.len()];
     for logs in rivals {
         let explained = sums(&runs, logs.into_iter());

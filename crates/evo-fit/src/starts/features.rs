@@ -28,12 +28,9 @@ impl Features {
             let values = data.column(column);
             match family.support(column) {
                 Support::Symbols(symbols) => {
-                    axes.extend((0..symbols.min(SYMBOL_AXES)).map(|axis| {
-                        values
-                            .iter()
-                            .map(|value| f64::from(value % SYMBOL_AXES as f64 == axis as f64))
-                            .collect()
-                    }))
+                    let is = |axis: usize, value: f64| value % SYMBOL_AXES as f64 == axis as f64;
+                    let indicator = |axis| values.iter().map(|&x| f64::from(is(axis, x))).collect();
+                    axes.extend((0..symbols.min(SYMBOL_AXES)).map(indicator));
                 }
                 _ => axes.push(scales.scores(column, values).collect()),
             }

@@ -1,7 +1,7 @@
 //! Starts near a good fit: a mutant takes the niche where its invasion fitness is highest, and a resident makes room.
 
 use evo_core::random::{Random, pick};
-use evo_core::simd::{dot, exp_in_place, ln_in_place};
+use evo_core::simd::{add, dot, exp_in_place, ln_in_place};
 use evo_core::{Result, Table};
 use nalgebra::DVector;
 use rand::RngExt;
@@ -10,9 +10,7 @@ use rand::seq::IndexedRandom;
 use super::partition::random_direction;
 use super::{Start, Starts, burst};
 use crate::Family;
-
-/// The niches that are tried for each mutant.
-const CANDIDATES: usize = 4;
+use crate::policy::*;
 
 /// A fitted population, with each type's share of each row.
 pub struct Residents<'s, 'a, F> {
@@ -32,11 +30,8 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
         for (index, logs) in family.log_likelihoods(self.data)?.as_slice().chunks(rows).enumerate()
         {
             let log_abundance = (sizes[index] / total).ln();
-            shares
-                .line_mut(index)
-                .iter_mut()
-                .zip(logs)
-                .for_each(|(share, log)| *share = log_abundance + log);
+            shares.line_mut(index)[..rows].fill(log_abundance);
+            add(shares.line_mut(index), logs);
         }
         let mut log_means = vec![0.0; shares.rows()];
         shares.reweight_rows(&vec![1.0; shares.rows()], &mut log_means);
@@ -63,28 +58,24 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             _ if residents < self.starts.types => residents,
             _ if index % 3 != 1 => self.by_usefulness[0],
             _ => {
-                self.by_usefulness
-                    [rng.random_range(0..residents).min(rng.random_range(0..residents))]
+                let [first, second] = [(); 2].map(|()| rng.random_range(0..residents));
+                self.by_usefulness[first.min(second)]
             }
         };
         let hosts: Vec<usize> = (0..residents).filter(|&index| index != place).collect();
         let niches = match index % 6 {
-            0 => hosts
-                .sample(rng, 2 * CANDIDATES)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .map(|&host| self.half_of(host, rng))
-                .collect(),
-            1 => (0..CANDIDATES).map(|index| self.ball(index % 2 == 0, rng)).collect(),
+            0 => {
+                let chosen: Vec<usize> = hosts.sample(rng, HALVES).copied().collect();
+                chosen.into_iter().map(|host| self.half_of(host, rng)).collect()
+            }
+            1 => (0..BALLS).map(|index| self.ball(index % 2 == 0, rng)).collect(),
             3 => self.crowds(rng),
-            5 => (0..4 * CANDIDATES).map(|_| self.handful(rng)).collect(),
+            5 => (0..HANDFULS).map(|_| self.handful(rng)).collect(),
             // Two types that were fitted as one give a specialist no gain at first, but are likely to be large.
             _ => {
                 let sizes: Vec<f64> = hosts.iter().map(|&host| self.sizes[host].powi(2)).collect();
-                vec![self.half_of(
-                    hosts[pick(&sizes, rng.random::<f64>() * sizes.iter().sum::<f64>())],
-                    rng,
-                )]
+                let host = hosts[pick(&sizes, rng.random::<f64>() * sizes.iter().sum::<f64>())];
+                vec![self.half_of(host, rng)]
             }
         };
         self.settle(&self.fittest_niche(niches)?, place)
@@ -92,8 +83,8 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
 
     /// The start in which a mutant takes the run of neighbouring rows that most needs a type of its own.
     pub fn invade_burst(&self) -> Result<Start<'a, F>> {
-        let (Starts { data, features, pooled, types }, residents) =
-            (self.starts, self.shares.lines());
+        let Starts { data, features, pooled, types } = self.starts;
+        let residents = self.shares.lines();
         let baseline = pooled.family.log_likelihoods(data)?;
         let total: f64 = self.sizes.iter().sum();
         let together: Vec<f64> =
@@ -103,7 +94,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             let mut logs: Vec<f64> =
                 shares.map(|share| (share * total / self.sizes[index]).max(1e-250)).collect();
             ln_in_place(&mut logs);
-            logs.iter_mut().zip(&together).for_each(|(log, together)| *log += together);
+            add(&mut logs, &together);
             logs
         };
         let mut niche = vec![0.0; data.rows()];
@@ -141,7 +132,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let logs = mutants.log_likelihoods(data)?;
         let gain = |index: usize| {
             let abundance = (sizes[index] / features.weights.iter().sum::<f64>() / 2.0)
-                .max(4.0 / data.rows() as f64);
+                .max(FEWEST_MUTANT_ROWS / data.rows() as f64);
             let ratios =
                 logs.as_slice()[index * data.rows()..][..data.rows()].iter().zip(&self.log_means);
             let mut terms: Vec<f64> =
@@ -160,12 +151,12 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
     fn ball(&self, neglected: bool, rng: &mut Random) -> Vec<f64> {
         let features = &self.starts.features;
         let rows = features.rows();
-        let draws =
-            (0..if neglected { 1 + rows / 20 } else { 1 }).map(|_| rng.random_range(0..rows));
+        let count = if neglected { 1 + rows / ROWS_PER_DRAW } else { 1 };
+        let draws = (0..count).map(|_| rng.random_range(0..rows));
         let centre =
             draws.min_by(|&a, &b| self.log_means[a].total_cmp(&self.log_means[b])).unwrap_or(0);
-        let (fewest, most) =
-            ((self.starts.data.columns() + 2) as f64, rows as f64 / self.starts.types as f64);
+        let fewest = (self.starts.data.columns() + 2) as f64;
+        let most = rows as f64 / self.starts.types as f64;
         let members = (fewest * (most / fewest).powf(rng.random())) as usize;
         let distances = features.distances(&features.point(centre));
         let radius =
@@ -182,7 +173,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let width = |first: usize, size: usize| values[order[first + size]] - values[order[first]];
         let crowd = |size: usize| {
             // Against the denser side, or the foot of every slope would pass for a crowd.
-            let flank = 3 * size;
+            let flank = FLANK * size;
             let contrast = |first: usize| {
                 width(first, size) / width(first - flank, flank).min(width(first + size, flank))
             };
@@ -196,7 +187,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             order[first..=first + size].iter().for_each(|&row| niche[row] = 1.0);
             Some(niche)
         };
-        let sizes = [8, 24, 72, 216, 648].into_iter().filter(|size| 7 * size < rows);
+        let sizes = CROWD_SIZES.into_iter().filter(|size| (2 * FLANK + 1) * size < rows);
         sizes.filter_map(crowd).chain([self.handful(rng)]).collect()
     }
 
@@ -220,12 +211,9 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
             positions.into_iter().map(|position| position - mean).collect::<Vec<f64>>()
         };
         let mut positions = centred(&random_direction(features.axes(), rng));
-        for _ in 0..[0, 2, 12, 12][rng.random_range(0..4)] {
-            let pulls: Vec<f64> = positions
-                .iter()
-                .zip(&weights)
-                .map(|(position, weight)| position * weight)
-                .collect();
+        let iterations = POWER_ITERATIONS[rng.random_range(0..POWER_ITERATIONS.len())];
+        for _ in 0..iterations {
+            let pulls: Vec<f64> = positions.iter().zip(&weights).map(|(at, w)| at * w).collect();
             let direction =
                 DVector::from_fn(features.axes(), |axis, _| dot(features.axis(axis), &pulls));
             positions = centred(direction.normalize().as_slice());
@@ -233,7 +221,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         shares
             .iter()
             .zip(positions)
-            .map(|(&share, position)| if position > 0.0 { share } else { 0.0 })
+            .map(|(&share, at)| if at > 0.0 { share } else { 0.0 })
             .collect()
     }
 }

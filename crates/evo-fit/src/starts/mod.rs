@@ -11,10 +11,8 @@ use evo_core::{Observations, Result, Simplex};
 use features::Features;
 pub use pooled::{Pooled, Standardizer};
 
+use crate::policy::SOFTENING;
 use crate::{Family, Frozen, Statistics};
-
-/// The share of each simplex that a start spreads evenly, so that no probability begins at 0.
-const SOFTENING: f64 = 0.05;
 
 /// A first guess, from which a model is built.
 #[derive(Clone, Debug)]

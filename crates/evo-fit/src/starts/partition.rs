@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::features::Features;
+use crate::policy::*;
 
 /// The type of each row, in the start with this number.
 pub fn draw(features: &Features, types: usize, index: usize, rng: &mut Random) -> Vec<usize> {
@@ -90,7 +91,6 @@ fn nearest(features: &Features, centres: &[Vec<f64>]) -> Vec<usize> {
 }
 
 fn k_means(features: &Features, types: usize, rng: &mut Random) -> Vec<usize> {
-    const LLOYD_STEPS: usize = 4;
     let mut centres = spread_rows(features, types, 2 + types.ilog2() as usize, rng);
     for _ in 0..LLOYD_STEPS {
         let labels = nearest(features, &centres);
@@ -110,7 +110,7 @@ fn k_means(features: &Features, types: usize, rng: &mut Random) -> Vec<usize> {
 
 /// Cuts the rows, in the order of their positions, into slices of random weight.
 fn slices(features: &Features, positions: &[f64], types: usize, rng: &mut Random) -> Vec<usize> {
-    let widths: Vec<f64> = (0..types).map(|_| rng.random_range(0.15..1.0)).collect();
+    let widths: Vec<f64> = (0..types).map(|_| rng.random_range(THINNEST_SLICE..1.0)).collect();
     let scale = widths.iter().sum::<f64>() / features.weights.iter().sum::<f64>();
     let mut order: Vec<usize> = (0..features.rows()).collect();
     order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));

@@ -23,8 +23,8 @@ impl Panels {
         convert: impl Fn(f64) -> f64,
     ) -> Self {
         let (states, zero) = (transitions.columns(), convert(0.0));
-        let (mut entries, mut bands) =
-            (Vec::with_capacity(states * states.div_ceil(PANEL)), Vec::new());
+        let mut entries = Vec::with_capacity(states * states.div_ceil(PANEL));
+        let mut bands = Vec::new();
         for first in (0..states).step_by(PANEL) {
             let entry = |parent, child| {
                 convert(direction.entry(transitions, parent, (states - 1).min(child)))
@@ -56,8 +56,8 @@ impl Panels {
         let states = parents.len();
         for (panel, children) in offspring[..states].chunks_mut(PANEL).enumerate() {
             let band = if states <= PANEL { 0..states } else { self.bands[panel].clone() };
-            let (entries, parents) =
-                (&self.entries[panel * states..][band.clone()], &parents[band]);
+            let entries = &self.entries[panel * states..][band.clone()];
+            let parents = &parents[band];
             match children.len() {
                 PANEL => apply_panel::<S, LOGS, PANEL>(simd, entries, parents, scale, children),
                 3 => apply_panel::<S, LOGS, 3>(simd, entries, parents, scale, children),

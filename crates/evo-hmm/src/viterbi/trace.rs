@@ -40,8 +40,8 @@ fn best_parents<S: Simd>(
     children: [u32; LANES],
 ) -> [u32; LANES] {
     let states = window.chain.states();
-    let (predicted, fitness) =
-        (&window.message(Direction::Forward, step)[..states], &window.fitness(step)[..states]);
+    let predicted = &window.message(Direction::Forward, step)[..states];
+    let fitness = &window.fitness(step)[..states];
     let mut lines = [&origins[..states]; LANES];
     for (line, child) in lines.iter_mut().zip(children) {
         *line = &origins[child as usize * states..][..states];

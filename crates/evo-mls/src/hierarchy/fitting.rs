@@ -1,8 +1,9 @@
 //! A hierarchy on the shared driver.
 
+use evo_core::simd::add;
 use evo_core::{Error, Observations, Reason, Result, StochasticMatrix};
 use evo_fit::{
-    Excerpt, Family, Fit, FitOptions, MAX_TYPES, Model, Parameters, Search, Statistics, Update,
+    Family, Fit, FitOptions, MAX_TYPES, Model, Parameters, Search, Statistics, Subsample, Update,
     Visitor,
 };
 
@@ -78,7 +79,7 @@ impl<F: Family> Parameters for Hierarchy<F> {
 impl<F: Family + Clone> Model for Hierarchy<F> {
     type Family = F;
 
-    const EXCERPT: Excerpt = Excerpt::Pieces;
+    const SUBSAMPLE: Subsample = Subsample::Pieces;
 
     fn family(&self) -> &F {
         &self.family
@@ -90,11 +91,9 @@ impl<F: Family + Clone> Model for Hierarchy<F> {
             groups: vec![0.0; self.weights.len()],
             statistics: Statistics::new(&self.family),
         };
-        let add = |sums: &mut [f64], more: &[f64]| {
-            sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more)
-        };
-        let (mut total, mut counts) =
-            (empty(), vec![0.0; self.weights.len() * self.family.types()]);
+
+        let mut total = empty();
+        let mut counts = vec![0.0; self.weights.len() * self.family.types()];
         for piece in self.pass(data, empty)? {
             total.log_likelihood += piece.sink.log_likelihood;
             total.statistics.merge(&piece.sink.statistics);

@@ -57,16 +57,10 @@ impl<F: Family> Hierarchy<F> {
     ) -> Result<Self> {
         let weights = Simplex::new(weights)?;
         let (collectives, types) = (compositions.rows().len(), compositions.columns());
-        Error::check_shape(
-            "the number of compositions (one for each collective)",
-            weights.len(),
-            collectives,
-        )?;
-        Error::check_shape(
-            "the number of types of individual in a composition",
-            family.types(),
-            types,
-        )?;
+        let what = "the number of compositions (one for each collective)";
+        Error::check_shape(what, weights.len(), collectives)?;
+        let what = "the number of types of individual in a composition";
+        Error::check_shape(what, family.types(), types)?;
         Ok(Self { weights, compositions, family })
     }
 

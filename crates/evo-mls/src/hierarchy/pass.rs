@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use evo_core::simd::add;
 use evo_core::{Block, BlockBuffer, Error, Observations, Reason, Result, Table, parallel};
 use evo_fit::Family;
 
@@ -113,7 +114,7 @@ impl<F: Family> Hierarchy<F> {
             }
             logs.resize(groups.rows(), 0.0);
             groups.reweight_rows(&ONES[..groups.rows()], &mut logs);
-            common.iter_mut().zip(&logs).for_each(|(common, log)| *common += log);
+            add(&mut common, &logs);
             if let Some(group) = common.iter().position(|log| !log.is_finite()) {
                 let first = group.checked_sub(1).map_or(start, |before| ends[before]);
                 return Err(self.impossible(data, first..ends[group]));
@@ -136,7 +137,7 @@ impl<F: Family> Hierarchy<F> {
 
     /// Names the row of a group at which its last type of collective is ruled out.
     fn impossible(&self, data: &Observations, group: Range<usize>) -> Error {
-        let logs = data.excerpt(std::slice::from_ref(&group));
+        let logs = data.subsample(std::slice::from_ref(&group));
         let logs = match logs.and_then(|rows| self.family.log_likelihoods(&rows)) {
             Ok(logs) => logs,
             Err(error) => return error,

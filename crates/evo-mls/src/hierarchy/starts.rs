@@ -1,7 +1,7 @@
 //! First guesses at the collectives, by clustering the groups on the types of their rows.
 
 use evo_core::random::{self, Random};
-use evo_core::simd::dot;
+use evo_core::simd::{add, dot};
 use evo_core::{Observations, Result, Simplex, StochasticMatrix, parallel};
 use evo_fit::{Family, Fit, FitOptions, Start};
 use rand::RngExt;
@@ -143,7 +143,7 @@ impl Census {
         for _ in 0..rng.random_range(1..=ROUNDS) {
             let mut sums = vec![0.0; collectives * types];
             for (counts, home) in self.groups().zip(&homes) {
-                sums[home * types..].iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+                add(&mut sums[home * types..], counts);
             }
             compositions =
                 sums.chunks(types).map(|sums| self.composition(sums)).collect::<Result<_>>()?;

@@ -7,6 +7,7 @@ mod units;
 
 use std::borrow::Cow;
 
+use evo_core::simd::add;
 use evo_core::{Error, Fitness, LogSimplex, Mutation, Result, Simplex};
 
 use crate::Levels;
@@ -113,7 +114,7 @@ impl JointPopulation {
         self.check_cells("fitness values", log_fitness)?;
         Error::check_each("log fitness", log_fitness, "finite or -inf", |log| log < f64::INFINITY)?;
         let mut table = self.table();
-        table.logs.iter_mut().zip(log_fitness).for_each(|(log, fitness)| *log += fitness);
+        add(&mut table.logs, log_fitness);
         Ok(table)
     }
 

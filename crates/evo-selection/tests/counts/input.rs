@@ -19,8 +19,8 @@ fn bad_counts_are_named() {
     refused(new(&[0.0], &[[1.0, -2.0]]), "\"b\" is -2");
     refused(new(&[0.0], &[[f64::NAN, 1.0]]), "\"a\" is NaN");
     refused(Counts::from_rows(&["a", "a"], &[0.0, 1.0], &ROWS), "twice");
-    let stray = Record { group: 1, time: 0.0, type_index: 0, count: 1.0 };
-    refused(Counts::from_records(names(1), names(1), [stray].into_iter()), "group");
+    let unknown = Record { group: 1, time: 0.0, type_index: 0, count: 1.0 };
+    refused(Counts::from_records(names(1), names(1), [unknown].into_iter()), "group");
 }
 
 #[test]

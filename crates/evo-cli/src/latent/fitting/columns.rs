@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use evo_core::parallel;
-use evo_fit::{BuiltIn, Categorical, Covariance, Observations, strays};
+use evo_fit::{BuiltIn, Categorical, Covariance, Observations, outliers};
 
 use super::subject::Subject;
 use crate::cli::Usage;
@@ -202,7 +202,7 @@ fn describe_strays(variables: &Variables, data: &Observations, table: &DataTable
     let describe = |column: usize| {
         let (name, values) = (&variables[column].name, data.column(column));
         let place = |row: usize| format!("{} on line {}", readable(values[row]), table.line(row));
-        let places: Vec<String> = strays(values).into_iter().map(place).collect();
+        let places: Vec<String> = outliers(values).into_iter().map(place).collect();
         let (how_many, listed) = (count(places.len(), "value"), places.join(", "));
         (!places.is_empty()).then(|| {
             format!(

@@ -1,5 +1,6 @@
 //! The M step, and the test for a collapse.
 
+use evo_core::simd::add;
 use evo_core::{Error, Likelihood, Reason};
 use nalgebra::{DMatrix, DVector};
 
@@ -57,7 +58,7 @@ impl Gaussian {
         };
         let shifts: Vec<DVector<f64>> = moments.iter().map(shift).collect();
         for (mean, shift) in self.means.iter_mut().zip(&shifts) {
-            mean.iter_mut().zip(shift).for_each(|(mean, shift)| *mean += shift);
+            add(mean, shift.as_slice());
         }
         let mut collapses = Vec::new();
         for spread in (0..self.spreads.len()).filter(|_| !frozen.contains("covariances")) {
@@ -107,10 +108,8 @@ impl Gaussian {
             covariance.fill_upper_triangle_with_lower_triangle();
         }
         for column in (0..columns).filter(|&column| counts[column] > 0.0) {
-            let (variance, raw) = (
-                &mut covariance[(column, if dense { column } else { 0 })],
-                raw[column] / counts[column],
-            );
+            let variance = &mut covariance[(column, if dense { column } else { 0 })];
+            let raw = raw[column] / counts[column];
             // After a long move of the mean, the difference has few digits left. The next step is centred, and exact.
             if raw > 1e8 * *variance {
                 *variance = variance.max(0.0) + SINGULAR * raw;

@@ -12,6 +12,7 @@ mod spread;
 mod stored;
 
 use evo_core::random::Random;
+use evo_core::simd::add;
 use evo_core::{Block, Error, Likelihood, Result, Table};
 use nalgebra::DMatrix;
 use rand::RngExt;
@@ -69,8 +70,8 @@ impl Gaussian {
             Error::check_shape("the length of each mean", columns, mean.as_ref().len())?;
             Error::check_finite("mean", mean.as_ref())?;
         }
-        let (count, each) =
-            (if shape == Covariance::Tied { 1 } else { means.len() }, shape.numbers(columns));
+        let count = if shape == Covariance::Tied { 1 } else { means.len() };
+        let each = shape.numbers(columns);
         Error::check_shape(
             "the number of entries in the covariances",
             count * each,
@@ -159,7 +160,7 @@ impl Gaussian {
     ) {
         row.fill_with(|| factor * rng.sample::<f64, _>(StandardNormal));
         self.spread(index).colour(row);
-        row.iter_mut().zip(&self.means[index]).for_each(|(value, mean)| *value += mean);
+        add(row, &self.means[index]);
     }
 
     pub(super) fn standard_score(&self, index: usize, column: usize, value: f64) -> f64 {
@@ -227,20 +228,13 @@ impl Family for Gaussian {
     }
 
     fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
-        self.add_moments(
-            block,
-            weights,
-            weights,
-            statistics.chunks_exact_mut(self.statistics_len()),
-        );
+        let types = statistics.chunks_exact_mut(self.statistics_len());
+        self.add_moments(block, weights, weights, types);
     }
 
     fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
-        Error::check_shape(
-            "the number of statistics",
-            self.types() * self.statistics_len(),
-            statistics.len(),
-        )?;
+        let expected = self.types() * self.statistics_len();
+        Error::check_shape("the number of statistics", expected, statistics.len())?;
         Error::check_finite("the sum of squares", statistics).map_err(|_| maximize::overflow())?;
         Ok(self.move_to_moments(statistics, frozen))
     }

@@ -40,8 +40,8 @@ impl Gaussian {
             let (weights, counts) =
                 kept.as_ref().map_or((weights.line(index), counts.line(index)), |(w, c)| (w, c));
             let completed = completion.as_mut().map(|completion| completion.columns_for(index));
-            let (columns, weights) =
-                (completed.as_ref().unwrap_or(&columns), weights.as_chunks().0);
+            let columns = completed.as_ref().unwrap_or(&columns);
+            let weights = weights.as_chunks().0;
             let square = &mut sums[1..];
             match mean.len() {
                 2 => {
@@ -168,8 +168,8 @@ fn add_gappy_column<S: Simd>(
     for ((value, weight), count) in values.iter().zip(weights).zip(counts) {
         let deviation = load(simd, value) - mean;
         let missing = deviation.is_nan();
-        let (weight, deviation) =
-            (missing.select(zero, load(simd, weight)), missing.select(zero, deviation));
+        let weight = missing.select(zero, load(simd, weight));
+        let deviation = missing.select(zero, deviation);
         moments[0] += missing.select(zero, load(simd, count));
         moments[1] += weight;
         moments[2] += weight * deviation;

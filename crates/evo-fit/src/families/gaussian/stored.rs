@@ -68,8 +68,8 @@ impl TryFrom<Stored> for Gaussian {
     type Error = Error;
 
     fn try_from(Stored { covariance, means, covariances }: Stored) -> Result<Self> {
-        let (lengths, mut values) =
-            (lengths(covariance, means.len(), means.first().map_or(0, Vec::len)), Vec::new());
+        let lengths = lengths(covariance, means.len(), means.first().map_or(0, Vec::len));
+        let mut values = Vec::new();
         if !covariances.flatten(&lengths, &mut values) {
             let shape = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
             let name = format!("{covariance:?}").to_lowercase();

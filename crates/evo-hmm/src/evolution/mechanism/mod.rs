@@ -18,6 +18,7 @@ mod sparse;
 mod stepwise;
 
 pub use classes::HammingClasses;
+use evo_core::simd::add;
 use evo_core::{Error, Mutation, Result, Simplex, StochasticMatrix};
 pub use global::{HouseOfCards, Uniform};
 pub use sites::{Flip, Sites};
@@ -58,5 +59,5 @@ fn fidelity(total: f64, mutations: usize) -> Option<f64> {
 /// Turns each type's largest log term, and its sum of terms relative to that one, into the log of its sum.
 fn join_logs(logs: &mut [f64], peaks: &[f64]) {
     evo_core::simd::ln_in_place(logs);
-    logs.iter_mut().zip(peaks).for_each(|(log, peak)| *log += peak);
+    add(logs, peaks);
 }

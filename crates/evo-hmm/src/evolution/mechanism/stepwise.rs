@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use evo_core::random::Random;
-use evo_core::simd::{add_scaled, exp_in_place, ln_in_place};
+use evo_core::simd::{add, add_scaled, exp_in_place, ln_in_place};
 use evo_core::{Error, Mutation, Result, parallel};
 use fearless_simd::{Level, dispatch};
 use rand::RngExt;
@@ -84,7 +84,7 @@ impl Stepwise {
             return;
         }
         let before = logs.to_vec();
-        logs.iter_mut().zip(&self.log_faithful).for_each(|(log, chance)| *log += chance);
+        add(logs, &self.log_faithful);
         let mut peaks: Vec<f64> = logs.iter().map(|log| log.max(f64::MIN)).collect();
         for (source, target, probability) in self.flows(backwards) {
             let log_probability = probability.ln();
@@ -101,7 +101,7 @@ impl Stepwise {
             inflows.clear();
             inflows.extend(terms.map(|(log, peak)| log + log_probability - peak));
             exp_in_place(&mut inflows);
-            logs[target].iter_mut().zip(&inflows).for_each(|(sum, inflow)| *sum += inflow);
+            add(&mut logs[target], &inflows);
         }
         join_logs(logs, &peaks);
     }

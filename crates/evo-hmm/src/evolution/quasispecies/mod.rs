@@ -36,8 +36,8 @@ impl Quasispecies {
         let mut relative: Vec<f64> = logs.iter().map(|log| log - best).collect();
         simd::exp_in_place(&mut relative);
         let [left, right] = Growth { fitness: relative, mutation: &mutation }.leading_vectors()?;
-        let (frequencies, reproductive_values) =
-            (Simplex::from_weights(left)?, Simplex::from_weights(right)?);
+        let frequencies = Simplex::from_weights(left)?;
+        let reproductive_values = Simplex::from_weights(right)?;
         let (mut selected, mut ancestors) = (frequencies.to_log(), frequencies.to_log());
         let log_mean_fitness = selected.reweight(logs)?;
         ancestors.reweight(&reproductive_values.to_log())?;
