@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::layout::LIBRARIES;
+use crate::layout::{LIBRARIES, UPPER};
 use crate::shell;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -58,7 +58,7 @@ fn unpack_packages(outside: &Path) -> Result<()> {
     let package = ["package", "--workspace", "--exclude", "xtask", "--no-verify", "--allow-dirty"];
     shell::run(&mut cargo_in(&shell::root(), &package))?;
     let mut patches = String::from("[patch.crates-io]\n");
-    for name in LIBRARIES.iter().map(|(name, _)| *name).chain(["evo-cli"]) {
+    for name in LIBRARIES.iter().chain(&UPPER).map(|(name, _)| *name).chain(["evo-cli"]) {
         let archive = shell::target().join(format!("install-check/package/{name}-{VERSION}.crate"));
         // The files get today's date, or cargo would take an earlier run's build for current.
         shell::run(Command::new("tar").arg("-xmzf").arg(archive).current_dir(outside))?;

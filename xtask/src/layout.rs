@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::shell;
+use crate::{imports, shell};
 
 /// Each library, with the workspace crates that it may depend on.
 pub const LIBRARIES: [(&str, &[&str]); 7] = [
@@ -15,6 +15,22 @@ pub const LIBRARIES: [(&str, &[&str]); 7] = [
     ("evo-adapt", &["evo-core", "evo-fit"]),
     ("evo-mls", &["evo-core", "evo-fit"]),
 ];
+
+/// The crates above those, each of which may depend on the ones that it lists and on any library.
+pub const UPPER: [(&str, &[&str]); 5] = [
+    ("evo-text", &[]),
+    ("evo-table", &["evo-text"]),
+    ("evo-report", &["evo-text"]),
+    ("evo-analysis", &["evo-text", "evo-table", "evo-report"]),
+    ("evo-scenario", &["evo-text", "evo-table", "evo-report", "evo-analysis"]),
+];
+
+/// They know nothing of models, so of the libraries they may use only the core.
+const WITHOUT_MODELS: [&str; 3] = ["evo-text", "evo-table", "evo-report"];
+
+/// What only a front may use.
+const FOR_FRONTS: [&str; 5] = ["anyhow", "clap", "indicatif", "crossterm", "pyo3"];
+const FRONTS: [&str; 2] = ["evo-cli", "xtask"];
 
 /// All that a library may take from outside. Nothing for files, arguments or terminals is among it.
 const FROM_OUTSIDE: [&str; 10] = [
@@ -51,17 +67,18 @@ pub fn check() -> Result<()> {
     let metadata =
         shell::output(&mut shell::cargo(&["metadata", "--format-version", "1", "--no-deps"]))?;
     let metadata: Metadata = serde_json::from_str(&metadata)?;
-    for package in
-        metadata.packages.iter().filter(|package| !["evo-cli", "xtask"].contains(&&*package.name))
-    {
-        let known = LIBRARIES.iter().find(|(name, _)| *name == package.name);
-        let (_, below) =
-            known.with_context(|| format!("{} has no place in the layout", package.name))?;
-        for Dependency { name, kind } in &package.dependencies {
-            let for_tests = kind.as_deref() == Some("dev") && !name.starts_with("evo-");
-            let allowed = for_tests || below.contains(&&**name) || FROM_OUTSIDE.contains(&&**name);
-            ensure!(allowed, "{} must not depend on {name}", package.name);
+    for package in metadata.packages.iter().filter(|package| !FRONTS.contains(&&*package.name)) {
+        for dependency in &package.dependencies {
+            ensure!(
+                may_use(&package.name, dependency)?,
+                "{} must not depend on {}",
+                package.name,
+                dependency.name
+            );
         }
+    }
+    for entry in std::fs::read_dir(shell::root().join("crates"))? {
+        imports::check(&entry?.path().join("src"))?;
     }
     for file in std::fs::read_dir(shell::root().join("xtask/src/oracle"))? {
         let path = file?.path();
@@ -72,6 +89,24 @@ pub fn check() -> Result<()> {
             path.display()
         );
     }
-    println!("layout: the libraries depend only downwards, and the oracle on none of them");
+    println!("layout: crates and folders depend only downwards, and the oracle on none of them");
     Ok(())
+}
+
+fn may_use(package: &str, Dependency { name, kind }: &Dependency) -> Result<bool> {
+    let (name, is_ours) = (&**name, name.starts_with("evo-"));
+    let is_for_tests = kind.as_deref() == Some("dev");
+    if let Some((_, below)) = LIBRARIES.iter().find(|(library, _)| *library == package) {
+        return Ok(below.contains(&name)
+            || FROM_OUTSIDE.contains(&name)
+            || (is_for_tests && !is_ours));
+    }
+    let known = UPPER.iter().find(|(upper, _)| *upper == package);
+    let (_, below) = known.with_context(|| format!("{package} has no place in the layout"))?;
+    let is_library = LIBRARIES.iter().any(|(library, _)| *library == name);
+    let is_its_library = name == "evo-core" || (is_library && !WITHOUT_MODELS.contains(&package));
+    Ok(is_for_tests
+        || is_its_library
+        || below.contains(&name)
+        || !(is_ours || FOR_FRONTS.contains(&name)))
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod equivalence;
+mod imports;
 mod install;
 mod layout;
 mod manual;

@@ -1,30 +1,13 @@
-//! The `evo` command: files in; tables, JSON and pictures out. The mathematics is in the libraries.
+//! The `evo` command: flags, the terminal and the writing of files. Every decision about a result is in the libraries.
 
-mod adaptation;
-mod area;
 mod cli;
-mod compare;
-mod counts;
-mod demo;
-mod ecology;
-mod example;
-mod hierarchy;
-mod input;
-mod latent;
-mod model_verbs;
-mod multilevel;
-mod mutation;
-mod notes;
-mod output;
-mod plot;
-mod population;
-mod price;
-mod report;
+mod destination;
+mod flags;
 mod session;
-mod simulate;
-mod thinning;
+mod terminal;
+mod verbs;
 
-use std::io::{self, Write};
+use evo_text::ErrorKind;
 use std::process::ExitCode;
 
 /// It asks for huge pages, without which page faults are a third of the time to read a large table.
@@ -34,11 +17,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     match cli::run() {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if session::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            let message = output::printable(&format!("{error:#}")).into_owned();
-            let _ = writeln!(io::stderr(), "error: {message}");
-            ExitCode::from(if error.is::<cli::Usage>() { 2 } else { 1 })
+            terminal::tell("error", error.message());
+            ExitCode::from(if *error.kind() == ErrorKind::Usage { 2 } else { 1 })
         }
     }
 }

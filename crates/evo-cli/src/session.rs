@@ -1,34 +1,27 @@
 //! One run of a verb: the common options, notes and progress, and where the output goes.
 
-use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail};
-use clap::ArgMatches;
-use clap::parser::ValueSource;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use evo_report::{Format, Provenance, Report};
+use evo_text::{
+    Callbacks, Error, ErrorKind, Monitor, Note, Progress, Result, bail, error, printable,
+};
 
-use crate::cli::{Usage, whole, whole_in};
-use crate::notes::Notes;
-use crate::output::{Destination, Output, count, is_closed_pipe};
-use crate::{plot, report};
+use crate::destination::Destination;
+use crate::flags::choice::plain;
+use crate::flags::numbers::{whole, whole_in};
+use crate::terminal::{self, Bar};
 
 const MAX_THREADS: u64 = 1024;
 const REPORT: &str = "report.html";
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Table,
-    Json,
-    Csv,
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct CommonArgs {
     /// The form of the result [default: table, for people]
-    #[arg(long)]
+    #[arg(long, value_parser = plain(&[(Format::Table, "table"), (Format::Json, "json"), (Format::Csv, "csv")]))]
     format: Option<Format>,
     /// Save the fitted model, or any other verb's result (as CSV, unless named .json or .txt)
     #[arg(short, long, value_name = "FILE")]
@@ -52,13 +45,73 @@ pub struct CommonArgs {
 
 pub struct Session {
     pub seed: u64,
+    /// What a job is given, to reach the terminal.
+    pub monitor: Monitor,
     format: Option<Format>,
+    front: Arc<Front>,
+}
+
+/// The side of a session that a job calls.
+struct Front {
     output: Option<Destination>,
     plot: Option<Destination>,
     report: Option<Destination>,
-    notes: Notes,
-    /// The verb's arguments, as they were parsed.
-    given: ArgMatches,
+    quiet: bool,
+    notes: Mutex<Vec<Note>>,
+    bar: Bar,
+}
+
+impl Callbacks for Front {
+    fn note(&self, note: &Note) {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        if !notes.contains(note) {
+            notes.push(note.clone());
+            if note.is_warning && !self.quiet {
+                terminal::tell("note", &note.message);
+            }
+        }
+    }
+
+    fn progress(&self, progress: Option<Progress>) {
+        self.bar.show(progress);
+    }
+
+    fn check_input(&self, path: &Path) -> Result<()> {
+        protect(path, self.outputs())
+    }
+}
+
+impl Front {
+    fn outputs(&self) -> impl Iterator<Item = &Destination> {
+        self.output.iter().chain(&self.plot).chain(&self.report)
+    }
+}
+
+/// Refuses an input that one of these outputs would replace.
+fn protect<'a>(input: &Path, mut outputs: impl Iterator<Item = &'a Destination>) -> Result<()> {
+    let file = if input == "-" { Path::new("/dev/stdin") } else { input };
+    match outputs.find(|output| output.replaces(file)) {
+        Some(output) => bail!(
+            Invalid,
+            "{} is both an input and an output; choose another output",
+            output.path().display()
+        ),
+        None => Ok(()),
+    }
+}
+
+pub fn is_closed_pipe(error: &Error) -> bool {
+    *error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe)
+}
+
+/// The command line, quoted so that it can be pasted into a shell.
+fn command_line() -> String {
+    let quoted = |word: std::ffi::OsString| {
+        let word = printable(&word.to_string_lossy()).into_owned();
+        shlex::try_quote(&word).map_or(word.clone(), Into::into)
+    };
+    let words = std::env::args_os().skip(1).map(quoted);
+    ["evo".into()].into_iter().chain(words).collect::<Vec<String>>().join(" ")
 }
 
 impl CommonArgs {
@@ -73,52 +126,51 @@ impl CommonArgs {
 
 impl Session {
     /// Checks that every output can be written, before any work is done.
-    pub fn start(args: CommonArgs, given: ArgMatches) -> Result<Self> {
+    pub fn start(args: CommonArgs) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0));
-        pool.use_current_thread()
-            .build_global()
-            .map_err(|error| anyhow!("cannot start the threads: {error}; give fewer --threads"))?;
+        pool.use_current_thread().build_global().map_err(|cause| {
+            error!(Limit, "cannot start the threads: {cause}; give fewer --threads")
+        })?;
         let check = |path: Option<PathBuf>| path.map(Destination::new).transpose();
         if [&args.output, &args.plot, &args.report].into_iter().flatten().any(|path| path == "-") {
-            bail!(Usage(
-                "`-` is no file to write; results go to standard output by default".into()
-            ));
+            bail!(Usage, "`-` is no file to write; results go to standard output by default");
         }
-        let session = Self {
-            seed: args.seed,
-            format: args.format,
+        let front = Front {
             output: check(args.output)?,
             plot: check(args.plot)?,
             report: check(args.report)?,
-            notes: Notes::new(args.quiet),
-            given,
+            quiet: args.quiet,
+            notes: Mutex::default(),
+            bar: Bar::new(!args.quiet),
         };
-        if session.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
-            bail!(Usage("--plot draws SVG; give it a name that ends in .svg".into()));
+        if front.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
+            bail!(Usage, "--plot draws SVG; give it a name that ends in .svg");
         }
         let misleads = |end: &String| ["tsv", "gz", "zip", "xls", "xlsx"].contains(&&**end);
-        if let Some(end) = session.output.as_ref().and_then(Destination::extension).filter(misleads)
-        {
-            bail!(Usage(format!(
+        if let Some(end) = front.output.as_ref().and_then(Destination::extension).filter(misleads) {
+            bail!(
+                Usage,
                 "-o writes plain CSV, JSON or text; a name that ends in .{end} would mislead"
-            )));
+            );
         }
         // In `evo compare --report a.toml b.toml`, the first scenario is not meant as the report.
         let is_page = |end: String| end.starts_with("htm");
-        if !session.report.as_ref().and_then(Destination::extension).is_none_or(is_page) {
-            bail!(Usage("--report writes HTML; give it a name that ends in .html".into()));
+        if !front.report.as_ref().and_then(Destination::extension).is_none_or(is_page) {
+            bail!(Usage, "--report writes HTML; give it a name that ends in .html");
         }
-        let outputs: Vec<_> = session.outputs().collect();
+        let outputs: Vec<_> = front.outputs().collect();
         for (index, output) in outputs.iter().enumerate() {
             if outputs[..index].iter().any(|other| output.clashes_with(other)) {
-                bail!(Usage(format!("{} is named for two outputs", output.path().display())));
+                bail!(Usage, "{} is named for two outputs", output.path().display());
             }
         }
-        Ok(session)
-    }
-
-    fn outputs(&self) -> impl Iterator<Item = &Destination> {
-        self.output.iter().chain(&self.plot).chain(&self.report)
+        let front = Arc::new(front);
+        Ok(Self {
+            seed: args.seed,
+            monitor: Monitor::new(front.clone()),
+            format: args.format,
+            front,
+        })
     }
 
     /// The form of a result that is not a fitted model.
@@ -128,7 +180,7 @@ impl Session {
             Some("txt") => Format::Table,
             _ => Format::Csv,
         };
-        self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Table)
+        self.format.or(self.front.output.as_ref().map(by_name)).unwrap_or(Format::Table)
     }
 
     /// Whether `--format` names this form.
@@ -136,110 +188,54 @@ impl Session {
         self.format == Some(format)
     }
 
-    /// Fails if one of these options was given, as it would have no effect on a file of this kind.
-    pub fn refuse(
-        &self,
-        options: impl IntoIterator<Item = impl AsRef<str>>,
-        kind: &str,
-    ) -> Result<()> {
-        for option in options {
-            let id = option.as_ref();
-            let is_known = self.given.ids().any(|known| known == id);
-            if is_known && self.given.value_source(id) == Some(ValueSource::CommandLine) {
-                bail!(Usage(format!(
-                    "--{} does not apply to the kind `{kind}`",
-                    id.replace('_', "-")
-                )));
-            }
-        }
-        Ok(())
-    }
-
     /// Whether `--plot` or `--report` was given.
     pub fn wants_figures(&self) -> bool {
-        self.plot.is_some() || self.report.is_some()
+        self.front.plot.is_some() || self.front.report.is_some()
     }
 
-    /// Tells the user something on standard error, and in the report.
-    pub fn note(&self, message: impl Display) {
-        self.notes.tell(message.to_string());
+    /// The model of `--init` may be saved over, but not drawn over.
+    pub fn protect_starting_model(&self, path: &Path) -> Result<()> {
+        protect(path, self.front.plot.iter().chain(&self.front.report))
     }
 
-    /// Tells the first few notes of one kind, of which a wide table may have thousands.
-    pub fn note_each(&self, messages: impl IntoIterator<Item = String>) {
-        const MOST_NOTES: usize = 5;
-        let mut messages = messages.into_iter();
-        messages.by_ref().take(MOST_NOTES).for_each(|message| self.note(message));
-        if let Some(next) = messages.next() {
-            match messages.count() {
-                0 => self.note(next),
-                more => self.note(format!("{next} (and {} like this)", count(more, "more note"))),
-            }
-        }
+    /// Shows or saves a result, and draws it, as was asked.
+    pub fn emit(&self, report: Report) -> Result<()> {
+        let format = self.format();
+        self.write(report, format, self.front.output.is_none().then_some(format))
     }
 
-    pub fn notes(&self) -> Notes {
-        self.notes.clone()
+    /// The same for a fit, whose model is saved while its result is shown.
+    pub fn emit_model(&self, report: Report) -> Result<()> {
+        self.write(report, Format::Json, Some(self.format.unwrap_or_default()))
     }
 
-    /// A bar that shows only on a terminal, and clears itself when dropped.
-    pub fn progress(&self, label: &str, steps: u64) -> ProgressBar {
-        if self.notes.quiet {
-            return ProgressBar::hidden();
-        }
-        let style = ProgressStyle::with_template("{prefix} {bar:30} {percent:>3}% {msg}");
-        ProgressBar::new(steps)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-            .with_prefix(label.to_owned())
-            .with_finish(ProgressFinish::AndClear)
-    }
-
-    /// Refuses an input that an output would replace. Only a starting model may be saved over.
-    pub fn protect(&self, input: &Path, is_starting_model: bool) -> Result<()> {
-        let file = if input == "-" { Path::new("/dev/stdin") } else { input };
-        let mut outputs =
-            self.outputs().skip(usize::from(is_starting_model && self.output.is_some()));
-        if let Some(output) = outputs.find(|output| output.replaces(file)) {
-            bail!(
-                "{} is both an input and an output; choose another output",
-                output.path().display()
-            );
-        }
-        Ok(())
-    }
-
-    /// Shows and saves a verb's result in every form that was asked for.
-    pub fn emit(&self, mut output: Output) -> Result<()> {
-        let mut staged = Vec::new();
-        let figures = output.figures(match (&self.report, &self.plot) {
-            (Some(_), _) => usize::MAX,
-            (None, plot) => plot.iter().len(),
+    fn write(&self, report: Report, saved: Format, shown: Option<Format>) -> Result<()> {
+        let (front, mut report, mut staged) =
+            (&self.front, report.spelling(terminal::flag), Vec::new());
+        let figures = report.figures(if front.report.is_some() {
+            usize::MAX
+        } else {
+            front.plot.iter().len()
         })?;
-        if let Some(file) = &self.plot {
-            let figure = figures.first().context("this result has no picture; leave out --plot")?;
-            staged.push(file.stage(|out| Ok(out.write_all(plot::svg(figure).as_bytes())?))?);
+        if let Some(file) = &front.plot {
+            let figure = figures.first().ok_or("this result has no picture; leave out --plot")?;
+            staged.push(file.stage(|out| Ok(out.write_all(figure.svg().as_bytes())?))?);
         }
-        if let Some(file) = &self.report {
-            let page = report::page(&output, &figures, &self.notes.all());
+        if let Some(file) = &front.report {
+            let notes = front.notes.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let page =
+                report.html(&figures, &Provenance { notes: &notes, command: &command_line() });
             staged.push(file.stage(|out| Ok(out.write_all(page.as_bytes())?))?);
         }
-        let shown = match &self.output {
-            Some(file) if output.is_model() => {
-                staged.push(file.stage(|out| output.write(Format::Json, out))?);
-                Some(self.format.unwrap_or(Format::Table))
-            }
-            Some(file) => {
-                staged.push(file.stage(|out| output.write(self.format(), out))?);
-                None
-            }
-            None => Some(self.format()),
-        };
-        match shown.map_or(Ok(()), |format| output.write(format, &mut io::stdout())) {
+        if let Some(file) = &front.output {
+            staged.push(file.stage(|out| report.write(saved, out))?);
+        }
+        match shown.map_or(Ok(()), |format| report.write(format, &mut io::stdout())) {
             Err(error) if !is_closed_pipe(&error) => return Err(error),
             _ => staged.into_iter().try_for_each(|file| file.commit())?,
         }
-        if self.report.as_ref().is_some_and(|file| file.path() == REPORT) {
-            self.note(format!("wrote {REPORT}"));
+        if front.report.as_ref().is_some_and(|file| file.path() == REPORT) {
+            self.monitor.note(format!("wrote {REPORT}"));
         }
         Ok(())
     }

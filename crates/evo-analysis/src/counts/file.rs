@@ -1,0 +1,164 @@
+//! The model file: the library's model, with how its times and columns were written.
+
+use std::collections::BTreeMap;
+
+use evo_selection::counts::{Counts, FitnessModel};
+use evo_table::{Document, Table, TimeScale};
+use evo_text::{Locate, Monitor, Result, ensure, unknown};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::sheet::Sheet;
+use crate::model_file::ModelFile;
+use crate::options::Layout;
+
+/// The file's keys. Its two parts are parsed apart, so that an error keeps its path, and neither knows the other's keys.
+const KEYS: [&str; 13] = [
+    "time_unit",
+    "time_scale",
+    "columns",
+    "backtest",
+    "reference",
+    "generation_time",
+    "types",
+    "fit",
+    "wander",
+    "groups",
+    "group_deviation",
+    "drift",
+    "trajectories",
+];
+
+/// The options that say where a table holds what.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Columns {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub type_column: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub types: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub times: Vec<String>,
+}
+
+impl From<&Layout> for Columns {
+    fn from(layout: &Layout) -> Self {
+        let Layout { time, type_column, count, group, types, times, .. } = layout.clone();
+        Self { time, type_column, count, group, types, times }
+    }
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    time_unit: &'static str,
+    time_scale: TimeScale,
+    columns: &'a Columns,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    backtest: Option<&'a Value>,
+    #[serde(flatten)]
+    model: &'a FitnessModel,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Source {
+    time_scale: TimeScale,
+    columns: Columns,
+    backtest: Option<Value>,
+}
+
+/// A model of selection, with how its table was written.
+pub struct SelectionModel {
+    /// The library's model.
+    pub model: FitnessModel,
+    /// How its times are written.
+    pub scale: TimeScale,
+    /// What messages call it.
+    pub name: String,
+    pub(super) columns: Columns,
+    /// A record, and no input.
+    pub(super) backtest: Option<Value>,
+}
+
+impl ModelFile for SelectionModel {
+    const KIND: &str = "selection";
+
+    fn from_document(document: &Document) -> Result<Self> {
+        let keys = document.parse::<BTreeMap<String, IgnoredAny>>()?;
+        if let Some(key) = keys.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            return Err(document.error(key, unknown("key", key, KEYS)));
+        }
+        let Source { time_scale, columns, backtest } = document.parse()?;
+        Ok(Self {
+            model: document.parse()?,
+            scale: time_scale,
+            name: document.name(),
+            columns,
+            backtest,
+        })
+    }
+
+    fn keys(&self) -> impl Serialize {
+        let Self { model, scale, columns, backtest, .. } = self;
+        File {
+            time_unit: time_unit(*scale),
+            time_scale: *scale,
+            columns,
+            backtest: backtest.as_ref(),
+            model,
+        }
+    }
+}
+
+impl SelectionModel {
+    /// Reads a table by the options that are given, and else as the model's own was read, as far as it has those columns.
+    pub(super) fn read(
+        &self,
+        table: &Table,
+        layout: &Layout,
+        monitor: &Monitor,
+    ) -> Result<(Sheet, Counts)> {
+        let (mut wanted, own) = (Columns::from(layout), &self.columns);
+        let has = |name: &String| table.find(&[name]).is_some();
+        for (wanted, own) in [
+            (&mut wanted.time, &own.time),
+            (&mut wanted.type_column, &own.type_column),
+            (&mut wanted.count, &own.count),
+            (&mut wanted.group, &own.group),
+        ] {
+            *wanted = wanted.take().or_else(|| own.clone().filter(has));
+        }
+        if wanted.types.is_empty() && wanted.type_column.is_none() && own.types.iter().all(has) {
+            wanted.types = own.types.clone();
+        }
+        if wanted.times.is_empty()
+            && wanted.time.is_none()
+            && table.find(&["date", "time"]).is_none()
+        {
+            wanted.times = own.times.clone();
+        }
+        let mut sheet = Sheet::read(table, &wanted, monitor)?;
+        let [theirs, ours] = [sheet.scale, self.scale]
+            .map(|scale| if scale == TimeScale::Number { "numbers" } else { "dates" });
+        ensure!(
+            theirs == ours,
+            Unsuitable,
+            "the times of {} are {theirs}, but the model's are {ours}",
+            table.name()
+        );
+        let counts = sheet.take_counts([f64::MIN, f64::MAX], monitor).at(table)?;
+        Ok((sheet, counts))
+    }
+}
+
+/// The unit that rates are in.
+pub fn time_unit(scale: TimeScale) -> &'static str {
+    if scale == TimeScale::Number { "time unit" } else { "day" }
+}

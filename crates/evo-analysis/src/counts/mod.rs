@@ -1,0 +1,18 @@
+//! Fitness from counts: its fit, its model file, and the verbs on it.
+
+mod figures;
+mod file;
+mod fit;
+mod forecast;
+mod layouts;
+mod sheet;
+mod summary;
+mod verbs;
+
+pub use file::SelectionModel;
+pub use fit::{SelectionFit, SelectionOptions, fit_selection};
+pub use forecast::ShareForecast;
+pub use verbs::{DrawnCounts, FittedCounts};
+
+/// The options of a layout that apply.
+const LAYOUT: &[&str] = &["time", "group", "type", "count", "types", "times"];

@@ -1,0 +1,199 @@
+//! Emission blocks as they stand in a file.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use evo_fit::{BuiltIn, Covariance, FamilyName, KeyForm, Product, StochasticMatrix, Support};
+use evo_text::{Error, Result, bail, ensure};
+use itertools::Itertools;
+use serde::de::{Error as _, MapAccess, Visitor};
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::{Emissions, Variable, Variables};
+
+#[derive(Deserialize)]
+#[serde(try_from = "Keys")]
+pub struct Block {
+    variables: Vec<Variable>,
+    family: BuiltIn,
+}
+
+/// Each key is read as what its family says it holds, because a tagged enum loses the path of an error.
+#[derive(Default)]
+struct Keys {
+    family: Option<FamilyName>,
+    column: Option<String>,
+    columns: Option<Vec<String>>,
+    symbols: Option<Vec<Symbol>>,
+    parameters: Map<String, Value>,
+}
+
+fn parameter_keys() -> impl Iterator<Item = &'static (&'static str, KeyForm)> {
+    FamilyName::ALL.iter().flat_map(|family| family.entry().keys)
+}
+
+static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let parameters = parameter_keys().map(|&(key, _)| key).unique();
+    ["family", "column", "columns", "symbols"].into_iter().chain(parameters).collect()
+});
+
+impl<'de> Deserialize<'de> for Keys {
+    fn deserialize<D: Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
+        file.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Keys {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a block with a `family`, its columns and its parameters")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        let mut seen = Vec::new();
+        while let Some(Key(key)) = map.next_key()? {
+            if seen.contains(&key) {
+                return Err(M::Error::duplicate_field(key));
+            }
+            seen.push(key);
+            match (key, parameter_keys().find(|(name, _)| *name == key)) {
+                (_, Some(&(_, form))) => {
+                    let given = parameter(form, &mut map)?;
+                    self.parameters.extend((!given.is_null()).then(|| (key.into(), given)));
+                }
+                ("family", _) => self.family = Some(map.next_value()?),
+                ("column", _) => self.column = map.next_value()?,
+                ("columns", _) => self.columns = map.next_value()?,
+                _ => self.symbols = map.next_value()?,
+            }
+        }
+        Ok(self)
+    }
+}
+
+struct Key(&'static str);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
+        let key = String::deserialize(file)?;
+        let known = KEYS.iter().find(|known| **known == key);
+        known.map(|known| Self(known)).ok_or_else(|| D::Error::unknown_field(&key, &KEYS))
+    }
+}
+
+fn parameter<'de, M: MapAccess<'de>>(form: KeyForm, map: &mut M) -> Result<Value, M::Error> {
+    Ok(match form {
+        KeyForm::Numbers => json!(map.next_value::<Option<Vec<f64>>>()?),
+        KeyForm::Rows => json!(map.next_value::<Option<Vec<Vec<f64>>>>()?),
+        KeyForm::Distributions => json!(map.next_value::<Option<StochasticMatrix>>()?),
+        KeyForm::Shape => json!(map.next_value::<Option<Covariance>>()?),
+        KeyForm::Dependent => map.next_value()?,
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a symbol must be a string")]
+enum Symbol {
+    Text(String),
+    Whole(i64),
+}
+
+impl From<Symbol> for String {
+    fn from(symbol: Symbol) -> Self {
+        match symbol {
+            Symbol::Text(text) => text,
+            Symbol::Whole(number) => number.to_string(),
+        }
+    }
+}
+
+impl TryFrom<Keys> for Block {
+    type Error = Error;
+
+    fn try_from(mut keys: Keys) -> Result<Self> {
+        let name = keys.family.ok_or("the key `family` is missing")?;
+        let is_foreign = |key: &&String| name.entry().keys.iter().all(|(own, _)| own != key);
+        let foreign = keys.parameters.keys().find(is_foreign).cloned();
+        keys.parameters.insert("family".into(), json!(name));
+        let family = BuiltIn::deserialize(keys.parameters).map_err(|error| error.to_string())?;
+        if let Some(key) = foreign {
+            bail!(Invalid, "the {name} family has no `{key}`");
+        }
+        let names = match (keys.column, keys.columns) {
+            (Some(name), None) => vec![name],
+            (None, Some(names)) => names,
+            _ => bail!(Invalid, "a block needs either `column` or `columns`"),
+        };
+        let (named, needed) = (names.len(), family.family().columns());
+        ensure!(
+            named == needed,
+            Invalid,
+            "`columns` names {named}, but the parameters are for {needed}"
+        );
+        let symbols: Vec<String> = keys.symbols.into_iter().flatten().map(String::from).collect();
+        match (family.family().support(0), symbols.len()) {
+            (Support::Symbols(needed), named) => ensure!(
+                named == needed,
+                Invalid,
+                "`symbols` names {named}, but each row of `probabilities` has {needed}"
+            ),
+            (_, named) => ensure!(named == 0, Invalid, "the {name} family has no `symbols`"),
+        }
+        if let Some(symbol) = symbols.iter().duplicates().next() {
+            bail!(Invalid, "`symbols` has `{symbol}` twice");
+        }
+        let variable = |column| Variable { name: column, family: name, symbols: symbols.clone() };
+        Ok(Self { variables: names.into_iter().map(variable).collect(), family })
+    }
+}
+
+impl TryFrom<Vec<Block>> for Emissions {
+    type Error = Error;
+
+    fn try_from(blocks: Vec<Block>) -> Result<Self> {
+        let (variables, families): (Vec<_>, Vec<_>) =
+            blocks.into_iter().map(|block| (block.variables, block.family)).unzip();
+        let variables = Variables(variables.concat());
+        if let Some(name) = variables.names().duplicates().next() {
+            bail!(Invalid, "the column `{name}` is named twice");
+        }
+        Ok(Self { variables, family: Product::try_from(families)? })
+    }
+}
+
+impl Serialize for Emissions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.stored_blocks().map_err(S::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl Emissions {
+    fn stored_blocks(&self) -> Result<Vec<Map<String, Value>>> {
+        let store = |(block, variables): (&BuiltIn, &[Variable])| {
+            let family = block.name();
+            let is_joint = family.entry().is_joint;
+            let names: Vec<&str> = variables.iter().map(|variable| &*variable.name).collect();
+            let mut keys = present_keys(&json!({
+                "family": family,
+                "columns": is_joint.then_some(&names),
+                "column": names.first().filter(|_| !is_joint),
+                "symbols": variables.first().map(|only| &only.symbols).filter(|s| !s.is_empty()),
+            }))?;
+            keys.extend(present_keys(block)?);
+            Ok(keys)
+        };
+        self.family.built_in()?.iter().zip(self.variables_by_block()).map(store).collect()
+    }
+}
+
+fn present_keys(value: &impl Serialize) -> Result<Map<String, Value>> {
+    let mut keys = match serde_json::to_value(value).map_err(|error| error.to_string())? {
+        Value::Object(keys) => keys,
+        _ => bail!(Invalid, "it has no keys"),
+    };
+    keys.retain(|_, value| !value.is_null());
+    Ok(keys)
+}

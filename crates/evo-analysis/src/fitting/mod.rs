@@ -1,0 +1,12 @@
+//! What every fit of hidden types shares: its columns, its options and its summary.
+
+mod columns;
+mod comparison;
+mod options;
+mod subject;
+mod summary;
+
+pub use columns::{ColumnOptions, row_weights};
+pub use comparison::{Candidate, Comparison};
+pub use options::{SearchOptions, Sizes};
+pub use summary::{FitSummary, describe_columns};

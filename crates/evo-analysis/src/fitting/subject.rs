@@ -1,0 +1,122 @@
+//! The data of a fit, less the columns that cannot be fitted.
+
+use evo_core::{ColumnSummary, Reason};
+use evo_fit::{BlockShape, Covariance, Error, Observations, Product, Result};
+use evo_text::{Monitor, option};
+
+use crate::emissions::{Variable, Variables};
+
+pub struct Subject {
+    pub variables: Variables,
+    pub covariance: Covariance,
+    /// The caller may reorder, split or weight the rows before [`Self::search`].
+    pub data: Observations,
+}
+
+impl Subject {
+    /// Runs a search on the data and their family. Columns that are empty, constant or a
+    /// combination of others are named and left out.
+    pub fn search<T>(
+        &mut self,
+        monitor: &Monitor,
+        search: impl Fn(&Observations, &Product) -> Result<T>,
+    ) -> Result<T> {
+        let idle = (0..self.variables.len()).filter_map(|column| self.idle(column));
+        self.leave_out(idle.collect(), monitor)?;
+        self.check_enough_rows()?;
+        self.point_out_codes(monitor);
+        loop {
+            match search(&self.data, &self.template()?) {
+                Err(Error::Column { column, .. }) if self.follows_in_its_block(column) => {
+                    let problem = "is a combination of the columns before it".into();
+                    self.leave_out(vec![(column, problem)], monitor)?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &[Variable]> {
+        self.variables.chunk_by(|a, b| a.family == b.family && a.family.entry().is_joint)
+    }
+
+    /// A family of one type with the right columns.
+    fn template(&self) -> Result<Product> {
+        let blocks = self.blocks().map(|block| {
+            let (columns, symbols) = (block.len(), block[0].symbols.len());
+            block[0].family.template(BlockShape { columns, covariance: self.covariance, symbols })
+        });
+        blocks.collect::<Result<Vec<_>>>()?.try_into()
+    }
+
+    /// The column and its problem, if it cannot tell one row from another.
+    fn idle(&self, column: usize) -> Option<(usize, String)> {
+        let counted =
+            |&(row, value): &(usize, &f64)| !value.is_nan() && self.data.weight(row) > 0.0;
+        let mut values = self.data.column(column).iter().enumerate().filter(counted);
+        match values.next() {
+            None => Some((column, "has no values".into())),
+            Some((_, first)) => {
+                values.all(|(_, value)| value == first).then(|| (column, "is constant".into()))
+            }
+        }
+    }
+
+    fn follows_in_its_block(&self, column: usize) -> bool {
+        let family = |column: usize| self.variables.get(column).map(|variable| variable.family);
+        column > 0
+            && family(column).is_some_and(|family| family.entry().is_joint)
+            && family(column) == family(column - 1)
+    }
+
+    /// With too few rows every further column is a combination of others, and none is to blame.
+    fn check_enough_rows(&self) -> Result<()> {
+        let rows = self.data.rows();
+        let widest = self.blocks().map(<[_]>::len).max().unwrap_or(0);
+        if matches!(self.covariance, Covariance::Full | Covariance::Tied) && rows <= widest {
+            return Err(Reason::TooLittleData.error(format!(
+                "{rows} rows are too few for the correlations of {widest} columns; \
+                 try {} diag, or fewer {}",
+                option("covariance"),
+                option("columns")
+            )));
+        }
+        Ok(())
+    }
+
+    fn point_out_codes(&self, monitor: &Monitor) {
+        let is_code = |(variable, all): &(&Variable, &ColumnSummary)| {
+            variable.family.entry().is_joint && all.whole && all.max - all.min == 1.0
+        };
+        let codes = self.variables.iter().zip(self.data.summaries()).filter(is_code);
+        monitor.note_each(codes.map(|(Variable { name, .. }, _)| {
+            format!(
+                "`{name}` has only two values; `{name}:categorical` in {} suits it better",
+                option("columns")
+            )
+        }));
+    }
+
+    fn leave_out(&mut self, problems: Vec<(usize, String)>, monitor: &Monitor) -> Result<()> {
+        let Some((column, problem)) = problems.first().cloned() else { return Ok(()) };
+        if problems.len() == self.variables.len() {
+            let problem = format!("{problem}, and no other column is left to fit");
+            return Err(Error::Column { column, problem });
+        }
+        let mut kept = vec![true; self.variables.len()];
+        problems.iter().for_each(|&(column, _)| kept[column] = false);
+        monitor.note_each(problems.iter().map(|(column, problem)| {
+            format!("`{}` {problem}, and is left out", self.variables[*column].name)
+        }));
+        let kept = || (0..kept.len()).filter(|&column| kept[column]);
+        let columns: Vec<&[f64]> = kept().map(|column| self.data.column(column)).collect();
+        let lengths: Vec<usize> = self.data.sequences().map(|rows| rows.len()).collect();
+        let data = Observations::from_columns(&columns)?.with_lengths(&lengths)?;
+        self.data = match self.data.weights() {
+            Some(weights) => data.with_weights(weights)?,
+            None => data,
+        };
+        self.variables = Variables(kept().map(|column| self.variables[column].clone()).collect());
+        Ok(())
+    }
+}

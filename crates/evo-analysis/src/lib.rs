@@ -1,0 +1,48 @@
+#![doc = include_str!("../README.md")]
+
+mod counts;
+mod emissions;
+pub mod figures;
+mod fitting;
+mod hierarchy;
+mod hmm;
+mod mixture;
+mod model;
+mod model_file;
+mod options;
+mod outcome;
+mod price;
+mod rows;
+mod score;
+mod timeline;
+
+pub use counts::{SelectionFit, SelectionModel, SelectionOptions, fit_selection};
+pub use emissions::{Emissions, Parameter, Variable, Variables, parameter_table};
+pub use evo_fit::{Covariance, FamilyName, MAX_RESTARTS};
+pub use evo_hmm::Initial;
+pub use evo_report::{Format, Report};
+pub use evo_selection::counts::Dispersion;
+pub use evo_table::{Cells, Table, TableOptions};
+pub use evo_text::{Callbacks, Error, ErrorKind, Monitor, Note, Result};
+pub use fitting::{ColumnOptions, SearchOptions, Sizes, row_weights};
+pub use hierarchy::{HierarchyFit, HierarchyModel, HierarchyOptions, fit_hierarchy};
+pub use hmm::{HmmFit, HmmModel, HmmOptions, fit_hmm};
+pub use mixture::{MixtureFit, MixtureModel, MixtureOptions, fit_mixture};
+pub use model::Model;
+pub use model_file::{MODEL_FILES, ModelFile};
+pub use options::{ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions};
+pub use outcome::{Describe, Outcome};
+pub use price::{PriceOptions, price};
+pub use rows::Drawn;
+pub use score::Score;
+pub use timeline::{Arrangement, Step, Timeline};
+
+/// The typed results of the jobs.
+pub mod results {
+    pub use crate::counts::{DrawnCounts, FittedCounts, ShareForecast};
+    pub use crate::hierarchy::Memberships;
+    pub use crate::hmm::{Outlook, States};
+    pub use crate::mixture::Components;
+    pub use crate::price::{Bootstrap, Gradient, Level, Pair, Selection, Trait};
+    pub use crate::score::SequenceScore;
+}

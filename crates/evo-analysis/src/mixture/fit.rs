@@ -1,0 +1,116 @@
+//! Fitting a mixture to a table.
+
+use evo_ecology::Mixture;
+use evo_fit::{Observations, Product, SizeChoice};
+use evo_report::Report;
+use evo_table::{Column, Table};
+use evo_text::{Monitor, Result, count, percent, readable};
+use serde_json::json;
+
+use super::{MixtureModel, NOUN, weight_column, weighted};
+use crate::emissions::{Parameter, Variables, parameter_table};
+use crate::fitting::{ColumnOptions, FitSummary, SearchOptions, Sizes, describe_columns};
+use crate::model_file::ModelFile;
+use crate::outcome::{Describe, Outcome};
+
+/// How to fit a mixture.
+#[derive(Clone, Default)]
+pub struct MixtureOptions {
+    /// The numbers of components, of which the lowest BIC wins. By default they grow while they gain.
+    pub components: Option<Sizes>,
+    /// The column that says how many times each row counts.
+    pub weights: Option<String>,
+    /// Which columns to fit.
+    pub columns: ColumnOptions,
+    /// How to search.
+    pub search: SearchOptions,
+    /// Make one run from this model, which also gives the size and the columns.
+    pub init: Option<MixtureModel>,
+}
+
+/// A mixture with the data that it was fitted to.
+pub struct MixtureFit {
+    /// The best model.
+    pub model: MixtureModel,
+    data: Observations,
+    summary: FitSummary,
+    observations: f64,
+}
+
+type Fitted = (Variables, Observations, SizeChoice<Mixture<Product>>);
+
+/// Finds clusters in a table, as `evo fit mixture` does.
+pub fn fit_mixture(
+    table: &Table,
+    options: &MixtureOptions,
+    monitor: &Monitor,
+) -> Result<Outcome<MixtureFit>> {
+    Outcome::of(table, monitor, |monitor| {
+        let remembered = options.init.as_ref().and_then(|start| start.row_weights.as_deref());
+        let weights = weight_column(table, options.weights.as_deref(), remembered, monitor)?;
+        let (variables, data, selection) = match &options.init {
+            Some(start) => climb(start, table, weights, options, monitor)?,
+            None => search(table, weights, options, monitor)?,
+        };
+        let icl = selection.fits().iter().map(|fit| Mixture::icl(fit, &data));
+        let summary =
+            FitSummary::new(NOUN, &selection, &icl.collect::<Result<Vec<_>, _>>()?, monitor);
+        let (best, row_weights) =
+            (selection.into_best(), weights.map(|column| column.name().into()));
+        let model =
+            MixtureModel { mixture: best.model, variables, row_weights, fit: Some(json!(summary)) };
+        Ok(MixtureFit { model, data, summary, observations: best.observations })
+    })
+}
+
+fn search(
+    table: &Table,
+    weights: Option<Column>,
+    options: &MixtureOptions,
+    monitor: &Monitor,
+) -> Result<Fitted> {
+    let mut subject = options.columns.choose(table, weights.as_slice(), monitor)?;
+    subject.data = weighted(subject.data, weights)?;
+    let sizes = options.components.as_ref();
+    let search = options.search.for_search(NOUN, sizes, monitor);
+    let selection = subject
+        .search(monitor, |data, family| Mixture::select(data, family, Sizes::range(sizes), &search))
+        .map_err(|error| subject.variables.explain(error, table))?;
+    Ok((subject.variables, subject.data, selection))
+}
+
+fn climb(
+    start: &MixtureModel,
+    table: &Table,
+    weights: Option<Column>,
+    options: &MixtureOptions,
+    monitor: &Monitor,
+) -> Result<Fitted> {
+    let MixtureModel { mixture, variables, .. } = start;
+    options.columns.check_against(&start.emissions(), table)?;
+    let climb = options.search.for_climb(NOUN, options.components.as_ref(), mixture, monitor)?;
+    let data = weighted(variables.read(table)?, weights)?;
+    let fit = mixture.climb(&data, &climb).map_err(|error| variables.explain(error, table))?;
+    Ok((variables.clone(), data, SizeChoice::new(vec![fit])?))
+}
+
+impl Describe for MixtureFit {
+    fn report(&self) -> Result<Report<'_>> {
+        let Self { model, data, summary, observations } = self;
+        let (weights, emissions) = (model.mixture.weights(), model.emissions());
+        let weighted = model
+            .row_weights
+            .as_ref()
+            .map(|name| format!(", which count as {} by `{name}`", readable(*observations)));
+        let shares = Parameter::share("weight", weights.to_vec());
+        let report = Report::new(format!("Mixture of {}", count(weights.len(), NOUN)))
+            .say(format!("{}{}.", count(data.rows(), "row"), weighted.unwrap_or_default()))
+            .say(describe_columns(&model.variables))
+            .say_all(emissions.findings("Component", |index| {
+                format!("holds {} of the data", percent(weights[index]))
+            }))
+            .table(parameter_table(NOUN, [shares].into_iter().chain(emissions.parameters()?)))
+            .figure(|| model.components_figure(data));
+        Ok(summary.describe(report).figure(|| model.residuals_figure(data)).json(model.stored()))
+    }
+}

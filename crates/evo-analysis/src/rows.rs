@@ -1,0 +1,109 @@
+//! Rows of the input with what was inferred about them, and rows that were drawn.
+
+use std::sync::Arc;
+
+use evo_fit::Sample;
+use evo_report::{Each, Listing, Report, Row, distinct};
+use evo_table::{Column, Table};
+use evo_text::Result;
+use serde::{Serialize, Serializer};
+
+use crate::emissions::Variables;
+use crate::figures::Pictures;
+use crate::outcome::Describe;
+
+/// Every column of the input, and then those that are `added`.
+pub fn beside_the_input<'a>(
+    table: &'a Table,
+    added: &[String],
+    fill: impl Fn(usize, &mut Row) + Sync + 'a,
+) -> Listing<'a> {
+    Listing::new(table.header().iter().chain(added), table.rows(), move |row, cells| {
+        fill(row, table.columns().fold(cells, |cells, column| cells.text(column.portable(row))));
+    })
+}
+
+/// Adds a line for each row: for people after the `shown` columns, and as CSV after all of them.
+pub fn annotate<'a>(
+    report: Report<'a>,
+    table: &'a Table,
+    shown: Vec<Column<'a>>,
+    added: Vec<String>,
+    fill: impl Fn(usize, &mut Row) + Copy + Sync + 'a,
+) -> Report<'a> {
+    let csv = beside_the_input(table, &added, fill);
+    let names = shown.iter().map(|column| column.name().to_owned());
+    let header: Vec<String> = ["line".into()].into_iter().chain(names).chain(added).collect();
+    let for_people = Listing::new(header, table.rows(), move |row, cells| {
+        cells.integer(table.line(row));
+        fill(row, shown.iter().fold(cells, |cells, column| cells.text(column.cell(row))));
+    });
+    report.table(for_people).csv(csv)
+}
+
+/// A column that goes beside the drawn ones.
+pub struct Label {
+    pub name: String,
+    pub of_row: Box<dyn Fn(usize) -> String + Sync>,
+}
+
+/// Rows drawn from a model.
+pub struct Drawn<'a> {
+    /// The values, in the order of the model's columns, and the type behind each row.
+    pub sample: Arc<Sample>,
+    pub(crate) variables: &'a Variables,
+    pub(crate) labels: Vec<Label>,
+    /// The name of a last column, for the type of each row.
+    pub(crate) hidden: Option<String>,
+    pub(crate) pictures: Pictures<'a>,
+}
+
+impl Describe for Drawn<'_> {
+    fn report(&self) -> Result<Report<'_>> {
+        let (Self { sample, variables, labels, .. }, hidden) = (self, self.hidden.as_deref());
+        let names = labels.iter().map(|label| &*label.name).chain(variables.names());
+        let header: Vec<String> = distinct(names.chain(hidden).map(String::from)).collect();
+        let (rows, shows_types) = (sample.types.len(), hidden.is_some());
+        let listing = Listing::new(header.clone(), rows, move |row, cells| {
+            let cells = labels.iter().fold(cells, |cells, label| cells.text((label.of_row)(row)));
+            variables.write(cells, &sample.observations, row);
+            if shows_types {
+                cells.integer(sample.types[row]);
+            }
+        });
+        let columns = move || {
+            let labels =
+                labels.iter().map(|label| Cells::Labels(Each(rows, Box::new(&label.of_row))));
+            let drawn = variables.iter().enumerate().map(|(index, variable)| {
+                let values = sample.observations.column(index);
+                match variable.is_number() {
+                    true => Cells::Numbers(values),
+                    false => {
+                        Cells::Symbols(Each(rows, Box::new(|row| variable.symbol(values[row]))))
+                    }
+                }
+            });
+            let cells = labels.chain(drawn).chain([Cells::Types(&sample.types)]);
+            Ok(Columns(header.iter().cloned().zip(cells).collect()))
+        };
+        let report = Report::new("Rows drawn from the model").table(listing).json_with(columns);
+        Ok(self.pictures.add_to(report))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cells<'a> {
+    Labels(Each<'a, String>),
+    Numbers(&'a [f64]),
+    Symbols(Each<'a, Option<&'a str>>),
+    Types(&'a [usize]),
+}
+
+struct Columns<'a>(Vec<(String, Cells<'a>)>);
+
+impl Serialize for Columns<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, cells)| (name, cells)))
+    }
+}

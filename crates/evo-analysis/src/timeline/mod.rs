@@ -1,0 +1,117 @@
+//! How the rows of a table become the steps of one or many sequences.
+
+mod arrangement;
+mod calendar;
+mod clock;
+mod placing;
+mod step;
+
+use evo_fit::Observations;
+use evo_table::Table;
+use evo_text::{Error, Result, count, ensure, option};
+
+use crate::emissions::Variables;
+
+pub use arrangement::{Arrangement, Keys, Order};
+pub use clock::Clock;
+pub use step::Step;
+
+/// The most cells that missed steps may add to a series.
+const MAX_MISSED_CELLS: usize = 20_000_000;
+
+/// In place of the row of a missed step.
+const MISSED: u32 = u32::MAX;
+
+/// Steps count from 0 through all sequences, which lie end to end in the order of their first rows.
+pub struct Timeline<'a> {
+    pub(crate) table: &'a Table,
+    pub(crate) keys: Keys<'a>,
+    pub(crate) names: Vec<String>,
+    lengths: Vec<usize>,
+    /// The row of each step and the step of each row, unless they are the same.
+    places: Option<(Vec<u32>, Vec<u32>)>,
+}
+
+impl Timeline<'_> {
+    pub(crate) fn steps(&self) -> usize {
+        self.places.as_ref().map_or(self.table.rows(), |(rows, _)| rows.len())
+    }
+
+    pub(crate) fn is_file_order(&self) -> bool {
+        self.places.is_none()
+    }
+
+    pub(crate) fn step_of(&self, row: usize) -> usize {
+        self.places.as_ref().map_or(row, |(_, steps)| steps[row] as usize)
+    }
+
+    /// A missed step has no row.
+    pub(crate) fn row_of(&self, step: usize) -> Option<usize> {
+        match &self.places {
+            Some((rows, _)) => {
+                rows.get(step).filter(|&&row| row != MISSED).map(|&row| row as usize)
+            }
+            None => Some(step),
+        }
+    }
+
+    /// The steps of each sequence. The first and the last of them have rows.
+    pub(crate) fn sequences(&self) -> impl Iterator<Item = std::ops::Range<usize>> + Clone {
+        self.lengths.iter().scan(0, |end, length| {
+            *end += length;
+            Some(*end - length..*end)
+        })
+    }
+
+    /// Turns observations in the order of the file into the steps of the sequences.
+    pub fn arrange(&self, data: Observations) -> Result<Observations> {
+        if let Some(name) = self.backward_counter() {
+            self.table.note(format!(
+                "`{name}` runs backwards, and so do the steps; give {} to sort by it",
+                option("time").set_to(name)
+            ));
+        }
+        let Some((rows, _)) = &self.places else { return Ok(data.with_lengths(&self.lengths)?) };
+        let (missed, most) = (rows.len() - data.rows(), MAX_MISSED_CELLS / data.columns());
+        ensure!(
+            missed <= most,
+            Limit,
+            "{}: the gaps come to {missed} missed steps, and the limit is {most}",
+            self.table.name()
+        );
+        let mut values = Vec::with_capacity(rows.len() * data.columns());
+        for column in (0..data.columns()).map(|index| data.column(index)) {
+            values.extend(rows.iter().map(|&row| *column.get(row as usize).unwrap_or(&f64::NAN)));
+        }
+        Ok(Observations::from_column_major(values, data.columns())?.with_lengths(&self.lengths)?)
+    }
+
+    /// Puts a library's error about the arranged observations in the table's terms.
+    pub(crate) fn explain(&self, error: evo_fit::Error, variables: &Variables) -> Error {
+        variables.explain_reordered(error, self.table, |step| self.row_of(step))
+    }
+
+    /// "120 rows in 3 sequences by `subject`, at steps of 1 month in `date`, with 2 missed steps."
+    pub fn describe(&self) -> String {
+        let mut parts = vec![count(self.table.rows(), "row")];
+        if let Some(column) = self.keys.sequence {
+            parts[0] +=
+                &format!(" in {} by `{}`", count(self.names.len(), "sequence"), column.name());
+        }
+        parts.push(match self.keys.order {
+            Order::Times(time, Some(step)) => format!("at steps of {step} in `{}`", time.name()),
+            Order::Times(time, None) | Order::Dates(time) => {
+                format!("each a step, in the order of `{}`", time.name())
+            }
+            Order::File | Order::FileOnRequest => "each a step, in the order of the file".into(),
+        });
+        if let Some(name) = self.backward_counter() {
+            parts
+                .push(format!("in which `{name}` runs backwards ({} sorts by it)", option("time")));
+        }
+        if let missed @ 1.. = self.steps() - self.table.rows() {
+            parts.push(format!("with {}", count(missed, "missed step")));
+        }
+        parts.join(", ") + "."
+    }
+}

@@ -1,0 +1,111 @@
+//! The verbs, and what runs each.
+
+use std::io::{self, Write};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use evo_text::Result;
+
+use crate::flags::fit::{self, Latent};
+use crate::flags::model::{self, OnModel};
+use crate::flags::price::Price;
+use crate::flags::scenario;
+use crate::flags::table::{MaybeOnTable, OnTable};
+use crate::session::{CommonArgs, Session};
+use crate::verbs;
+
+const EXAMPLES: &str = "Examples:
+  evo demo
+  evo example nile > nile.csv
+  evo fit hmm nile.csv -o model.json --plot regimes.svg
+  evo forecast model.json nile.csv --horizon 10";
+
+/// Evolution is inference: fit HMMs, mixtures and fitness, and simulate populations
+#[derive(Parser)]
+#[command(name = "evo", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    Demo(Common<scenario::Demo>),
+    Example(scenario::Example),
+    /// Fit a model to a table
+    #[command(subcommand, after_help = FIT_EXAMPLES)]
+    Fit(Fit),
+    Score(Common<OnModel<OnTable<model::Score>>>),
+    Infer(Common<OnModel<OnTable<model::Infer>>>),
+    Forecast(Common<OnModel<MaybeOnTable<model::Forecast>>>),
+    Sample(Common<OnModel<model::Sample>>),
+    Price(Common<OnTable<Price>>),
+    Simulate(Common<scenario::Simulate>),
+    Compare(Common<scenario::Compare>),
+    /// Print completions for a shell
+    #[command(after_help = "Examples:\n  evo completions bash >> ~/.bash_completion")]
+    Completions {
+        /// The shell that will read them
+        shell: Shell,
+    },
+}
+
+const FIT_EXAMPLES: &str = "Examples:
+  evo fit hmm series.csv --states 2..4 -o model.json
+  evo fit mixture measurements.csv --plot clusters.svg
+  evo fit selection counts.tsv --report fitness.html";
+
+#[derive(Subcommand)]
+enum Fit {
+    Hmm(Common<Latent<fit::Hmm>>),
+    Mixture(Common<Latent<fit::Mixture>>),
+    Selection(Common<OnTable<fit::Selection>>),
+    Hierarchy(Common<Latent<fit::Hierarchy>>),
+}
+
+// A verb's own arguments, then the common ones. A doc comment here would replace the verb's help.
+#[derive(clap::Args)]
+#[group(skip)]
+struct Common<A: clap::Args> {
+    #[command(flatten)]
+    own: A,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+impl<A: clap::Args> Common<A> {
+    fn run(self, verb: fn(A, &Session) -> Result<()>) -> Result<()> {
+        verb(self.own, &Session::start(self.common)?)
+    }
+}
+
+/// Parses the command line and runs its verb.
+pub fn run() -> Result<()> {
+    match Cli::parse().verb {
+        Verb::Demo(args) => args.run(verbs::demo),
+        Verb::Example(args) => verbs::example(args),
+        Verb::Fit(Fit::Hmm(args)) => args.run(verbs::fit_hmm),
+        Verb::Fit(Fit::Mixture(args)) => args.run(verbs::fit_mixture),
+        Verb::Fit(Fit::Selection(args)) => args.run(verbs::fit_selection),
+        Verb::Fit(Fit::Hierarchy(args)) => args.run(verbs::fit_hierarchy),
+        Verb::Score(args) => args.run(verbs::score),
+        Verb::Infer(args) => args.run(verbs::infer),
+        Verb::Forecast(args) => args.run(verbs::forecast),
+        Verb::Sample(Common { own, common }) => {
+            Common { own, common: common.for_data() }.run(verbs::sample)
+        }
+        Verb::Price(args) => args.run(verbs::price),
+        Verb::Simulate(args) => args.run(verbs::simulate),
+        Verb::Compare(args) => args.run(verbs::compare),
+        Verb::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "evo", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+#[test]
+fn no_two_options_of_a_verb_clash() {
+    Cli::command().debug_assert();
+}

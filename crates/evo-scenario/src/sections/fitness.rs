@@ -1,0 +1,230 @@
+//! The `[fitness]` section of a scenario.
+
+use std::path::PathBuf;
+
+use evo_analysis::Emissions;
+use evo_core::fitness::{Constant, Fitness, Payoff, Series};
+use evo_core::{Error as ModelError, Result as CoreResult};
+use evo_hmm::Genome;
+use evo_table::Document;
+use evo_text::{Locate, Result};
+use serde::Deserialize;
+
+use super::data::Data;
+use super::rows::{InlineRows, inline_table};
+use super::{LandscapeSection, MutationSection};
+use crate::setting::Setting;
+
+/// `Row` holds a value for each type.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FitnessSection<Row = Vec<f64>> {
+    constant: Option<Row>,
+    series: Option<Vec<Row>>,
+    payoff: Option<Vec<Vec<f64>>>,
+    data: Option<PathBuf>,
+    rows: Option<InlineRows>,
+    emissions: Option<Emissions>,
+    generation: Option<String>,
+    landscape: Option<LandscapeSection>,
+    intensity: Option<f64>,
+}
+
+/// What selects in a scenario.
+pub struct Environment {
+    pub form: Form,
+    pub types: usize,
+    /// The key that gave it, for messages.
+    pub key: &'static str,
+    /// What the fitness is a likelihood of.
+    pub data: Option<Data>,
+    /// What names the types of a landscape.
+    pub genome: Option<Genome>,
+}
+
+#[derive(PartialEq)]
+pub enum Form {
+    /// In continuous time, its logs are the growth rates.
+    Constant(Constant),
+    Series(Series),
+    Game(Payoff),
+}
+
+impl Environment {
+    pub fn fitness(&self) -> &(dyn Fitness + Sync) {
+        match &self.form {
+            Form::Constant(constant) => constant,
+            Form::Series(series) => series,
+            Form::Game(payoff) => payoff,
+        }
+    }
+
+    /// The length of a run: as the scenario gives it, or else the environment's.
+    pub fn generations(&self, given: Option<usize>, document: &Document) -> Result<usize> {
+        const MAX_GENERATIONS: usize = 1_000_000_000;
+        let problem = match (given, self.fitness().generations()) {
+            (None, None) => "it is missing; give the number of generations to run".into(),
+            (Some(given), Some(length)) if given > length => {
+                format!("{given} is more than the {length} that `{}` covers", self.key)
+            }
+            (Some(given), _) if given > MAX_GENERATIONS => {
+                format!("{given} generations are too many: the limit is {MAX_GENERATIONS}")
+            }
+            (Some(generations), _) | (None, Some(generations)) => return Ok(generations),
+        };
+        Err(document.error("generations", problem))
+    }
+}
+
+impl<Row> FitnessSection<Row> {
+    /// Turns each row into a list. `flatten` is also given the row's key.
+    pub fn flatten(
+        self,
+        flatten: impl Fn(&str, Row) -> Result<Vec<f64>>,
+    ) -> Result<FitnessSection> {
+        let Self { payoff, data, rows, emissions, generation, landscape, intensity, .. } = self;
+        let constant = self.constant.map(|row| flatten("fitness.constant", row)).transpose()?;
+        let row = |(index, row)| flatten(&format!("fitness.series[{index}]"), row);
+        let series =
+            self.series.map(|rows| rows.into_iter().enumerate().map(row).collect()).transpose()?;
+        Ok(FitnessSection {
+            constant,
+            series,
+            payoff,
+            data,
+            rows,
+            emissions,
+            generation,
+            landscape,
+            intensity,
+        })
+    }
+}
+
+impl FitnessSection {
+    /// The fitness of each generation. A landscape takes its genome from the mutation.
+    pub fn build(
+        &self,
+        mutation: Option<&MutationSection>,
+        setting: &Setting,
+    ) -> Result<Environment> {
+        let document = setting.document;
+        let key = self.key(document)?;
+        let keyed = |error: ModelError| document.error(key, error);
+        let (mut data, mut genome) = (None, None);
+        let (types, form) = match self {
+            Self { constant: Some(values), .. } => {
+                (values.len(), Form::Constant(self.constant(values).map_err(keyed)?))
+            }
+            Self { series: Some(rows), .. } => {
+                let series = self.series(rows, document)?;
+                (series.types(), Form::Series(series))
+            }
+            Self { payoff: Some(rows), .. } => {
+                let plain = Payoff::new(rows).map_err(keyed)?;
+                let game = self.intensity.into_iter().try_fold(plain, Payoff::exponential);
+                (rows.len(), Form::Game(game.map_err(keyed)?))
+            }
+            Self { landscape: Some(landscape), .. } => {
+                let (constant, named) = landscape.build(mutation, setting)?;
+                (genome.insert(named).types(), Form::Constant(constant))
+            }
+            Self { emissions: Some(emissions), .. } => {
+                let table = match &self.data {
+                    Some(path) => setting.table(path),
+                    None => inline_table(
+                        "the rows",
+                        self.rows.as_deref().unwrap_or_default(),
+                        emissions,
+                        &[self.generation.as_deref()],
+                    ),
+                };
+                let read = table
+                    .and_then(|table| Data::read(&table, emissions, self.generation.as_deref()));
+                let read = setting.at(key, read)?;
+                let series =
+                    Series::from_batches(&emissions.family, &data.insert(read).observations);
+                (emissions.types(), Form::Series(series.map_err(keyed)?))
+            }
+            _ => {
+                return Err(
+                    document.error(key, "it needs `emissions`: how likely each type makes a row")
+                );
+            }
+        };
+        Ok(Environment { form, types, key, data, genome })
+    }
+
+    /// The same in continuous time, where the values are growth rates and may be negative.
+    pub fn build_rates(
+        mut self,
+        mutation: Option<&MutationSection>,
+        setting: &Setting,
+    ) -> Result<Environment> {
+        let key = self.key(setting.document)?;
+        if self.series.is_some() || self.emissions.is_some() {
+            let problem =
+                "a changing environment has a value for each generation, so it needs discrete time";
+            return setting.at(key, Err(problem));
+        }
+        if self.constant.is_some() {
+            self.intensity.get_or_insert(1.0);
+        }
+        let mut environment = self.build(mutation, setting)?;
+        if let (Form::Constant(landscape), Some(_)) = (&mut environment.form, environment.genome) {
+            let rates: Vec<f64> = landscape.logs().iter().map(|log| log.exp()).collect();
+            *landscape = Constant::from_logs(rates)?;
+        }
+        Ok(environment)
+    }
+
+    /// The key of the one form that is given, once no key is left that it would ignore.
+    fn key(&self, document: &Document) -> Result<&'static str> {
+        let forms = [
+            ("fitness.constant", self.constant.is_some()),
+            ("fitness.series", self.series.is_some()),
+            ("fitness.payoff", self.payoff.is_some()),
+            ("fitness.data", self.data.is_some()),
+            ("fitness.rows", self.rows.is_some()),
+            ("fitness.landscape", self.landscape.is_some()),
+        ];
+        let given: Vec<&str> =
+            forms.iter().filter(|(_, given)| *given).map(|(key, _)| *key).collect();
+        let [key] = given[..] else {
+            let problem = "give exactly one of `constant`, `series`, `payoff`, `data`, `rows` and `landscape`";
+            return Err(document.error("fitness", problem));
+        };
+        let has_data = self.data.is_some() || self.rows.is_some();
+        let takes_intensity = !has_data && self.landscape.is_none();
+        for (other, is_given, applies) in [
+            ("fitness.emissions", self.emissions.is_some(), has_data),
+            ("fitness.generation", self.generation.is_some(), has_data),
+            ("fitness.intensity", self.intensity.is_some(), takes_intensity),
+        ] {
+            if is_given && !applies {
+                return Err(document.error(other, format!("it does not apply to `{key}`")));
+            }
+        }
+        ModelError::check_non_negative("the selection intensity", self.intensity.as_slice())
+            .at(document.key("fitness.intensity"))?;
+        Ok(key)
+    }
+
+    fn constant(&self, values: &[f64]) -> CoreResult<Constant> {
+        match self.intensity {
+            None => Constant::new(values),
+            Some(intensity) => Constant::exponential(values, intensity),
+        }
+    }
+
+    fn series(&self, rows: &[Vec<f64>], document: &Document) -> Result<Series> {
+        let row = |(index, values): (usize, &Vec<f64>)| {
+            ModelError::check_shape("the number of values", rows[0].len(), values.len())
+                .and_then(|()| self.constant(values))
+                .map_err(|error| document.error(&format!("fitness.series[{index}]"), error))
+        };
+        let rows: Vec<Constant> = rows.iter().enumerate().map(row).collect::<Result<_>>()?;
+        Series::from_logs(&rows.iter().map(Constant::logs).collect::<Vec<_>>())
+            .at(document.key("fitness.series"))
+    }
+}
