@@ -38,7 +38,11 @@ macro_rules! by_kind {
 impl Model {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: impl AsRef<Path>, monitor: &Monitor) -> Result<Self> {
-        let document = &Document::read(path.as_ref(), &MODEL_FILES, monitor)?;
+        Self::from_document(&Document::read(path.as_ref(), &MODEL_FILES, monitor)?)
+    }
+
+    /// Reads a document of any kind of model.
+    pub fn from_document(document: &Document) -> Result<Self> {
         Ok(match document.kind() {
             HmmModel::KIND => Self::Hmm(ModelFile::from_document(document)?),
             MixtureModel::KIND => Self::Mixture(ModelFile::from_document(document)?),

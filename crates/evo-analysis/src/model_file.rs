@@ -40,13 +40,17 @@ pub trait ModelFile: Sized {
 
     /// Reads a file of this kind.
     fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let document = Document::read(path.as_ref(), &MODEL_FILES, &Monitor::default())?;
+        Self::of_this_kind(&Document::read(path.as_ref(), &MODEL_FILES, &Monitor::default())?)
+    }
+
+    /// Reads a document, and refuses one of another kind.
+    fn of_this_kind(document: &Document) -> Result<Self> {
         let (found, kind) = (document.kind(), Self::KIND);
         if found != kind {
             return Err(document
                 .error("kind", format!("is `{found}`, and `evo fit {kind}` needs `{kind}`")));
         }
-        Self::from_document(&document)
+        Self::from_document(document)
     }
 
     /// Writes its file.

@@ -11,7 +11,8 @@ use crate::flags::model::{self, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
 use crate::flags::table::{MaybeOnTable, OnTable};
-use crate::session::{CommonArgs, Session};
+use crate::host::{Host, Job};
+use crate::session::CommonArgs;
 use crate::verbs;
 
 const EXAMPLES: &str = "Examples:
@@ -23,7 +24,7 @@ const EXAMPLES: &str = "Examples:
 /// Evolution is inference: fit HMMs, mixtures and fitness, and simulate populations
 #[derive(Parser)]
 #[command(name = "evo", version, after_help = EXAMPLES, max_term_width = 100)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     verb: Verb,
 }
@@ -73,30 +74,38 @@ struct Common<A: clap::Args> {
     common: CommonArgs,
 }
 
-impl<A: clap::Args> Common<A> {
-    fn run(self, verb: fn(A, &Session) -> Result<()>) -> Result<()> {
-        verb(self.own, &Session::start(self.common)?)
+impl<A: clap::Args + Send + 'static> Common<A> {
+    fn run(self, verb: fn(A, &dyn Host) -> Result<()>, start: Start) -> Result<()> {
+        start(self.common, Box::new(move |host| verb(self.own, host)))
     }
 }
 
-/// Parses the command line and runs its verb.
-pub fn run() -> Result<()> {
-    match Cli::parse().verb {
-        Verb::Demo(args) => args.run(verbs::demo),
+type Start<'a> = Box<dyn FnOnce(CommonArgs, Job) -> Result<()> + 'a>;
+
+impl Cli {
+    /// Hands the verb to `start`, which makes a host from the common options and runs the job on it.
+    pub fn run(self, start: impl FnOnce(CommonArgs, Job) -> Result<()>) -> Result<()> {
+        run(self.verb, Box::new(start))
+    }
+}
+
+fn run(verb: Verb, start: Start) -> Result<()> {
+    match verb {
+        Verb::Demo(args) => args.run(verbs::demo, start),
         Verb::Example(args) => verbs::example(args),
-        Verb::Fit(Fit::Hmm(args)) => args.run(verbs::fit_hmm),
-        Verb::Fit(Fit::Mixture(args)) => args.run(verbs::fit_mixture),
-        Verb::Fit(Fit::Selection(args)) => args.run(verbs::fit_selection),
-        Verb::Fit(Fit::Hierarchy(args)) => args.run(verbs::fit_hierarchy),
-        Verb::Score(args) => args.run(verbs::score),
-        Verb::Infer(args) => args.run(verbs::infer),
-        Verb::Forecast(args) => args.run(verbs::forecast),
+        Verb::Fit(Fit::Hmm(args)) => args.run(verbs::fit_hmm, start),
+        Verb::Fit(Fit::Mixture(args)) => args.run(verbs::fit_mixture, start),
+        Verb::Fit(Fit::Selection(args)) => args.run(verbs::fit_selection, start),
+        Verb::Fit(Fit::Hierarchy(args)) => args.run(verbs::fit_hierarchy, start),
+        Verb::Score(args) => args.run(verbs::score, start),
+        Verb::Infer(args) => args.run(verbs::infer, start),
+        Verb::Forecast(args) => args.run(verbs::forecast, start),
         Verb::Sample(Common { own, common }) => {
-            Common { own, common: common.for_data() }.run(verbs::sample)
+            Common { own, common: common.for_data() }.run(verbs::sample, start)
         }
-        Verb::Price(args) => args.run(verbs::price),
-        Verb::Simulate(args) => args.run(verbs::simulate),
-        Verb::Compare(args) => args.run(verbs::compare),
+        Verb::Price(args) => args.run(verbs::price, start),
+        Verb::Simulate(args) => args.run(verbs::simulate, start),
+        Verb::Compare(args) => args.run(verbs::compare, start),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "evo", &mut script);

@@ -19,6 +19,7 @@ const REPORT: &str = "report.html";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
+#[allow(missing_docs, reason = "a doc comment here would replace each verb's help")]
 pub struct CommonArgs {
     /// The form of the result [default: table, for people]
     #[arg(long, value_parser = plain(&[(Format::Table, "table"), (Format::Json, "json"), (Format::Csv, "csv")]))]
@@ -34,13 +35,13 @@ pub struct CommonArgs {
     report: Option<PathBuf>,
     /// The seed of all random numbers
     #[arg(long, value_name = "N", value_parser = whole::<u64>, default_value_t = 0)]
-    seed: u64,
+    pub seed: u64,
     /// How many threads to use; the result is the same [default: all cores]
     #[arg(long, value_name = "N", value_parser = whole_in::<usize>(1..=MAX_THREADS))]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// Show no notes and no progress
     #[arg(short, long)]
-    quiet: bool,
+    pub quiet: bool,
 }
 
 pub struct Session {

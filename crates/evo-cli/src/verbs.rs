@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use evo_analysis::{
-    Describe, ForecastOptions, HierarchyOptions, HmmOptions, InferOptions, MixtureOptions, Model,
+    Describe, ForecastOptions, HierarchyOptions, HmmOptions, InferOptions, MixtureOptions,
     ModelFile, PriceOptions, SampleOptions, SearchOptions,
 };
 use evo_report::Format;
 use evo_scenario::{CompareOptions, Example, RunOptions, SCENARIO_FILES};
-use evo_table::{Document, Table};
 use evo_text::Result;
 
 use crate::flags::fit::{self, Latent};
@@ -16,22 +15,21 @@ use crate::flags::model::{self, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
 use crate::flags::table::{MaybeOnTable, OnTable};
-use crate::session::Session;
+use crate::host::Host;
 
 /// Defines the verb of a fit of hidden types.
 macro_rules! latent_fit {
     ($fit:ident, $flags:ty, $options:ident) => {
-        pub fn $fit(args: Latent<$flags>, session: &Session) -> Result<()> {
-            let protect = |path: &_| session.protect_starting_model(path);
-            args.init.as_deref().map_or(Ok(()), protect)?;
+        pub fn $fit(args: Latent<$flags>, session: &dyn Host) -> Result<()> {
+            let start = args.init.map(|path| session.starting_model(&path)).transpose()?;
             let options = $options {
                 columns: args.columns.into(),
-                search: SearchOptions { seed: session.seed, ..args.search.into() },
-                init: args.init.map(ModelFile::open).transpose()?,
+                search: SearchOptions { seed: session.seed(), ..args.search.into() },
+                init: start.as_ref().map(ModelFile::of_this_kind).transpose()?,
                 ..args.kind.into()
             };
-            let table = args.data.read(&session.monitor)?;
-            session.emit_model(evo_analysis::$fit(&table, &options, &session.monitor)?.report()?)
+            let table = args.data.read(session)?;
+            session.emit_model(evo_analysis::$fit(&table, &options, session.monitor())?.report()?)
         }
     };
 }
@@ -40,65 +38,65 @@ latent_fit!(fit_hmm, fit::Hmm, HmmOptions);
 latent_fit!(fit_mixture, fit::Mixture, MixtureOptions);
 latent_fit!(fit_hierarchy, fit::Hierarchy, HierarchyOptions);
 
-pub fn fit_selection(args: OnTable<fit::Selection>, session: &Session) -> Result<()> {
-    let table = args.data.read(&session.monitor)?;
-    let fit = evo_analysis::fit_selection(table, &args.own.into(), &session.monitor)?;
+pub fn fit_selection(args: OnTable<fit::Selection>, session: &dyn Host) -> Result<()> {
+    let table = args.data.read(session)?;
+    let fit = evo_analysis::fit_selection(table, &args.own.into(), session.monitor())?;
     if fit.backtest.is_some() && session.asks_for(Format::Csv) {
         session
-            .monitor
+            .monitor()
             .note("CSV has no room for the backtest; it is in the table, the JSON and the report");
     }
     session.emit_model(fit.report()?)
 }
 
-pub fn score(args: OnModel<OnTable<model::Score>>, session: &Session) -> Result<()> {
-    let (OnTable { own, data }, monitor) = (args.verb, &session.monitor);
-    let (model, table) = (Model::read(args.model, monitor)?, data.read(monitor)?);
+pub fn score(args: OnModel<OnTable<model::Score>>, session: &dyn Host) -> Result<()> {
+    let (OnTable { own, data }, monitor) = (args.verb, session.monitor());
+    let (model, table) = (session.model(&args.model)?, data.read(session)?);
     session.emit(model.score(&table, &own.layout.into(), monitor)?.report()?)
 }
 
-pub fn infer(args: OnModel<OnTable<model::Infer>>, session: &Session) -> Result<()> {
-    let (OnTable { own, data }, monitor) = (args.verb, &session.monitor);
-    let (model, table) = (Model::read(args.model, monitor)?, data.read(monitor)?);
-    let options = InferOptions { seed: session.seed, ..own.into() };
+pub fn infer(args: OnModel<OnTable<model::Infer>>, session: &dyn Host) -> Result<()> {
+    let (OnTable { own, data }, monitor) = (args.verb, session.monitor());
+    let (model, table) = (session.model(&args.model)?, data.read(session)?);
+    let options = InferOptions { seed: session.seed(), ..own.into() };
     session.emit(model.infer(&table, &options, monitor)?.report()?)
 }
 
-pub fn forecast(args: OnModel<MaybeOnTable<model::Forecast>>, session: &Session) -> Result<()> {
-    let (MaybeOnTable { own, data, reading }, monitor) = (args.verb, &session.monitor);
-    let model = Model::read(args.model, monitor)?;
-    let table = data.map(|path| Table::read(&path, &reading.into(), monitor)).transpose()?;
-    let options = ForecastOptions { seed: session.seed, ..own.into() };
+pub fn forecast(args: OnModel<MaybeOnTable<model::Forecast>>, session: &dyn Host) -> Result<()> {
+    let (MaybeOnTable { own, data, reading }, monitor) = (args.verb, session.monitor());
+    let model = session.model(&args.model)?;
+    let table = data.map(|path| session.table(&path, &reading.into())).transpose()?;
+    let options = ForecastOptions { seed: session.seed(), ..own.into() };
     session.emit(model.forecast(table.as_ref(), &options, monitor)?.report()?)
 }
 
-pub fn sample(args: OnModel<model::Sample>, session: &Session) -> Result<()> {
-    let model = Model::read(args.model, &session.monitor)?;
-    let options = SampleOptions { seed: session.seed, ..args.verb.into() };
-    session.emit(model.sample(&options, &session.monitor)?.report()?)
+pub fn sample(args: OnModel<model::Sample>, session: &dyn Host) -> Result<()> {
+    let model = session.model(&args.model)?;
+    let options = SampleOptions { seed: session.seed(), ..args.verb.into() };
+    session.emit(model.sample(&options, session.monitor())?.report()?)
 }
 
-pub fn price(args: OnTable<Price>, session: &Session) -> Result<()> {
-    let table = args.data.read(&session.monitor)?;
-    let options = PriceOptions { seed: session.seed, ..args.own.into() };
-    session.emit(evo_analysis::price(&table, &options, &session.monitor)?.report()?)
+pub fn price(args: OnTable<Price>, session: &dyn Host) -> Result<()> {
+    let table = args.data.read(session)?;
+    let options = PriceOptions { seed: session.seed(), ..args.own.into() };
+    session.emit(evo_analysis::price(&table, &options, session.monitor())?.report()?)
 }
 
-pub fn simulate(args: scenario::Simulate, session: &Session) -> Result<()> {
-    let scenario = Document::read(&args.scenario, &SCENARIO_FILES, &session.monitor)?;
+pub fn simulate(args: scenario::Simulate, session: &dyn Host) -> Result<()> {
+    let scenario = session.document(&args.scenario, &SCENARIO_FILES)?;
     let (format, figures) = (session.format(), session.wants_figures());
-    let options = RunOptions { every: args.every, seed: session.seed, format, figures };
-    session.emit(evo_scenario::simulate(&scenario, &options, &session.monitor)?.report()?)
+    let options = RunOptions { every: args.every, seed: session.seed(), format, figures };
+    session.emit(evo_scenario::simulate(&scenario, &options, session.monitor())?.report()?)
 }
 
-pub fn compare(args: scenario::Compare, session: &Session) -> Result<()> {
-    let read = |path: &std::path::PathBuf| Document::read(path, &SCENARIO_FILES, &session.monitor);
+pub fn compare(args: scenario::Compare, session: &dyn Host) -> Result<()> {
+    let read = |path: &std::path::PathBuf| session.document(path, &SCENARIO_FILES);
     let scenarios = args.scenarios.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let options = CompareOptions { prior: args.prior, seed: session.seed };
-    session.emit(evo_scenario::compare(&scenarios, &options, &session.monitor)?.report()?)
+    let options = CompareOptions { prior: args.prior, seed: session.seed() };
+    session.emit(evo_scenario::compare(&scenarios, &options, session.monitor())?.report()?)
 }
 
-pub fn demo(args: scenario::Demo, session: &Session) -> Result<()> {
+pub fn demo(args: scenario::Demo, session: &dyn Host) -> Result<()> {
     session.emit(evo_scenario::demo(args.topic.as_deref(), session.wants_figures())?)
 }
 

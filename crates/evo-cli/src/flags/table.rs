@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use evo_table::{DateOrder, Decimal, EmptyRows, Monitor, Result, Table, TableOptions};
+use evo_table::{DateOrder, Decimal, EmptyRows, Result, Table, TableOptions};
 
 use super::choice::{choice, plain};
+use crate::host::Host;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -36,8 +37,8 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn read(self, monitor: &Monitor) -> Result<Table> {
-        Table::read(&self.path, &self.reading.into(), monitor)
+    pub fn read(self, host: &dyn Host) -> Result<Table> {
+        host.table(&self.path, &self.reading.into())
     }
 }
 

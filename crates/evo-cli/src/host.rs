@@ -1,0 +1,95 @@
+//! What a verb needs of the program that runs it: the command, or Python.
+
+use std::path::Path;
+
+use evo_analysis::{MODEL_FILES, Model};
+use evo_report::{Format, Report};
+use evo_table::{Document, Genre, Table, TableOptions};
+use evo_text::{Monitor, Result};
+
+use crate::session::Session;
+
+/// A verb with its arguments, ready to run.
+pub type Job = Box<dyn FnOnce(&dyn Host) -> Result<()> + Send>;
+
+/// It supplies a verb's inputs, and takes its result. A verb reads only through it, so that Python
+/// can give a frame or a model wherever the command takes a file.
+pub trait Host {
+    /// The seed of all random numbers.
+    fn seed(&self) -> u64;
+
+    /// What a job is given, to reach the user.
+    fn monitor(&self) -> &Monitor;
+
+    /// The table of this name.
+    fn table(&self, path: &Path, options: &TableOptions) -> Result<Table> {
+        Table::read(path, options, self.monitor())
+    }
+
+    /// The model or scenario of this name.
+    fn document(&self, path: &Path, genre: &Genre) -> Result<Document> {
+        Document::read(path, genre, self.monitor())
+    }
+
+    /// The model of this name, of any kind.
+    fn model(&self, path: &Path) -> Result<Model> {
+        Model::from_document(&self.document(path, &MODEL_FILES)?)
+    }
+
+    /// The model of `--init`, which may be saved over.
+    fn starting_model(&self, path: &Path) -> Result<Document> {
+        self.document(path, &MODEL_FILES)
+    }
+
+    /// The form of a result that is not a fitted model.
+    fn format(&self) -> Format;
+
+    /// Whether `--format` names this form.
+    fn asks_for(&self, format: Format) -> bool;
+
+    /// Whether the result's pictures are wanted.
+    fn wants_figures(&self) -> bool;
+
+    /// Takes the result.
+    fn emit(&self, report: Report) -> Result<()>;
+
+    /// Takes the result of a fit, whose JSON is the model.
+    fn emit_model(&self, report: Report) -> Result<()> {
+        self.emit(report)
+    }
+}
+
+impl Host for Session {
+    fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    fn starting_model(&self, path: &Path) -> Result<Document> {
+        self.protect_starting_model(path)?;
+        Document::read(path, &MODEL_FILES, &Monitor::default())
+    }
+
+    fn format(&self) -> Format {
+        Session::format(self)
+    }
+
+    fn asks_for(&self, format: Format) -> bool {
+        Session::asks_for(self, format)
+    }
+
+    fn wants_figures(&self) -> bool {
+        Session::wants_figures(self)
+    }
+
+    fn emit(&self, report: Report) -> Result<()> {
+        Session::emit(self, report)
+    }
+
+    fn emit_model(&self, report: Report) -> Result<()> {
+        Session::emit_model(self, report)
+    }
+}
