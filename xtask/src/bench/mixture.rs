@@ -77,9 +77,9 @@ pub fn random_mixture(
             DMatrix::identity(columns, columns) + normal(columns, columns) * 0.2 / columns as f64;
         let matrix = &root * root.transpose();
         match shape {
-            Covariance::Full | Covariance::Tied => covariances.extend(&matrix),
             Covariance::Diag => covariances.extend(&matrix.diagonal()),
             Covariance::Spherical => covariances.push(matrix[0]),
+            _ => covariances.extend(&matrix),
         }
     }
     let weights = Simplex::from_weights(

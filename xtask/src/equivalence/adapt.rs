@@ -137,7 +137,7 @@ fn all_families() -> Result<Product> {
         Box::new(Gamma::new([2.5], [0.7])?),
         Box::new(Categorical::new(&[[0.2, 0.5, 0.3]])?),
     ];
-    for shape in [Covariance::Full, Covariance::Diag, Covariance::Tied, Covariance::Spherical] {
+    for shape in Covariance::ALL {
         blocks.push(Box::new(Gaussian::standard(3, shape)?));
         blocks.push(Box::new(StudentT::new(Gaussian::standard(2, shape)?, [5.0])?));
     }

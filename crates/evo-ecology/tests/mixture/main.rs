@@ -44,7 +44,7 @@ fn quantiles(mean: f64, deviation: f64, count: usize) -> Vec<f64> {
 
 #[test]
 fn units_and_origin_change_nothing() {
-    for shape in [Covariance::Full, Covariance::Diag, Covariance::Tied, Covariance::Spherical] {
+    for shape in Covariance::ALL {
         for (scale, origin) in [(1.0, 0.0), (1e-100, 0.0), (1e100, 0.0), (1.0, 1e12)] {
             let data = series(&PAIRS.map(|value| value * scale + origin));
             let fit = Mixture::fit(

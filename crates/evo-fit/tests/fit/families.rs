@@ -11,8 +11,7 @@ use rand::RngExt;
 use statrs::distribution::{self, Continuous, Discrete};
 
 const TYPES: usize = 9;
-const SHAPES: [Covariance; 4] =
-    [Covariance::Full, Covariance::Diag, Covariance::Tied, Covariance::Spherical];
+const SHAPES: [Covariance; 7] = Covariance::ALL;
 
 fn jittered<F: Family + Clone>(mut family: F, seed: u64) -> F {
     family.select(&[0; TYPES]);
@@ -215,6 +214,9 @@ fn quantiles_cut_a_sample_where_they_should() {
 fn invalid_parameters_and_cells_are_refused() {
     assert!(Gaussian::new(Covariance::Full, &[[0.0, 0.0]], &[1.0, 2.0, 2.0, 1.0]).is_err());
     assert!(Gaussian::new(Covariance::Full, &[[0.0, 0.0]], &[1.0, 0.5, 0.0, 1.0]).is_err());
+    let stretched = [1.0, 0.5, 0.5, 1.0, 4.0, 1.0, 1.0, 1.0];
+    assert!(Gaussian::new(Covariance::TiedCorrelation, &[[0.0; 2]; 2], &stretched).is_ok());
+    assert!(Gaussian::new(Covariance::Proportional, &[[0.0; 2]; 2], &stretched).is_err());
     assert!(Gaussian::new(Covariance::Spherical, &[[0.0, 0.0]], &[-1.0]).is_err());
     assert!(
         Gaussian::univariate(&[f64::NAN], &[1.0]).is_err()

@@ -1,11 +1,18 @@
 //! Unconstrained coordinates: the means, then each Cholesky factor row by row, with the log of its diagonal.
+//!
+//! Where the types stretch one matrix, only the first has a factor, and the logs of the others' stretches follow it.
 
-use evo_core::{Likelihood, Reason, Result};
+use std::sync::Arc;
+
+use evo_core::{Error, Likelihood, Reason, Result};
 use nalgebra::DMatrix;
 
+use super::maximize::Moments;
 use super::spread::Spread;
 use super::{Covariance, Gaussian};
 use crate::{Parameters, Visitor};
+
+const COVARIANCES: &str = "covariances";
 
 impl Gaussian {
     /// The free entries of a root, and whether each is on the diagonal.
@@ -29,55 +36,106 @@ impl Gaussian {
                 false => gradient.extend(&precision.component_mul(&moments.first)),
             }
         }
-        for (index, spread) in self.spreads.iter().enumerate() {
-            let mut excess = DMatrix::zeros(self.columns(), spread.covariance.ncols());
-            for moments in &moments[self.sharers(index)] {
-                excess += &moments.second
-                    - spread.covariance.map_with_location(|i, _, entry| entry * moments.counts[i]);
+        let by_root = |index: usize| self.gradient_in_root(index, &moments[self.sharers(index)]);
+        let mut by_roots: Vec<DMatrix<f64>> = (0..self.spreads.len()).map(by_root).collect();
+        let mut by_stretches = Vec::new();
+        if self.is_stretched() {
+            // Each later root is the first with its rows stretched.
+            for (index, by_root) in (1..).zip(by_roots.split_off(1)) {
+                let by_row = by_root.component_mul(&self.spreads[index].root).column_sum();
+                match self.stretch_len() {
+                    1 => by_stretches.push(by_row.sum()),
+                    _ => by_stretches.extend(&by_row),
+                }
+                let stretch = self.stretch(index);
+                by_roots[0] += by_root.map_with_location(|i, _, slope| slope * stretch[i]);
             }
-            let mut by_root = match self.is_dense() {
-                true => spread.precision() * excess * spread.whitening.transpose(),
-                false => spread.precision().component_mul(&excess).component_mul(&spread.whitening),
-            };
-            if self.shape == Covariance::Spherical {
-                by_root[0] = by_root.sum();
-            }
-            gradient.extend(
-                entries
-                    .iter()
-                    .map(|&(at, is_log)| by_root[at] * if is_log { spread.root[at] } else { 1.0 }),
-            );
         }
+        for (by_root, spread) in by_roots.iter().zip(&self.spreads) {
+            let slope = |&(at, is_log): &((usize, usize), bool)| {
+                by_root[at] * if is_log { spread.root[at] } else { 1.0 }
+            };
+            gradient.extend(entries.iter().map(slope));
+        }
+        gradient.extend(by_stretches);
         gradient
     }
+
+    fn gradient_in_root(&self, index: usize, sharers: &[Moments]) -> DMatrix<f64> {
+        let spread = &self.spreads[index];
+        let mut excess = DMatrix::zeros(self.columns(), spread.covariance.ncols());
+        for moments in sharers {
+            excess += &moments.second
+                - spread.covariance.map_with_location(|i, _, entry| entry * moments.counts[i]);
+        }
+        let mut by_root = match self.is_dense() {
+            true => spread.precision() * excess * spread.whitening.transpose(),
+            false => spread.precision().component_mul(&excess).component_mul(&spread.whitening),
+        };
+        if self.shape == Covariance::Spherical {
+            by_root[0] = by_root.sum();
+        }
+        by_root
+    }
+
+    /// Returns the new spread, if the visitor changes it.
+    fn visit_root(
+        &self,
+        spread: &Spread,
+        entries: &[((usize, usize), bool)],
+        visitor: &mut Visitor,
+    ) -> Result<Option<Spread>> {
+        let mut root = spread.root.clone();
+        for &(at, is_diagonal) in entries {
+            match is_diagonal {
+                true => visitor.positive(COVARIANCES, &mut root[at])?,
+                false => visitor.real(COVARIANCES, &mut root[at], spread.variance(at.0).sqrt())?,
+            }
+        }
+        if !visitor.changes(COVARIANCES) {
+            return Ok(None);
+        }
+        let covariance = match self.shape {
+            Covariance::Spherical => root.map(|_| root[0] * root[0]),
+            _ if spread.is_dense() => &root * root.transpose(),
+            _ => root.component_mul(&root),
+        };
+        Spread::new(covariance).map(Some).map_err(singular)
+    }
+
+    fn visit_stretches(&mut self, common: Option<Spread>, visitor: &mut Visitor) -> Result<()> {
+        let mut stretches: Vec<_> = (0..self.types()).map(|index| self.stretch(index)).collect();
+        for stretch in &mut stretches[1..] {
+            for column in 0..self.columns() {
+                match column < self.stretch_len() {
+                    true => visitor.positive(COVARIANCES, &mut stretch[column])?,
+                    false => stretch[column] = stretch[0],
+                }
+            }
+        }
+        common.map_or(Ok(()), |common| self.set_stretches(&common, &stretches).map_err(singular))
+    }
+}
+
+fn singular(_column: usize) -> Error {
+    Reason::InvalidCovariance.error("a covariance has become singular")
 }
 
 impl Parameters for Gaussian {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        let deviations = self.deviations();
-        for (mean, &deviation) in self.means.iter_mut().flatten().zip(deviations.iter().flatten()) {
-            visitor.real("means", mean, deviation)?;
+        for (mean, spread) in self.means.iter_mut().zip(self.spreads.iter().cycle()) {
+            for (column, mean) in mean.iter_mut().enumerate() {
+                visitor.real("means", mean, spread.variance(column).sqrt())?;
+            }
         }
         let entries = self.root_entries();
-        for spread in &mut self.spreads {
-            let mut root = spread.root.clone();
-            for &(at, is_diagonal) in &entries {
-                match is_diagonal {
-                    true => visitor.positive("covariances", &mut root[at])?,
-                    false => {
-                        visitor.real("covariances", &mut root[at], spread.variance(at.0).sqrt())?
-                    }
-                }
-            }
-            if visitor.changes("covariances") {
-                let covariance = match self.shape {
-                    Covariance::Spherical => root.map(|_| root[0] * root[0]),
-                    _ if spread.is_dense() => &root * root.transpose(),
-                    _ => root.component_mul(&root),
-                };
-                *spread = Spread::new(covariance).map_err(|_| {
-                    Reason::InvalidCovariance.error("a covariance has become singular")
-                })?;
+        if self.is_stretched() {
+            let common = self.visit_root(&self.spreads[0], &entries, visitor)?;
+            return self.visit_stretches(common, visitor);
+        }
+        for index in 0..self.spreads.len() {
+            if let Some(spread) = self.visit_root(&self.spreads[index], &entries, visitor)? {
+                self.spreads[index] = Arc::new(spread);
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The Gaussian's names, and its parameters as people read them.
 
-use super::{Covariance, Gaussian};
+use super::Gaussian;
 use crate::families::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use crate::{Likelihood, Result, Support};
 
@@ -18,8 +18,7 @@ impl Gaussian {
                     .push(Scope::Column(column).has(name, types.iter().map(|row| row[column])));
             }
         }
-        let is_correlated = matches!(self.shape(), Covariance::Full | Covariance::Tied);
-        if is_correlated && columns <= MOST_CORRELATED_COLUMNS {
+        if self.shape().has_correlations() && columns <= MOST_CORRELATED_COLUMNS {
             for pair in (0..columns).flat_map(|j| (0..j).map(move |i| [i, j])) {
                 let types = (0..self.types()).flat_map(|index| self.correlation(index, pair));
                 estimates.push(Scope::Pair(pair).has("correlation", types));

@@ -1,10 +1,13 @@
 //! The M step, and the test for a collapse.
 
+use std::sync::Arc;
+
 use evo_core::simd::add;
 use evo_core::{Error, Likelihood, Reason};
 use nalgebra::{DMatrix, DVector};
 
 use super::spread::{SINGULAR, Spread};
+use super::stretched::Scatter;
 use super::{Covariance, Gaussian};
 use crate::{Collapse, Family, Frozen};
 
@@ -45,7 +48,7 @@ impl Gaussian {
 
     /// The types that share each spread.
     pub(super) fn sharers(&self, spread: usize) -> std::ops::Range<usize> {
-        if self.shape == Covariance::Tied { 0..self.types() } else { spread..spread + 1 }
+        if self.shape.is_tied() { 0..self.types() } else { spread..spread + 1 }
     }
 
     pub(super) fn move_to_moments(&mut self, statistics: &[f64], frozen: &Frozen) -> Vec<Collapse> {
@@ -61,24 +64,55 @@ impl Gaussian {
             add(mean, shift.as_slice());
         }
         let mut collapses = Vec::new();
-        for spread in (0..self.spreads.len()).filter(|_| !frozen.contains("covariances")) {
+        if frozen.contains("covariances") {
+            return collapses;
+        }
+        if self.is_stretched() {
+            let scatter = |index: usize| {
+                let covariance =
+                    self.scatter(index, &moments[index..=index], &shifts[index..=index])?;
+                Some(Scatter { weight: moments[index].counts[0], covariance })
+            };
+            return self.move_to_scatters(&(0..self.types()).map(scatter).collect::<Vec<_>>());
+        }
+        for spread in 0..self.spreads.len() {
             let types = self.sharers(spread);
-            match self.next_spread(types.start, &moments[types.clone()], &shifts[types.clone()]) {
-                Ok(Some(next)) => self.spreads[spread] = next,
-                Ok(None) => {}
-                Err(column) => collapses.extend(types.map(|index| Collapse { index, column })),
+            let scatter = self.scatter(spread, &moments[types.clone()], &shifts[types.clone()]);
+            match scatter.map(|covariance| self.next_spread(spread, covariance)) {
+                Some(Ok(next)) => self.spreads[spread] = Arc::new(next),
+                Some(Err(column)) => {
+                    collapses.extend(types.map(|index| Collapse { index, column }))
+                }
+                None => {}
             }
         }
         collapses
     }
 
-    /// The spread of the types from `index` on. It is `None` if the old one stays, and a column at a collapse.
-    fn next_spread(
+    /// Fails with the column of a collapse.
+    fn next_spread(&self, index: usize, covariance: DMatrix<f64>) -> Result<Spread, usize> {
+        let is_flat = |column: usize| {
+            let origin = if self.shape == Covariance::Spherical { 0 } else { column };
+            self.is_flat(index, origin, covariance[(column, column.min(covariance.ncols() - 1))])
+        };
+        match (0..self.columns()).position(is_flat) {
+            Some(column) => Err(column),
+            None => Spread::new(covariance),
+        }
+    }
+
+    /// Whether a variance is lost in the rounding of a type's mean.
+    pub(super) fn is_flat(&self, index: usize, column: usize, variance: f64) -> bool {
+        variance.sqrt() <= 4.0 * f64::EPSILON * self.means[index][column].abs()
+    }
+
+    /// The covariance of the rows of the types from `index` on, if they have any.
+    fn scatter(
         &self,
         index: usize,
         moments: &[Moments],
         shifts: &[DVector<f64>],
-    ) -> Result<Option<Spread>, usize> {
+    ) -> Option<DMatrix<f64>> {
         let (old, columns, dense) = (self.spread(index), self.columns(), self.is_dense());
         let (mut counts, mut raw) = (DVector::zeros(columns), DVector::zeros(columns));
         let mut scatter = DMatrix::zeros(columns, old.covariance.ncols());
@@ -94,7 +128,7 @@ impl Gaussian {
             }
         }
         if counts.max() <= 0.0 {
-            return Ok(None);
+            return None;
         }
         if self.shape == Covariance::Spherical {
             (counts, raw) =
@@ -114,11 +148,7 @@ impl Gaussian {
             if raw > 1e8 * *variance {
                 *variance = variance.max(0.0) + SINGULAR * raw;
             }
-            let origin = if self.shape == Covariance::Spherical { 0 } else { column };
-            if variance.sqrt() <= 4.0 * f64::EPSILON * self.means[index][origin].abs() {
-                return Err(column);
-            }
         }
-        Spread::new(covariance).map(Some)
+        Some(covariance)
     }
 }

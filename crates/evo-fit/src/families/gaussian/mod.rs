@@ -6,10 +6,14 @@ mod listed;
 mod maximize;
 mod missing;
 mod moments;
+mod shape;
 mod spikes;
 mod spread;
 #[cfg(feature = "serde")]
 mod stored;
+mod stretched;
+
+use std::sync::Arc;
 
 use evo_core::random::Random;
 use evo_core::simd::add;
@@ -17,30 +21,12 @@ use evo_core::{Block, Error, Likelihood, Result, Table};
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::StandardNormal;
+pub use shape::Covariance;
 use spread::Spread;
 
 use super::selected;
 use super::special::normal_cdf;
 use crate::{Collapse, Family, Frozen};
-
-/// The freedom that a Gaussian's covariances have.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
-pub enum Covariance {
-    /// Each type has its own matrix: types × columns × columns numbers.
-    #[default]
-    Full,
-    /// Each type has its own variances, and no correlations: types × columns numbers.
-    Diag,
-    /// All types share one matrix: columns × columns numbers.
-    Tied,
-    /// Each type has one variance for all columns: a number for each type.
-    Spherical,
-}
 
 /// Measurements in one or more columns, with a mean and a covariance for each type.
 #[doc(alias("normal", "niche", "ellipse"))]
@@ -51,7 +37,7 @@ pub struct Gaussian {
     shape: Covariance,
     means: Vec<Vec<f64>>,
     /// One for each type, or one in all when they are tied.
-    spreads: Vec<Spread>,
+    spreads: Vec<Arc<Spread>>,
 }
 
 impl Gaussian {
@@ -70,7 +56,7 @@ impl Gaussian {
             Error::check_shape("the length of each mean", columns, mean.as_ref().len())?;
             Error::check_finite("mean", mean.as_ref())?;
         }
-        let count = if shape == Covariance::Tied { 1 } else { means.len() };
+        let count = if shape.is_tied() { 1 } else { means.len() };
         let each = shape.numbers(columns);
         Error::check_shape(
             "the number of entries in the covariances",
@@ -80,9 +66,11 @@ impl Gaussian {
         let spreads = covariances
             .chunks(each)
             .enumerate()
-            .map(|(index, given)| Spread::checked(index, columns, given));
+            .map(|(index, given)| Spread::checked(index, columns, given).map(Arc::new));
         let means = means.iter().map(|mean| mean.as_ref().to_vec()).collect();
-        Ok(Self { shape, means, spreads: spreads.collect::<Result<_>>()? })
+        let gaussian = Self { shape, means, spreads: spreads.collect::<Result<_>>()? };
+        gaussian.check_stretches()?;
+        Ok(gaussian)
     }
 
     /// One column, with each type's mean and variance.
@@ -94,7 +82,7 @@ impl Gaussian {
     pub fn standard(columns: usize, shape: Covariance) -> Result<Self> {
         shape.check_columns(columns)?;
         let mut standard = Self { shape, means: vec![vec![0.0; columns]], spreads: Vec::new() };
-        standard.spreads.push(standard.uncorrelated(&vec![1.0; columns])?);
+        standard.spreads.push(Arc::new(standard.uncorrelated(&vec![1.0; columns])?));
         Ok(standard)
     }
 
@@ -173,7 +161,7 @@ impl Gaussian {
 
     /// Whether there are correlations. One column has none, whatever the shape is called.
     fn is_dense(&self) -> bool {
-        matches!(self.shape, Covariance::Full | Covariance::Tied) && self.columns() > 1
+        self.shape.has_correlations() && self.columns() > 1
     }
 
     fn uncorrelated(&self, variances: &[f64]) -> Result<Spread> {
@@ -189,22 +177,6 @@ impl Gaussian {
             ),
             _ => Spread::checked(0, columns, variances),
         }
-    }
-}
-
-impl Covariance {
-    /// How many numbers give one covariance.
-    fn numbers(self, columns: usize) -> usize {
-        match self {
-            Self::Full | Self::Tied => columns * columns,
-            Self::Diag => columns,
-            Self::Spherical => 1,
-        }
-    }
-
-    fn check_columns(self, columns: usize) -> Result<()> {
-        let factor = if matches!(self, Self::Full | Self::Tied) { 1 } else { 100 };
-        Error::check_size("Gaussian columns", columns, factor * Gaussian::MAX_COLUMNS)
     }
 }
 
@@ -241,7 +213,7 @@ impl Family for Gaussian {
 
     fn select(&mut self, types: &[usize]) {
         self.means = selected(&self.means, types);
-        if self.shape != Covariance::Tied {
+        if !self.shape.is_tied() {
             self.spreads = selected(&self.spreads, types);
         }
     }
@@ -269,7 +241,7 @@ impl Family for Gaussian {
         let variances: Vec<f64> =
             deviations.iter().map(|deviation| deviation * deviation).collect();
         let spread = self.uncorrelated(&variances).map_err(|_| maximize::overflow())?;
-        self.spreads.fill(spread);
+        self.spreads.fill(Arc::new(spread));
         self.means.fill(means.to_vec());
         Ok(())
     }

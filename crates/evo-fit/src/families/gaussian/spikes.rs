@@ -4,8 +4,8 @@ use evo_core::Likelihood;
 use nalgebra::{DMatrix, DVector};
 use statrs::function::gamma::ln_gamma;
 
+use super::Gaussian;
 use super::spread::Spread;
-use super::{Covariance, Gaussian};
 
 /// A type is thin when its narrowest width is under this share of the other types' width in that direction.
 const THIN: f64 = 0.05;
@@ -19,12 +19,19 @@ const FAR: f64 = 10.0;
 /// A thin type is real if the data would hold fewer than this many such sets of rows by chance.
 const CHANCE: f64 = 0.01;
 
+/// Under a tied shape no type can be thin, but one with fewer rows than this has its mean on a single row.
+const LONE_ROW: f64 = 1.5;
+
 impl Gaussian {
     pub(super) fn is_spike(&self, index: usize, sizes: &[f64]) -> bool {
-        // Any this many rows lie exactly in a plane that the covariance can follow.
-        let planar = if self.is_dense() { self.columns() as f64 } else { 1.0 };
         let (size, total) = (sizes[index], sizes.iter().sum::<f64>());
-        if self.shape == Covariance::Tied || size >= 4.0 * (planar + 2.0) || size >= total {
+        if self.shape.is_tied() {
+            return size < LONE_ROW && size < total;
+        }
+        // Any this many rows lie exactly in a plane that the covariance can follow.
+        let planar =
+            if self.is_dense() && !self.is_stretched() { self.columns() as f64 } else { 1.0 };
+        if size >= 4.0 * (planar + 2.0) || size >= total {
             return false;
         }
         let Some(others) = self.pooled_without(index, sizes) else { return false };

@@ -2,7 +2,9 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::OnceLock;
 
 use evo_core::{Error, Reason, Result};
-use nalgebra::{Cholesky, DMatrix};
+use nalgebra::{Cholesky, DMatrix, DVector};
+
+use super::stretched::stretched;
 
 /// Rows of the whitening matrix that the density kernel works on at once.
 pub const PANEL: usize = 6;
@@ -37,15 +39,36 @@ impl PartialEq for Spread {
 impl Spread {
     /// Fails with the first column that has no variance of its own.
     pub fn new(covariance: DMatrix<f64>) -> std::result::Result<Self, usize> {
+        let columns = covariance.nrows();
+        if covariance.ncols() == 1 {
+            let root = covariance.map(f64::sqrt);
+            let whitening = root.map(f64::recip);
+            return Self::from_parts(covariance, root, whitening);
+        }
+        let root = Cholesky::new_with_substitute(covariance.clone(), f64::MIN_POSITIVE);
+        let root = root.ok_or(0usize)?.unpack();
+        let mut whitening = DMatrix::identity(columns, columns);
+        root.solve_lower_triangular_unchecked_mut(&mut whitening);
+        Self::from_parts(covariance, root, whitening)
+    }
+
+    /// The same correlations, with each column's deviation times its entry of `stretch`.
+    pub fn stretched(&self, stretch: &DVector<f64>) -> std::result::Result<Self, usize> {
+        Self::from_parts(
+            stretched(&self.covariance, stretch),
+            self.root.map_with_location(|i, _, entry| entry * stretch[i]),
+            self.whitening.map_with_location(|_, j, entry| entry / stretch[j]),
+        )
+    }
+
+    fn from_parts(
+        covariance: DMatrix<f64>,
+        root: DMatrix<f64>,
+        whitening: DMatrix<f64>,
+    ) -> std::result::Result<Self, usize> {
         let (columns, dense) = (covariance.nrows(), covariance.ncols() > 1);
         let diagonal =
             |matrix: &DMatrix<f64>, column: usize| matrix[(column, if dense { column } else { 0 })];
-        let root = match dense {
-            true => Cholesky::new_with_substitute(covariance.clone(), f64::MIN_POSITIVE)
-                .ok_or(0usize)?
-                .unpack(),
-            false => covariance.map(f64::sqrt),
-        };
         let is_sound = |column| {
             let (own, whole) = (diagonal(&root, column).powi(2), diagonal(&covariance, column));
             own > SINGULAR * whole && own > SMALLEST_VARIANCE
@@ -53,23 +76,11 @@ impl Spread {
         if let Some(column) = (0..columns).find(|&column| !is_sound(column)) {
             return Err(column);
         }
-        let whitening = match dense {
-            true => {
-                root.solve_lower_triangular(&DMatrix::identity(columns, columns)).ok_or(0usize)?
-            }
-            false => root.map(f64::recip),
-        };
         let log_normalizers =
             (0..columns).map(|column| -(diagonal(&root, column) * TAU.sqrt()).ln()).collect();
         let panels = if dense { panels(&whitening) } else { Vec::new() };
-        Ok(Self {
-            covariance,
-            root,
-            whitening,
-            panels,
-            log_normalizers,
-            precision: OnceLock::new(),
-        })
+        let precision = OnceLock::new();
+        Ok(Self { covariance, root, whitening, panels, log_normalizers, precision })
     }
 
     /// A user's covariance: one variance for all columns, one for each, or a whole matrix.

@@ -47,9 +47,12 @@ impl Nested {
 
 fn lengths(shape: Covariance, types: usize, columns: usize) -> Vec<usize> {
     match shape {
-        Covariance::Full => vec![types, columns, columns],
+        Covariance::Full | Covariance::Proportional | Covariance::TiedCorrelation => {
+            vec![types, columns, columns]
+        }
         Covariance::Diag => vec![types, columns],
         Covariance::Tied => vec![columns, columns],
+        Covariance::TiedDiag => vec![columns],
         Covariance::Spherical => vec![types],
     }
 }
@@ -72,9 +75,8 @@ impl TryFrom<Stored> for Gaussian {
         let mut values = Vec::new();
         if !covariances.flatten(&lengths, &mut values) {
             let shape = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
-            let name = format!("{covariance:?}").to_lowercase();
             return Err(Reason::Malformed.error(format!(
-                "`covariances` must be nested as {shape} for covariance \"{name}\""
+                "`covariances` must be nested as {shape} for covariance \"{covariance}\""
             )));
         }
         Self::new(covariance, &means, &values)

@@ -1,0 +1,136 @@
+//! The shapes in which each type stretches one common matrix C along the axes: its covariance is D C D, with D diagonal.
+//!
+//! Under `proportional` the entries of D are equal. The first type's covariance serves as C.
+
+use std::sync::Arc;
+
+use evo_core::{Error, Likelihood, Reason};
+use nalgebra::{DMatrix, DVector};
+
+use super::spread::Spread;
+use super::{Covariance, Gaussian};
+use crate::Collapse;
+
+/// The M step has no closed form, and takes turns between the stretches and C. Each turn raises the likelihood.
+const TURNS: usize = 2;
+
+/// How far a given covariance may be from the shape, as a share of its deviations.
+const SLACK: f64 = 1e-6;
+
+/// A type's weight, and the covariance that its rows would give it alone.
+pub struct Scatter {
+    pub weight: f64,
+    pub covariance: DMatrix<f64>,
+}
+
+impl Gaussian {
+    pub(super) fn is_stretched(&self) -> bool {
+        matches!(self.shape, Covariance::Proportional | Covariance::TiedCorrelation)
+            && self.is_dense()
+    }
+
+    /// The free entries of one type's D.
+    pub(super) fn stretch_len(&self) -> usize {
+        if self.shape == Covariance::Proportional { 1 } else { self.columns() }
+    }
+
+    /// The diagonal of one type's D.
+    pub(super) fn stretch(&self, index: usize) -> DVector<f64> {
+        let (own, first) = (self.spread(index), self.spread(0));
+        DVector::from_fn(self.columns(), |column, _| {
+            let column = column % self.stretch_len();
+            (own.variance(column) / first.variance(column)).sqrt()
+        })
+    }
+
+    pub(super) fn check_stretches(&self) -> Result<(), Error> {
+        let fits = |index: usize| {
+            let own = self.spread(index);
+            let gaps =
+                stretched(&self.spread(0).covariance, &self.stretch(index)) - &own.covariance;
+            let deviations = own.covariance.diagonal().map(f64::sqrt);
+            stretched(&gaps, &deviations.map(f64::recip)).amax() <= SLACK
+        };
+        match (1..self.types()).find(|&index| self.is_stretched() && !fits(index)) {
+            Some(index) => Err(Reason::InvalidCovariance.error(format!(
+                "covariance {index} differs from covariance 0 by more than \"{}\" allows",
+                self.shape
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails with the first column that has no variance of its own.
+    pub(super) fn set_stretches(
+        &mut self,
+        common: &Spread,
+        stretches: &[DVector<f64>],
+    ) -> Result<(), usize> {
+        let spreads = stretches.iter().map(|stretch| common.stretched(stretch).map(Arc::new));
+        self.spreads = spreads.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// The M step. A type without a scatter keeps its stretch, as does one that would collapse.
+    pub(super) fn move_to_scatters(&mut self, scatters: &[Option<Scatter>]) -> Vec<Collapse> {
+        let mut collapses = Vec::new();
+        let mut stretches: Vec<_> = (0..self.types()).map(|index| self.stretch(index)).collect();
+        let mut common = self.spreads[0].clone();
+        let total: f64 = scatters.iter().flatten().map(|scatter| scatter.weight).sum();
+        if total <= 0.0 {
+            return collapses;
+        }
+        let mut climb = || {
+            for _ in 0..TURNS {
+                collapses.clear();
+                let mut pooled = DMatrix::zeros(self.columns(), self.columns());
+                for (index, scatter) in scatters.iter().enumerate() {
+                    let Some(Scatter { weight, covariance }) = scatter else { continue };
+                    let products = common.precision().component_mul(covariance);
+                    let stretch = &mut stretches[index];
+                    match self.flat_column(index, covariance) {
+                        Some(column) => collapses.push(Collapse { index, column }),
+                        None if self.stretch_len() == 1 => {
+                            stretch.fill((products.sum() / self.columns() as f64).sqrt());
+                        }
+                        None => improve_each(stretch, &products),
+                    }
+                    pooled += stretched(covariance, &stretch.map(f64::recip)) * (weight / total);
+                }
+                common = Arc::new(Spread::new(pooled)?);
+            }
+            Ok(())
+        };
+        match climb().and_then(|()| self.set_stretches(&common, &stretches)) {
+            Ok(()) => collapses,
+            Err(column) => (0..self.types()).map(|index| Collapse { index, column }).collect(),
+        }
+    }
+
+    /// The column in which a stretch that followed this covariance would vanish.
+    fn flat_column(&self, index: usize, covariance: &DMatrix<f64>) -> Option<usize> {
+        let is_flat = |column: usize| self.is_flat(index, column, covariance[(column, column)]);
+        match self.shape {
+            Covariance::Proportional => (0..self.columns()).all(is_flat).then_some(0),
+            _ => (0..self.columns()).position(is_flat),
+        }
+    }
+}
+
+/// D × matrix × D.
+pub fn stretched(matrix: &DMatrix<f64>, stretch: &DVector<f64>) -> DMatrix<f64> {
+    matrix.map_with_location(|i, j, entry| entry * (stretch[i] * stretch[j]))
+}
+
+/// With u = 1 / stretch, the objective is Σ ln u − uᵀ `products` u / 2. Each u in turn solves a u² + b u = 1.
+fn improve_each(stretch: &mut DVector<f64>, products: &DMatrix<f64>) {
+    let mut inverse = stretch.map(f64::recip);
+    for column in 0..inverse.len() {
+        inverse[column] = 0.0;
+        let a = products[(column, column)];
+        let b = products.column(column).dot(&inverse);
+        let root = (b * b + 4.0 * a).sqrt();
+        inverse[column] = if b > 0.0 { 2.0 / (root + b) } else { (root - b) / (2.0 * a) };
+    }
+    *stretch = inverse.map(f64::recip);
+}
