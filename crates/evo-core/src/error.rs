@@ -13,10 +13,10 @@ pub enum Error {
     #[error("there are no {what}")]
     Empty { what: String },
     /// A number is outside its domain.
-    #[error("{what} is {value}, but must be {requirement}")]
+    #[error("{what} is {}, but must be {requirement}", short(*value))]
     Value { what: String, value: f64, requirement: String },
     /// A cell of the observations is outside its domain. Rows and columns count from 0.
-    #[error("row {row}, column {column} is {value}, but must be {requirement}")]
+    #[error("row {row}, column {column} is {}, but must be {requirement}", short(*value))]
     Cell { row: usize, column: usize, value: f64, requirement: String },
     /// A column of the observations cannot be fitted. Columns count from 0.
     #[error("column {column} {problem}")]
@@ -24,6 +24,9 @@ pub enum Error {
     /// A size is past a stated limit.
     #[error("{} {what} are too many: the limit is {limit}", saturated(*found))]
     Limit { what: String, found: usize, limit: usize },
+    /// The system will not give the memory that a job is known to need.
+    #[error("there is not enough memory for {what}: {} MB are needed", bytes.div_ceil(1_000_000))]
+    Memory { what: String, bytes: usize },
     /// Mean fitness is zero. Read as inference, the observation has probability zero.
     #[error("every type that is present has fitness 0{}", in_generation(*generation))]
     Extinction { generation: Option<usize> },
@@ -141,6 +144,18 @@ impl Error {
         }
     }
 
+    /// Fails with [`Error::Memory`] if the system would refuse this many bytes, where an allocation would abort.
+    pub fn check_memory(what: &str, bytes: usize) -> Result<()> {
+        const ALWAYS_THERE: usize = 1 << 24;
+        let mut probe = Vec::<u8>::new();
+        if bytes > ALWAYS_THERE && probe.try_reserve_exact(bytes).is_err() {
+            return Err(Self::Memory { what: what.into(), bytes });
+        }
+        // An allocation that is never used may be optimized away.
+        std::hint::black_box(probe);
+        Ok(())
+    }
+
     /// Fails with [`Error::Value`] at the first value that is NaN or infinite.
     pub fn check_finite(what: &str, values: &[f64]) -> Result<()> {
         Self::check_each(what, values, "finite", f64::is_finite)
@@ -185,4 +200,12 @@ impl Error {
 
 fn saturated(count: usize) -> String {
     if count == usize::MAX { format!("over 10^{}", count.ilog10()) } else { count.to_string() }
+}
+
+fn short(value: f64) -> String {
+    if value == 0.0 || (1e-16..1e21).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
 }

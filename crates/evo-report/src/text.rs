@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, Table, presets};
-use evo_text::{Spelling, option, printable};
+use evo_text::{Spelling, abridged, option, printable};
 
 use crate::listing::Listing;
 use crate::report::{Block, Report};
@@ -12,7 +12,7 @@ const MOST_ROWS: usize = 60;
 const MOST_COLUMNS: usize = 24;
 
 pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}", printable(&report.title))?;
+    writeln!(out, "{}", printable(&abridged(&report.title)))?;
     let mut in_paragraph = false;
     for block in report.blocks.iter().filter(|block| !matches!(block, Block::Appendix(_))) {
         if !(in_paragraph && matches!(block, Block::Sentence(_))) {
@@ -33,12 +33,16 @@ pub fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
 
 fn write_table(listing: &Listing, spelling: Spelling, out: &mut impl Write) -> io::Result<()> {
     if let Some(title) = &listing.title {
-        writeln!(out, "{}", printable(title))?;
+        writeln!(out, "{}", printable(&abridged(title)))?;
     }
     let lines = listing.abridged(MOST_ROWS, MOST_COLUMNS);
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
-    table.add_rows(lines.iter().map(|line| line.iter().map(|cell| printable(&cell.text))));
+    table.add_rows(
+        lines
+            .iter()
+            .map(|line| line.iter().map(|cell| printable(&abridged(&cell.text)).into_owned())),
+    );
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((2, 0));
         if lines.iter().any(|line| line.get(index).is_some_and(|cell| cell.is_number)) {

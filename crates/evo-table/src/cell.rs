@@ -7,7 +7,8 @@ use std::ops::Range;
 use evo_text::unescape_csv;
 use unicode_normalization::UnicodeNormalization;
 
-const MISSING: [&str; 10] = ["", "NA", "NaN", "N/A", "null", "nan", "n/a", "NULL", "#N/A", "<NA>"];
+const MISSING: [&str; 12] =
+    ["", ".", "?", "NA", "NaN", "N/A", "null", "nan", "n/a", "NULL", "#N/A", "<NA>"];
 
 /// Whether a measurement is missing.
 pub fn is_missing(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Numbers as people write them: either decimal mark, and thousands in groups.
+//! Numbers as people write them: either decimal mark, thousands in groups, and a percent sign.
 
 use super::options::Decimal;
 
@@ -14,11 +14,17 @@ pub fn is_number(text: &str) -> bool {
     [Decimal::Point, Decimal::Comma].into_iter().any(|mark| parse(text, mark).is_some())
 }
 
+/// Whether the text is a bound, such as `<0.1` for what is below a limit of detection.
+pub fn is_bound(text: &str) -> bool {
+    text.strip_prefix(['<', '>', '≤', '≥'])
+        .is_some_and(|rest| is_number(rest.trim_start_matches(['=', ' '])))
+}
+
 /// The text with a decimal point and no groups, unless its groups are not thousands.
 pub fn plain(text: &str, mark: Decimal) -> Option<String> {
     let (decimal, thousands) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
     let is_separator = |c: char| c == thousands || SPACERS.contains(&c);
-    let text = text.replace('−', "-");
+    let text = text.strip_suffix('%').map_or(text, str::trim_end).replace('−', "-");
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
     let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
     let groups: Vec<&str> = whole.split(is_separator).collect();

@@ -5,6 +5,10 @@
 pub struct TableOptions {
     /// The option `where`: keep the rows that have one of these values in each column named.
     pub conditions: Vec<(String, String)>,
+    /// The name or number of a spreadsheet's sheet, if it has several.
+    pub sheet: Option<String>,
+    /// More spellings of a missing value, such as `-999`.
+    pub missing: Vec<String>,
     /// The first row names the columns, though it looks like data.
     pub header: bool,
     /// The first row is data, and the columns are named x0, x1 and so on.
@@ -44,6 +48,17 @@ pub enum EmptyRows {
     Skip,
     /// A missed observation.
     Missing,
+}
+
+impl TableOptions {
+    /// Whether a measurement with this text is missing.
+    pub(crate) fn is_missing(&self, text: &str) -> bool {
+        let is_spelt = |spelling: &String| {
+            spelling.trim() == text
+                || spelling.parse::<f64>().is_ok_and(|number| text.parse() == Ok(number))
+        };
+        crate::cell::is_missing(text) || self.missing.iter().any(is_spelt)
+    }
 }
 
 impl Decimal {

@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use jiff::civil::Weekday;
 use serde::{Deserialize, Serialize};
 
-use super::date::{self, EPOCH, SECONDS_IN_A_DAY};
+use super::date::{self, EPOCH, Moment, SECONDS_IN_A_DAY, Style};
 
 /// A column of times.
 pub struct Times {
@@ -26,6 +26,9 @@ pub enum TimeScale {
     Date,
     /// ISO weeks.
     Week,
+    /// The CDC's weeks, which start on Sunday.
+    #[serde(rename = "mmwr-week")]
+    MmwrWeek,
 }
 
 impl TimeScale {
@@ -37,9 +40,14 @@ impl TimeScale {
             return number
                 .ok_or_else(|| error!(Invalid, "`{text}` is not a number, as the times are"));
         }
-        date::parse(text, None)
-            .or_else(|| date::compact(text))
-            .ok_or_else(|| error!(Invalid, "`{text}` is not a date such as 2024-01-31 or 2024-W05"))
+        let is_mmwr = self == Self::MmwrWeek;
+        date::read(
+            text,
+            Style { has_bare_weeks: is_mmwr || self == Self::Week, is_mmwr, ..Style::PLAIN },
+        )
+        .or_else(|| date::compact(text))
+        .map(Moment::utc)
+        .ok_or_else(|| error!(Invalid, "`{text}` is not a date such as 2024-01-31 or 2024-W05"))
     }
 
     /// A number, an ISO date with any time of day, or an ISO week.
@@ -52,6 +60,9 @@ impl TimeScale {
                     moment.to_string()
                 } else if self == Self::Week && moment.weekday() == Weekday::Monday {
                     moment.strftime("%G-W%V").to_string()
+                } else if self == Self::MmwrWeek && moment.weekday() == Weekday::Sunday {
+                    let wednesday = moment.saturating_add(SignedDuration::from_hours(3 * 24));
+                    format!("{}-W{:02}", wednesday.year(), (wednesday.day_of_year() + 6) / 7)
                 } else {
                     moment.date().to_string()
                 }

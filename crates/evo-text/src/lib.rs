@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod abridge;
 mod error;
 mod escape;
 mod message;
@@ -7,6 +8,7 @@ mod monitor;
 mod number;
 mod suggest;
 
+pub use abridge::abridged;
 pub use error::{Error, ErrorKind, Locate, Place, Result};
 pub use escape::{is_code, printable, push_csv, shortened, unescape_csv};
 pub use message::{Message, Setting, Spelling, option};

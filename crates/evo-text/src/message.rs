@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::abridge::abridged;
+
 /// Unicode reserves these for a program's own use. They enclose a setting, and part its name from its value.
 const EDGE: char = '\u{fdd0}';
 const VALUE: char = '\u{fdd1}';
@@ -48,14 +50,14 @@ impl fmt::Display for Setting<'_> {
 pub struct Message(pub(crate) String);
 
 impl Message {
-    /// The text, with each option as a front writes it.
+    /// The text, with each option as a front writes it, and of a length that can be read.
     pub fn spelt(&self, spelling: Spelling) -> String {
         let spell = |(index, part): (usize, &str)| match part.split_once(VALUE) {
             _ if index % 2 == 0 => part.to_owned(),
             Some((name, value)) => spelling(option(name).set_to(value)),
             None => spelling(option(part)),
         };
-        self.0.split(EDGE).enumerate().map(spell).collect()
+        abridged(&self.0.split(EDGE).enumerate().map(spell).collect::<String>())
     }
 }
 

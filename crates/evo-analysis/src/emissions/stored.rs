@@ -70,6 +70,7 @@ impl<'de> Visitor<'de> for Keys {
                 _ => self.symbols = map.next_value()?,
             }
         }
+        self.family.ok_or_else(|| M::Error::missing_field("family"))?;
         Ok(self)
     }
 }

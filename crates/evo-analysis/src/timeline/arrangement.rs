@@ -1,6 +1,6 @@
 //! The columns that arrange the rows of a series, from the options or from a model's memory.
 
-use evo_table::{Column, Kind, Table};
+use evo_table::{Column, Kind, Table, Times};
 use evo_text::{Result, bail, option};
 
 use super::Step;
@@ -101,8 +101,23 @@ impl<'a> Keys<'a> {
         }
     }
 
+    /// A step that is a plain number keeps a week or a month apart from its year.
+    pub fn times(&self, column: Column) -> Result<Times> {
+        let is_counted = matches!(
+            self.order,
+            Order::Times(_, Some(Step::Number(_))) | Order::File | Order::FileOnRequest
+        );
+        let times = column.times();
+        if is_counted && column.time_parts().is_some() {
+            times.and_then(|_| column.plain_times())
+        } else {
+            times
+        }
+    }
+
     pub fn columns(&self) -> Vec<Column<'a>> {
-        self.sequence.into_iter().chain(self.time()).collect()
+        let parts = self.time().and_then(|time| time.time_parts()).map(|(parts, _)| parts);
+        self.sequence.into_iter().chain(self.time()).chain(parts.into_iter().flatten()).collect()
     }
 
     /// What a fitted model remembers.

@@ -33,7 +33,7 @@ impl<'a> Timeline<'a> {
     /// The labels' times, if they rise in every sequence.
     pub(crate) fn clock(&self) -> Option<Clock> {
         let column = self.label_column()?;
-        let Times { values, scale } = column.times().ok()?;
+        let Times { values, scale } = self.keys.times(column).ok()?;
         let given = if let Order::Times(_, step) = self.keys.order { step } else { None };
         let mut times: Vec<f64> = Vec::with_capacity(self.steps());
         for step in 0..self.steps() {

@@ -17,7 +17,7 @@ impl<'a> Timeline<'a> {
         let mut sorted = Sorted { rows: (0..table.rows() as u32).collect(), codes };
         let missed = match keys.time() {
             Some(column) => {
-                let times = column.times().map_err(|error| explain_dates(error, &keys))?;
+                let times = keys.times(column).map_err(|error| explain_dates(error, &keys))?;
                 sorted.sort(|a, b| times.values[a].total_cmp(&times.values[b]));
                 let series = Series { sorted: &sorted, column, times };
                 series.check_repeats(table, &keys)?;

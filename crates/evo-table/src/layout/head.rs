@@ -7,7 +7,7 @@ use evo_text::Result;
 
 use super::split::{NONE, Record, SPACES, Splitter};
 use crate::options::{Decimal, TableOptions};
-use crate::{cell, numeral, source};
+use crate::{cell, date, numeral, source};
 
 const MOST_LINES: usize = 200;
 const FEWEST_LINES: usize = 6;
@@ -76,8 +76,17 @@ pub fn is_comment(line: &[u8]) -> bool {
 }
 
 impl<'a> Head<'a> {
-    /// Takes the delimiter that gives the most lines the same number of cells.
     pub fn read(text: &'a [u8], options: &TableOptions) -> Result<Self> {
+        let mut head = Self::with_best_delimiter(text, options)?;
+        let cells = head.lines.iter_mut().flat_map(|line| &mut line.cells);
+        cells
+            .filter(|text| !cell::is_missing(text) && options.is_missing(text))
+            .for_each(|text| *text = "NA".into());
+        Ok(head)
+    }
+
+    /// Takes the delimiter that gives the most lines the same number of cells.
+    fn with_best_delimiter(text: &'a [u8], options: &TableOptions) -> Result<Self> {
         let split = |delimiter| Self::split(Splitter { text, delimiter });
         if let Some(delimiter) = options.delimiter {
             return split(delimiter);
@@ -148,7 +157,7 @@ impl<'a> Head<'a> {
         let is_false = (self.hides_delimiter(&below[0]) && 2 * hiding > support)
             || above.last().is_some_and(|name| self.is_one_column(name, below));
         let is_short_header =
-            |line: &Line| line.cells.len() + 1 == self.width && has_row_names(below);
+            |line: &Line| line.cells.len() + 1 == self.width && self.has_row_names(below);
         let whole = self
             .regular()
             .chain(above.last().filter(|line| is_short_header(line)))
@@ -164,8 +173,29 @@ impl<'a> Head<'a> {
         let is_cut =
             are_numbers || (self.splitter.delimiter == SPACES && !self.is_header_like(&rows[0]));
         // 1,5 and 2,3 count up by chance.
-        let are_named = has_row_names(rows) && (!are_numbers || rows.len() > 4);
+        let are_named = (are_marked_as_row_names(rows) && (!are_numbers || rows.len() > 4))
+            || (!are_numbers
+                && self.has_row_names(rows)
+                && rows.iter().all(|line| self.is_named_number(line)));
         name.cells.len() == 1 && !rows[0].follows_empty_line && is_cut && !are_named
+    }
+
+    /// Whether the first cells of rows that are one longer than their header are row names. R and pandas take them so if they differ.
+    pub fn has_row_names(&self, rows: &[Line]) -> bool {
+        let names: HashSet<&str> = rows.iter().map(|line| &*line.cells[0]).collect();
+        let numbers: Option<Vec<i64>> =
+            rows.iter().map(|line| line.cells[0].parse().ok()).collect();
+        // Before a comma they may be the whole parts of decimals, unless they rise for long.
+        let may_be_cut = |numbers: Vec<i64>| {
+            self.splitter.delimiter == b',' && !(numbers.len() > 9 && numbers.is_sorted())
+        };
+        are_marked_as_row_names(rows)
+            || (names.len() == rows.len() && rows.len() > 1 && !numbers.is_some_and(may_be_cut))
+    }
+
+    fn is_named_number(&self, line: &Line) -> bool {
+        matches!(&line.cells[..], [_, value] if numeral::is_number(value) || cell::is_missing(value))
+            && !date::is_date(&self.whole(line))
     }
 
     /// Whether the line is words above a line with a number.
@@ -194,8 +224,8 @@ impl<'a> Head<'a> {
     }
 }
 
-/// Whether the first cells are row names as R writes them: distinct, and quoted or counting up.
-pub fn has_row_names(lines: &[Line]) -> bool {
+/// Whether the first cells count up, or are distinct and quoted.
+fn are_marked_as_row_names(lines: &[Line]) -> bool {
     let names: HashSet<&str> = lines.iter().map(|line| &*line.cells[0]).collect();
     let counts_from =
         |first: usize| (first..).zip(lines).all(|(n, line)| line.cells[0] == n.to_string());

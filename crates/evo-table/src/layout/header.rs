@@ -5,8 +5,9 @@ use std::collections::HashSet;
 
 use evo_text::{Result, bail, option};
 
-use super::head::{Head, Line, has_row_names};
+use super::head::{Head, Line};
 use super::split::SPACES;
+use super::stacked;
 use crate::options::TableOptions;
 use crate::{cell, date, numeral, source};
 
@@ -51,6 +52,17 @@ impl Header {
         let Some(top) = head.lines.first() else { bail!(Invalid, "there are no rows") };
         let survey = Survey::of(head);
         let line_of = |line: &Line| source::line_at(head.splitter.text, line.start);
+        let data = survey.first_row().filter(|_| !options.header && !options.no_header);
+        if let Some(data) = data
+            && let Some(names) = stacked::names(&head.lines[..data], head.width)
+        {
+            return Ok(Self {
+                names: Some(names),
+                width: head.width,
+                body: head.lines[data].start,
+                notes: Vec::new(),
+            });
+        }
         let header = match (options.header, options.no_header) {
             (true, _) => Some(head.lines.iter().position(|line| survey.is_full(line)).unwrap_or(0)),
             (_, true) => None,
@@ -110,10 +122,13 @@ impl<'a> Survey<'a> {
         Self { head, values: (0..head.width).filter_map(value).collect(), filled }
     }
 
+    fn first_row(&self) -> Option<usize> {
+        self.head.lines.iter().position(|line| line.filled() >= self.filled && self.is_data(line))
+    }
+
     /// The index of the line that names the columns.
     fn header(&self) -> Option<usize> {
-        let lines = &self.head.lines;
-        let data = lines.iter().position(|line| line.filled() >= self.filled && self.is_data(line));
+        let (lines, data) = (&self.head.lines, self.first_row());
         let above = &lines[..data.unwrap_or(lines.len())];
         let is_header = |&index: &usize| {
             self.is_full(&above[index]) && !self.is_title(&above[index], &above[index + 1..])
@@ -123,8 +138,8 @@ impl<'a> Survey<'a> {
             let line = &above[index];
             let is_prose =
                 self.head.splitter.delimiter == SPACES && line.filled() > self.head.width;
-            let is_short =
-                line.filled() + 1 == self.head.width && has_row_names(&lines[index + 1..]);
+            let is_short = line.filled() + 1 == self.head.width
+                && self.head.has_row_names(&lines[index + 1..]);
             (line.filled() > 1 || is_short) && !is_prose && !self.is_data(line)
         };
         (0..above.len())
@@ -181,8 +196,9 @@ impl<'a> Survey<'a> {
         let (fitting, others): (Vec<_>, Vec<_>) = cells
             .filter(|(cell, _)| !cell::is_missing(cell))
             .partition(|&(cell, value)| Value::of(cell) == Some(value));
-        let is_typo =
-            |&(cell, _): &(&str, Value)| starts_as_number(cell) && Value::of(cell).is_none();
+        let is_typo = |&(cell, _): &(&str, Value)| {
+            (starts_as_number(cell) || numeral::is_bound(cell)) && Value::of(cell).is_none()
+        };
         let is_measured =
             |&(cell, value): &(&str, Value)| value == Value::Date || cell.contains('.');
         let is_mostly_measured =
@@ -232,16 +248,7 @@ impl<'a> Survey<'a> {
         let width = line.filled().max(self.filled.min(line.cells.len()));
         let mut names: Vec<String> =
             line.cells[..width].iter().map(|cell| cell.to_string()).collect();
-        let labels: HashSet<&str> = below.iter().map(|line| &*line.cells[0]).collect();
-        let are_words =
-            labels.len() == below.len() && labels.iter().all(|label| Value::of(label).is_none());
-        let numbers: Option<Vec<u64>> =
-            below.iter().map(|line| line.cells[0].parse().ok()).collect();
-        let are_a_subset =
-            numbers.is_some_and(|numbers| numbers.len() > 9 && numbers.is_sorted_by(|a, b| a < b));
-        if width + 1 == self.filled
-            && (has_row_names(below) || (below.len() > 1 && are_words) || are_a_subset)
-        {
+        if width + 1 == self.filled && self.head.has_row_names(below) {
             names.insert(0, String::new());
         }
         names

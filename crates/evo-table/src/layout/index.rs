@@ -69,6 +69,10 @@ impl Index {
             "there are more cells than the limit of {MAX_CELLS}"
         );
 
+        evo_core::Error::check_memory(
+            "the places of the cells",
+            size_of::<u32>() * most * (width + 1),
+        )?;
         let (mut starts, mut ends) = (vec![0; most], vec![0; most * width]);
         let mut rest = Share { starts: &mut starts, ends: &mut ends };
         let shares = room.iter().filter_map(|&rows| {

@@ -5,8 +5,11 @@ mod head;
 mod header;
 mod index;
 mod plain;
+mod quotes;
 mod split;
+mod stacked;
 
 pub use grid::Grid;
 pub use head::Head;
 pub use header::Header;
+pub use quotes::double_escaped_quotes;

@@ -82,7 +82,10 @@ impl<'a> Column<'a> {
         let size = (20_000 / self.table.header().len()).clamp(16, 256);
         let every = |step: usize| {
             let cells = (0..rows).step_by(step).map(|place| (place, self.cell_in_file(place)));
-            cells.filter(|(_, text)| !cell::is_missing(text)).take(2 * size).collect::<Vec<_>>()
+            cells
+                .filter(|(_, text)| !self.table.is_missing(text))
+                .take(2 * size)
+                .collect::<Vec<_>>()
         };
         let spread = every(rows.div_ceil(size));
         if 2 * spread.len() < size.min(rows) { every(1) } else { spread }

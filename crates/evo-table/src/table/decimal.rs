@@ -73,7 +73,8 @@ impl<'a> Column<'a> {
         match *self.table.decimals[self.index].get_or_init(apparent) {
             Some(Decimal::Point) if is_plain() => text,
             Some(mark) if numeral::parse(&text, mark).is_some() => {
-                numeral::plain(&text, mark).map_or(text, Cow::Owned)
+                let unit = if text.ends_with('%') { "%" } else { "" };
+                numeral::plain(&text, mark).map_or(text, |number| (number + unit).into())
             }
             _ => text,
         }

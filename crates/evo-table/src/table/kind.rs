@@ -44,22 +44,29 @@ impl Column<'_> {
     /// What a sample of its cells holds.
     pub fn kind(&self) -> Kind {
         let sample = self.sample();
-        let is_most = |fits: fn(&str) -> bool| {
+        let is_most = |fits: &dyn Fn(&str) -> bool| {
             let (values, others): (Vec<&str>, Vec<&str>) =
                 sample.iter().map(|(_, text)| &**text).partition(|text| fits(text));
             let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
-            // One word among many numbers, such as `?` or `<LOD`, is a placeholder however often it occurs.
+            // One word among many numbers, such as `ND` or `<LOD`, is a placeholder however often it occurs.
             values.len() >= others.len() || (distinct(&others) == 1 && distinct(&values) > 3)
         };
+        let has_number = sample.iter().any(|(_, text)| numeral::is_number(text));
         if sample.is_empty() {
             Kind::Empty
-        } else if is_most(numeral::is_number) {
+        } else if has_number && is_most(&|text| numeral::is_number(text) || numeral::is_bound(text))
+        {
             Kind::Numbers
-        } else if is_most(date::is_date) {
+        } else if is_most(&date::is_date) {
             Kind::Dates
         } else {
             Kind::Text
         }
+    }
+
+    /// Whether its numbers have percent signs.
+    pub fn is_percent(&self) -> bool {
+        self.sample().iter().any(|(_, text)| text.ends_with('%') && numeral::is_number(text))
     }
 
     /// Whether it counts the rows (1, 2, 3, or years), even where the count restarts or is shuffled.
@@ -88,7 +95,7 @@ impl Column<'_> {
             let rows = 0..self.table.rows().min(ROWS_COUNTED);
             let places = rows.map(|row| self.table.grid_row(row));
             let first = self.leading_numbers(
-                places.filter(|&place| !cell::is_missing(&self.cell_in_file(place))),
+                places.filter(|&place| !self.table.is_missing(&self.cell_in_file(place))),
             );
             first.len() > 10 && share_of_even_steps(&first, 0.03) >= 0.8
         };

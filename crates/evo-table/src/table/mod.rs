@@ -6,6 +6,7 @@ mod kind;
 mod memory;
 mod names;
 mod numbers;
+mod periods;
 mod rows;
 mod times;
 
@@ -13,18 +14,20 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
 use evo_text::{
-    Error, Locate, Monitor, Note, Place, Result, bail, count, ensure, shortened, unknown,
+    Error, Locate, Monitor, Note, Place, Result, bail, count, ensure, option, shortened, unknown,
 };
 
 pub use self::column::Column;
 pub use self::kind::Kind;
 pub use self::memory::Cells;
 pub use self::names::{Names, Symbols};
-use crate::layout::{Grid, Head, Header};
+use crate::cell;
+use crate::layout::{Grid, Head, Header, double_escaped_quotes};
 use crate::options::{Decimal, TableOptions};
-use crate::{cell, source};
+use crate::source::{self, workbook};
 
 /// The name of a first column that the header leaves without one.
 const ROW_NAMES: &str = "row";
@@ -44,6 +47,8 @@ pub struct Table {
     decimal: OnceLock<Option<Decimal>>,
     /// The decimal mark of each column of numbers.
     decimals: Vec<OnceLock<Option<Decimal>>>,
+    /// Whether a number with a percent sign has been read.
+    has_percent: AtomicBool,
     monitor: Monitor,
 }
 
@@ -64,15 +69,28 @@ impl Table {
         Ok(table)
     }
 
-    /// Reads the text of a file. Messages call it `name`.
+    /// Reads the text of a file, or the bytes of a spreadsheet. Messages call it `name`.
     pub fn parse(
         name: &str,
         text: impl Into<Vec<u8>>,
         options: &TableOptions,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let text = text.into();
-        check_text(name, &text)?;
+        let (mut text, mut options) = (text.into(), options.clone());
+        if workbook::is_workbook(&text) {
+            text = workbook::as_csv(&text, options.sheet.as_deref()).at(name)?;
+            options.delimiter = Some(b',');
+        } else {
+            ensure!(
+                options.sheet.is_none(),
+                Usage,
+                "{name} is no spreadsheet; leave out {}",
+                option("sheet")
+            );
+            check_text(name, &text)?;
+            double_escaped_quotes(&mut text);
+        }
+        let options = &options;
         let head = Head::read(&text, options).at(name)?;
         let (header, delimiter) = (Header::find(&head, options).at(name)?, head.splitter.delimiter);
         Self::new(name, text, delimiter, header, options, monitor)
@@ -97,6 +115,7 @@ impl Table {
             delimiter,
             decimal: OnceLock::new(),
             decimals: vec![OnceLock::new(); header.width],
+            has_percent: AtomicBool::new(false),
             monitor: monitor.fresh(),
         };
         ensure!(table.rows() > 0, Invalid, "{name} has no rows of data");
@@ -118,6 +137,11 @@ impl Table {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.kept.as_ref().map_or(self.grid.rows(), Vec::len)
+    }
+
+    /// Whether a measurement with this text is missing.
+    pub fn is_missing(&self, text: &str) -> bool {
+        self.options.is_missing(text)
     }
 
     /// Whether the option `where` chose the rows.

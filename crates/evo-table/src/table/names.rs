@@ -36,15 +36,18 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Categorical measurements, which may be missing.
+    /// Categorical measurements, which may be missing. `1` and `1.0` are one symbol.
     pub fn symbols(&self) -> Symbols {
         let (names, mut labels) = (self.encode(), Vec::new());
+        let mut places = HashMap::default();
         let recode = |label: String| {
-            if cell::is_missing(&label) {
+            if self.table.is_missing(&label) {
                 return f64::NAN;
             }
-            labels.push(label);
-            (labels.len() - 1) as f64
+            *places.entry(without_zero_decimals(&label).to_owned()).or_insert_with_key(|symbol| {
+                labels.push(symbol.clone());
+                (labels.len() - 1) as f64
+            })
         };
         let recoded: Vec<f64> = names.labels.into_iter().map(recode).collect();
         Symbols { codes: names.codes.into_iter().map(|code| recoded[code]).collect(), labels }
@@ -109,5 +112,19 @@ impl<'a> Column<'a> {
                 ));
             }
         }
+    }
+}
+
+/// pandas writes whole numbers as decimals in a column with missing cells.
+fn without_zero_decimals(label: &str) -> &str {
+    match label.split_once('.') {
+        Some((whole, zeros))
+            if whole.parse::<i64>().is_ok()
+                && !zeros.is_empty()
+                && zeros.bytes().all(|digit| digit == b'0') =>
+        {
+            whole
+        }
+        _ => label,
     }
 }

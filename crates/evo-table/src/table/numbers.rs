@@ -1,7 +1,9 @@
 //! Columns as numbers, parsed on all threads.
 
+use std::sync::atomic::Ordering;
+
 use evo_core::parallel;
-use evo_text::{Error, Result};
+use evo_text::{Error, Locate, Result, option};
 
 use super::{Column, Table};
 use crate::digits::{BATCH, Batch};
@@ -46,7 +48,9 @@ impl Table {
         are_counts: bool,
         remedy: &str,
     ) -> Result<Vec<f64>> {
-        let mut values = vec![0.0; columns.len() * self.rows()];
+        let cells = columns.len() * self.rows();
+        evo_core::Error::check_memory("the numbers", size_of::<f64>() * cells).at(self)?;
+        let mut values = vec![0.0; cells];
         let marks = parallel::map(columns, Column::apparent_decimal);
         let failures = self.fill(columns, &marks, &mut values);
         let parts = columns.iter().zip(values.chunks_mut(self.rows()));
@@ -59,6 +63,20 @@ impl Table {
                 return Err(column.not_a_number(row, remedy));
             }
             let _ = self.decimals[column.index].set(mark);
+            for code in self
+                .options
+                .missing
+                .iter()
+                .filter_map(|text| numeral::parse(text.trim(), mark.unwrap_or(Decimal::Point)))
+            {
+                values
+                    .iter_mut()
+                    .filter(|value| **value == code)
+                    .for_each(|value| *value = f64::NAN);
+            }
+            if self.has_percent.load(Ordering::Relaxed) {
+                column.check_percent_signs(values)?;
+            }
         }
         Ok(values)
     }
@@ -115,13 +133,39 @@ impl Column<'_> {
                 continue;
             }
             for (row, value) in (first..).zip(values).filter(|(_, value)| value.is_nan()) {
-                match number(self.raw(row), mark) {
+                match number(self.raw(row), mark).or_else(|| self.unusual_number(row, mark)) {
                     Some(number) => *value = number,
                     None => return Some(row),
                 }
             }
         }
         None
+    }
+
+    #[cold]
+    fn unusual_number(&self, row: usize, mark: Option<Decimal>) -> Option<f64> {
+        let text = self.cell(row);
+        if self.table.is_missing(&text) {
+            return Some(f64::NAN);
+        }
+        if text.ends_with('%') {
+            self.table.has_percent.store(true, Ordering::Relaxed);
+        }
+        numeral::parse(&text, mark?).filter(|value| value.is_finite())
+    }
+
+    /// Beside 50%, a bare 0.3 may be 30% or 0.3%.
+    fn check_percent_signs(&self, values: &[f64]) -> Result<()> {
+        let rows = (0..values.len()).filter(|&row| values[row].abs() > 0.0);
+        let (signed, bare): (Vec<usize>, _) =
+            rows.partition(|&row| cell::bare(self.raw(row)).ends_with(b"%"));
+        match std::cmp::min_by_key(signed, bare, Vec::len).first() {
+            Some(&row) => Err(self.error(
+                row,
+                "differs from the other numbers in its percent sign; write them alike",
+            )),
+            None => Ok(()),
+        }
     }
 
     fn not_a_number(&self, row: usize, remedy: &str) -> Error {
@@ -133,6 +177,10 @@ impl Column<'_> {
             }
             Some(_) => &format!("is infinite; correct it, or {remedy}"),
             None if text == self.name() => "repeats the header; remove the line",
+            None if numeral::is_bound(&text) => &format!(
+                "is a bound, not a measurement; put a number in its place, or leave such cells out with {}",
+                option("missing").set_to(&format!("'{text}'"))
+            ),
             None if row == 0 => "is not a number; correct it, or remove the line if it holds units",
             None => &format!("is not a number; correct it, or {remedy}"),
         };
@@ -140,13 +188,13 @@ impl Column<'_> {
     }
 }
 
-/// A finite number, or NaN for a missing one. Without a decimal mark, a cell may not need one.
+/// A finite number in its plainest form. Without a decimal mark, a cell may not need one.
 fn number(raw: &[u8], mark: Option<Decimal>) -> Option<f64> {
     let bytes = cell::bare(raw);
     let parse =
         |bytes: &[u8]| fast_float2::parse(bytes).ok().filter(|value: &f64| value.is_finite());
     let mut swapped = [0; 32];
-    let usual = match (mark, swapped.get_mut(..bytes.len())) {
+    match (mark, swapped.get_mut(..bytes.len())) {
         (Some(Decimal::Point), _) => parse(bytes),
         _ if bytes.contains(&b'.') => None,
         (Some(Decimal::Comma), Some(swapped)) => {
@@ -157,15 +205,5 @@ fn number(raw: &[u8], mark: Option<Decimal>) -> Option<f64> {
             parse(swapped)
         }
         _ => parse(bytes),
-    };
-    usual.or_else(|| unusual_number(raw, mark))
-}
-
-#[cold]
-fn unusual_number(raw: &[u8], mark: Option<Decimal>) -> Option<f64> {
-    let text = cell::text(raw);
-    if cell::is_missing(&text) {
-        return Some(f64::NAN);
     }
-    numeral::parse(&text, mark?).filter(|value| value.is_finite())
 }

@@ -1,6 +1,8 @@
 //! Tables in every dialect read as the clean file does, or fail with the cause.
 
+mod containers;
 mod properties;
+mod times;
 
 use evo_table::{
     DateOrder, Decimal, EmptyRows, Kind, Monitor, Result, Table, TableOptions, TimeScale,
@@ -11,6 +13,8 @@ fn read_with(text: impl AsRef<[u8]>, settings: &str) -> Result<Table> {
     let mut options = TableOptions::default();
     for setting in settings.split_whitespace() {
         match setting.split_once('=').unwrap_or((setting, "")) {
+            ("missing", text) => options.missing.push(text.into()),
+            ("sheet", name) => options.sheet = Some(name.into()),
             ("header", _) => options.header = true,
             ("no-header", _) => options.no_header = true,
             ("delimiter", "space") => options.delimiter = Some(b' '),
@@ -290,4 +294,48 @@ fn columns_in_memory_are_typed_as_a_file_is() {
     let sizes = table.column("size").unwrap().numbers().unwrap();
     assert!(sizes[0] == 0.1 + 0.2 && sizes[1].is_nan() && sizes[2] == 1e300);
     assert_eq!(table.column("name").unwrap().symbols().labels, ["a,b", "=1"]);
+}
+
+#[test]
+fn more_spellings_of_missing_values_and_of_numbers() {
+    let is_gap = |values: Vec<f64>| Vec::from_iter(values.iter().map(|value| value.is_nan()));
+    assert_eq!(is_gap(numbers("x\n.\n1.5\n?\n2.5\n", "x").unwrap()), [true, false, true, false]);
+    let coded = read_with("x,y\nND,1\n-999.0,2\n1.5,3\n", "missing=-999 missing=ND").unwrap();
+    assert_eq!(is_gap(coded.column("x").unwrap().numbers().unwrap()), [true, true, false]);
+    assert_eq!(numbers("x;y\n50,3 %;1\n7%;2\n0;3\n", "x").unwrap(), [50.3, 7.0, 0.0]);
+    assert_refused(numbers("x\n50.3%\n0.4\n7.5%\n", "x"), &["line 3", "percent sign"]);
+    let censored = "x,y\n<0.1,1\n<0.1,2\n<0.2,3\n0.7,4\n";
+    assert_eq!(read(censored).column("x").unwrap().kind(), Kind::Numbers);
+    assert_refused(numbers(censored, "x"), &["line 2", "is a bound"]);
+    assert_eq!(
+        read("x\n1\n1.0\n2.00\n1.10\n").column("x").unwrap().symbols().labels,
+        ["1", "2", "1.10"]
+    );
+}
+
+#[test]
+fn the_dialects_of_r_and_pandas() {
+    let notes = |text: &str| read(text).column("note").unwrap().names().unwrap().labels;
+    assert_eq!(
+        notes("\"y\" \"note\"\n\"1\" 2 \"a 5\\\" pot\"\n\"2\" 3 \"\\\"ok\\\"\"\n"),
+        ["a 5\" pot", "\"ok\""]
+    );
+    assert_eq!(notes("y,note\n2,\"C:\\data\\\"\n3,ok\n"), ["C:\\data\\", "ok"]);
+    for text in [
+        "y\nfoo 1.5\nbar 2.5\n",
+        "y z\n17 1.5 a\n4 2.5 b\n",
+        "y\tz\n2024-01-02\t1.5\t1\n2024-01-01\t2.5\t1\n",
+        "y,z\nMazda RX4,1.5,1\nValiant,2.5,1\n",
+    ] {
+        assert_eq!(numbers(text, "y").unwrap(), [1.5, 2.5], "{text}");
+    }
+    for (header, names) in [
+        ("Price,Close,Open\nTicker,AB,AB\nDate,,", ["Date", "Close", "Open"]),
+        ("Price,Close,Close\nTicker,AB,CD\nDate,,", ["Date", "AB", "CD"]),
+        (",x,x\n,mean,std", ["row", "mean", "std"]),
+        (",x,y\n,mean,std\nday,,", ["day", "x_mean", "y_std"]),
+    ] {
+        let table = read(format!("{header}\n2024-01-01,1.5,2\n2024-01-02,2.5,3\n"));
+        assert_eq!((table.header(), table.rows()), (&names.map(String::from)[..], 2), "{header}");
+    }
 }

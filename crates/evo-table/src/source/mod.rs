@@ -1,14 +1,16 @@
 //! The bytes of a file or of standard input, decompressed and as UTF-8.
 
+mod compression;
+pub mod workbook;
+
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use evo_core::parallel;
-use evo_text::{Result, bail, ensure, error};
-use flate2::read::MultiGzDecoder;
+use evo_text::{Error, Result, ensure};
 use positioned_io::ReadAt;
 
 /// The largest table or model, once decompressed. Offsets into it fit in a `u32`.
@@ -16,52 +18,55 @@ pub const MAX_BYTES: usize = 1_000_000_000;
 
 const BYTES_IN_A_RUN: usize = 1 << 21;
 
-const GZIP: &[u8] = b"\x1f\x8b";
-const SPREADSHEETS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
-
 /// What messages call the file.
 pub fn name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { path.display().to_string() }
 }
 
-/// Bytes that are not UTF-8 pass through, so that two names that differ in them stay apart.
-pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    let read = || {
-        if path == "-" {
-            return read_all(io::stdin(), 0, limit);
-        }
-        let file = File::open(path)?;
-        match file.metadata()?.len().try_into().unwrap_or(usize::MAX) {
-            size @ ..=BYTES_IN_A_RUN => read_all(file, size, limit),
-            size => read_all(LargeFile { file, unread: 0..size }, size, limit),
-        }
-    };
-    read().map_err(|error| error.reworded(|cause| format!("cannot read {}: {cause}", name(path))))
+/// A file's text, or standard input's for `-`, decompressed as it is read. For files too large to hold.
+pub fn stream(path: &Path) -> Result<impl BufRead + Send + use<>> {
+    let text = open(path).and_then(|(source, _)| decoded(source)).map_err(cannot_read(path))?;
+    Ok(BufReader::with_capacity(1 << 16, text))
 }
 
-fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>> {
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    open(path).and_then(|(source, size)| read_all(source, size, limit)).map_err(cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> impl Fn(Error) -> Error {
+    |error| error.reworded(|cause| format!("cannot read {}: {cause}", name(path)))
+}
+
+type Source = Box<dyn Read + Send>;
+
+/// The bytes, and how many there are if that is known.
+fn open(path: &Path) -> Result<(Source, usize)> {
+    if path == "-" {
+        return Ok((Box::new(io::stdin()), 0));
+    }
+    let file = File::open(path)?;
+    Ok(match file.metadata()?.len().try_into().unwrap_or(usize::MAX) {
+        size @ ..=BYTES_IN_A_RUN => (Box::new(file), size),
+        size => (Box::new(LargeFile { file, unread: 0..size }), size),
+    })
+}
+
+/// Bytes that are not UTF-8 pass through, so that two names that differ in them stay apart.
+fn decoded(source: Source) -> Result<impl Read + Send> {
+    let bytes = compression::unpack(source)?;
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+fn read_all(source: Source, size: usize, limit: usize) -> Result<Vec<u8>> {
     let too_large = || format!("it is larger than the limit of {} MB", limit / 1_000_000);
     ensure!(size <= limit, Limit, "{}", too_large());
-    let mut magic = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut magic)?;
-    if SPREADSHEETS.contains(&&*magic) {
-        bail!(Invalid, "it is a spreadsheet or a zip archive, not text; save the table as CSV");
-    }
-    let (is_gzip, source) = (magic.starts_with(GZIP), magic.chain(source));
-    let source: Box<dyn Read> =
-        if is_gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-    let mut text =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    evo_core::Error::check_memory("the text", size)?;
+    let mut text = decoded(source)?;
 
     // A stream is gathered in pieces, since one growing buffer would need twice the limit to find that it is passed.
     let (mut pieces, mut total, mut room) = (Vec::new(), 0, size + 1);
     loop {
-        let piece = match read_piece(&mut text, room) {
-            Err(error) if is_gzip => {
-                bail!(Invalid, "the gzip data are truncated or damaged ({error})")
-            }
-            piece => piece?,
-        };
+        let piece = read_piece(&mut text, room)?;
         total += piece.len();
         ensure!(total <= limit, Limit, "{}", too_large());
         match piece.len() < room {
@@ -70,6 +75,7 @@ fn read_all(mut source: impl Read, size: usize, limit: usize) -> Result<Vec<u8>>
             false => pieces.push(piece),
         }
         room = total.clamp(1 << 16, 1 << 24);
+        evo_core::Error::check_memory("the text", total)?;
     }
 }
 
@@ -86,10 +92,8 @@ fn read_piece(source: &mut impl Read, room: usize) -> io::Result<Vec<u8>> {
 }
 
 fn join(pieces: impl Iterator<Item = Vec<u8>>, total: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(total)
-        .map_err(|_| error!(Limit, "there is not enough memory to hold it"))?;
+    evo_core::Error::check_memory("the text", total)?;
+    let mut bytes = Vec::with_capacity(total);
     pieces.for_each(|piece| bytes.extend(piece));
     Ok(bytes)
 }
