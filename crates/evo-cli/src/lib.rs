@@ -8,6 +8,7 @@ mod destination;
 mod flags;
 mod host;
 mod session;
+mod signals;
 mod terminal;
 mod verbs;
 
@@ -21,14 +22,22 @@ pub use host::{Host, Job};
 pub use session::CommonArgs;
 use session::Session;
 
+/// What a shell reports after Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
 /// Runs a command line, whose first word is the program, and returns its exit code.
 pub fn main(words: Vec<OsString>) -> u8 {
-    match Cli::parse_from(words).run(|common, job| job(&Session::start(common)?)) {
+    let done = Cli::parse_from(words).run(|common, job| job(&Session::start(common)?));
+    match destination::unless_closed(done) {
+        Ok(()) if signals::is_interrupted() => INTERRUPTED,
         Ok(()) => 0,
-        Err(error) if session::is_closed_pipe(&error) => 0,
         Err(error) => {
             terminal::tell("error", error.message());
-            if *error.kind() == ErrorKind::Usage { 2 } else { 1 }
+            match error.kind() {
+                ErrorKind::Usage => 2,
+                ErrorKind::Cancelled => INTERRUPTED,
+                _ => 1,
+            }
         }
     }
 }

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use evo_report::{Format, Provenance, Report};
-use evo_text::{
-    Callbacks, Error, ErrorKind, Monitor, Note, Progress, Result, bail, error, printable,
-};
+use evo_text::{Callbacks, Monitor, Note, Progress, Result, bail, error, printable};
 
-use crate::destination::Destination;
+use crate::destination::{Destination, unless_closed};
 use crate::flags::choice::plain;
 use crate::flags::numbers::{whole, whole_in};
+use crate::signals;
 use crate::terminal::{self, Bar};
 
 const MAX_THREADS: u64 = 1024;
@@ -68,13 +67,18 @@ impl Callbacks for Front {
         if !notes.contains(note) {
             notes.push(note.clone());
             if note.is_warning && !self.quiet {
-                terminal::tell("note", &note.message);
+                self.bar.tell(&note.message);
             }
         }
     }
 
     fn progress(&self, progress: Option<Progress>) {
+        signals::set_searching(progress.is_some_and(|progress| progress.task == "Fitting"));
         self.bar.show(progress);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        signals::is_interrupted()
     }
 
     fn check_input(&self, path: &Path) -> Result<()> {
@@ -99,10 +103,6 @@ fn protect<'a>(input: &Path, mut outputs: impl Iterator<Item = &'a Destination>)
         ),
         None => Ok(()),
     }
-}
-
-pub fn is_closed_pipe(error: &Error) -> bool {
-    *error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe)
 }
 
 /// The command line, quoted so that it can be pasted into a shell.
@@ -132,6 +132,7 @@ impl Session {
         pool.use_current_thread().build_global().map_err(|cause| {
             error!(Limit, "cannot start the threads: {cause}; give fewer --threads")
         })?;
+        signals::listen()?;
         let check = |path: Option<PathBuf>| path.map(Destination::new).transpose();
         if [&args.output, &args.plot, &args.report].into_iter().flatten().any(|path| path == "-") {
             bail!(Usage, "`-` is no file to write; results go to standard output by default");
@@ -147,7 +148,8 @@ impl Session {
         if front.plot.as_ref().and_then(Destination::extension).is_some_and(|end| end != "svg") {
             bail!(Usage, "--plot draws SVG; give it a name that ends in .svg");
         }
-        let misleads = |end: &String| ["tsv", "gz", "zip", "xls", "xlsx"].contains(&&**end);
+        let misleads =
+            |end: &String| ["tsv", "gz", "zst", "zip", "xls", "xlsx", "ods"].contains(&&**end);
         if let Some(end) = front.output.as_ref().and_then(Destination::extension).filter(misleads) {
             bail!(
                 Usage,
@@ -218,6 +220,10 @@ impl Session {
         } else {
             front.plot.iter().len()
         })?;
+        let goes_to_file = std::fs::metadata("/dev/fd/1").is_ok_and(|out| out.is_file());
+        if (shown.is_some() && !goes_to_file) || front.outputs().any(Destination::is_stream) {
+            front.bar.clear();
+        }
         if let Some(file) = &front.plot {
             let figure = figures.first().ok_or("this result has no picture; leave out --plot")?;
             staged.push(file.stage(|out| Ok(out.write_all(figure.svg().as_bytes())?))?);
@@ -231,10 +237,8 @@ impl Session {
         if let Some(file) = &front.output {
             staged.push(file.stage(|out| report.write(saved, out))?);
         }
-        match shown.map_or(Ok(()), |format| report.write(format, &mut io::stdout())) {
-            Err(error) if !is_closed_pipe(&error) => return Err(error),
-            _ => staged.into_iter().try_for_each(|file| file.commit())?,
-        }
+        unless_closed(shown.map_or(Ok(()), |format| report.write(format, &mut io::stdout())))?;
+        staged.into_iter().try_for_each(|file| file.commit())?;
         if front.report.as_ref().is_some_and(|file| file.path() == REPORT) {
             self.monitor.note(format!("wrote {REPORT}"));
         }

@@ -1,7 +1,7 @@
 //! The generations that a result keeps.
 
 use evo_report::Format;
-use evo_text::{Result, error, option};
+use evo_text::{Error, Result, error, option};
 
 use crate::setting::{RunOptions, Setting};
 
@@ -40,7 +40,12 @@ impl Thinning {
         let numbers = thinning.rows(generations).saturating_mul(width);
         let advice = match numbers {
             _ if width > limit / 2 => "even the first and last generations are too large".into(),
-            _ if numbers <= limit => return Ok(thinning),
+            _ if numbers <= limit => {
+                let room = evo_core::Error::check_memory("the result", size_of::<f64>() * numbers);
+                return room
+                    .map(|()| thinning)
+                    .map_err(|error| Error::from(error).at(setting.document));
+            }
             _ => format!(
                 "keep fewer generations, with {}",
                 option("every").set_to(&within(limit).to_string())

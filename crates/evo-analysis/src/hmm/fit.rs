@@ -21,8 +21,8 @@ pub struct HmmOptions {
     pub states: Option<Sizes>,
     /// How the rows become steps.
     pub arrangement: Arrangement,
-    /// The distribution of each sequence's first state.
-    pub initial: Initial,
+    /// The distribution of each sequence's first state. By default, free or as in the starting model.
+    pub initial: Option<Initial>,
     /// Which columns to fit.
     pub columns: ColumnOptions,
     /// How to search.
@@ -81,7 +81,13 @@ fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Resu
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
         .search(monitor, |data, family| {
-            Hmm::select(data, family, Sizes::range(sizes), options.initial, &search)
+            Hmm::select(
+                data,
+                family,
+                Sizes::range(sizes),
+                options.initial.unwrap_or_default(),
+                &search,
+            )
         })
         .map_err(|error| timeline.explain(error, &subject.variables))?;
     Ok((subject.variables, Series { timeline, data: subject.data }, selection))
@@ -94,10 +100,13 @@ fn climb<'a>(
     monitor: &Monitor,
 ) -> Result<Fitted<'a>> {
     options.columns.check_against(&start.emissions(), table)?;
-    if options.initial == Initial::Stationary {
+    if let Some(initial) = options.initial {
         let (transitions, family) = (start.hmm.transitions().clone(), start.hmm.family().clone());
-        start.hmm =
-            Hmm::stationary(transitions, family).within(option("initial").set_to("stationary"))?;
+        start.hmm = match initial {
+            Initial::Stationary => Hmm::stationary(transitions, family)
+                .within(option("initial").set_to("stationary"))?,
+            Initial::Free => Hmm::new(start.hmm.initial().to_vec(), transitions, family)?,
+        };
     }
     let series = start.read(table, &options.arrangement)?;
     let climb = options.search.for_climb(NOUN, options.states.as_ref(), &start.hmm, monitor)?;

@@ -73,6 +73,8 @@ impl HmmModel {
                 Distributions::MAX_ENTRIES,
             )
             .at(table)?;
+            evo_fit::Error::check_memory("the probabilities", 3 * size_of::<f64>() * entries)
+                .at(table)?;
             let draw = |paths| {
                 self.apply(&series, |hmm, data| hmm.sample_paths(data, paths, options.seed))
             };

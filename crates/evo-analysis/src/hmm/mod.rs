@@ -31,6 +31,9 @@ const NOUN: &str = "state";
 #[serde(deny_unknown_fields)]
 struct HmmFile {
     initial: Simplex,
+    /// Whether `initial` follows from the transitions, also in a fit that starts here.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    stationary: bool,
     transitions: StochasticMatrix,
     emissions: Emissions,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,14 +68,19 @@ impl ModelFile for HmmModel {
     const KIND: &str = "hmm";
 
     fn from_document(document: &Document) -> Result<Self> {
-        let HmmFile { initial, transitions, emissions, sequence, time, step, fit } =
+        let HmmFile { initial, stationary, transitions, emissions, sequence, time, step, fit } =
             document.parse()?;
         let key = match transitions.rows().len() {
             states if states != transitions.columns() => "transitions",
             states if states != initial.len() => "initial",
             _ => "emissions",
         };
-        let hmm = Hmm::new(initial.to_vec(), transitions, emissions.family);
+        let hmm = Hmm::new(initial.to_vec(), transitions, emissions.family).and_then(|hmm| {
+            match stationary {
+                true => Hmm::stationary(hmm.transitions().clone(), hmm.family().clone()),
+                false => Ok(hmm),
+            }
+        });
         Ok(Self {
             hmm: hmm.map_err(|error| document.error(key, error))?,
             variables: emissions.variables,
@@ -86,6 +94,7 @@ impl ModelFile for HmmModel {
         let (initial, transitions) = (self.hmm.initial().clone(), self.hmm.transitions().clone());
         HmmFile {
             initial,
+            stationary: self.hmm.is_stationary(),
             transitions,
             emissions: self.emissions(),
             sequence,

@@ -104,9 +104,9 @@ flags! {
         states: Option<Sizes>,
         #[command(flatten)]
         arrangement: Steps,
-        /// The distribution of each sequence's first state
-        #[arg(long, value_name = "HOW", default_value = "free", value_parser = choice(FIRST_STATES))]
-        initial: Initial,
+        /// The distribution of each sequence's first state [default: free, or as in the model of --init]
+        #[arg(long, value_name = "HOW",  value_parser = choice(FIRST_STATES))]
+        initial: Option<Initial>,
     }
 }
 

@@ -29,7 +29,7 @@ pub struct MaybeOnTable<Verb: clap::Args> {
 
 #[derive(clap::Args)]
 pub struct Data {
-    /// A table of delimited text, perhaps gzipped; `-` is standard input
+    /// A table: delimited text, perhaps compressed, or a spreadsheet; `-` is standard input
     #[arg(id = "DATA")]
     path: PathBuf,
     #[command(flatten)]
@@ -49,6 +49,12 @@ flags! {
         /// Keep the rows with this value. Repeat it for more columns, or for more values of one
         #[arg(long = "where", value_name = "COL=VALUE", value_parser = condition, help_heading = HEADING)]
         conditions: Vec<(String, String)>,
+        /// The sheet of a spreadsheet that has several, by name or from 1
+        #[arg(long, value_name = "NAME", help_heading = HEADING)]
+        sheet: Option<String>,
+        /// One more spelling of a missing value, such as -999. Repeat it for more
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = HEADING)]
+        missing: Vec<String>,
         /// The first row names the columns, though it looks like data
         #[arg(long, conflicts_with = "no_header", help_heading = HEADING)]
         header: bool,

@@ -217,3 +217,64 @@ fn the_command_describes_itself() {
     assert!(evo.text("example").contains("nile"));
     evo.refuses("example nil", &["did you mean `nile`"]);
 }
+
+#[test]
+fn a_link_to_an_open_stream_is_written_in_place() {
+    let evo = with_files();
+    std::os::unix::fs::symlink("/dev/fd/1", evo.path("out")).unwrap();
+    evo.example("nile.csv").write("log", "earlier\n").text("fit hmm nile.csv -k 1 -o one.json");
+    let log = std::fs::File::options().append(true).open(evo.path("log")).unwrap();
+    assert!(evo.command("score one.json nile.csv -o out").stdout(log).status().unwrap().success());
+    assert!(evo.read("log").starts_with("earlier\nsequence,log_likelihood\n"));
+
+    let (reader, closed) = std::io::pipe().unwrap();
+    drop(reader);
+    let fit = evo.command("fit hmm nile.csv -k 1 -o kept.json --plot out").stdout(closed).status();
+    assert!(fit.unwrap().success() && evo.path("kept.json").exists());
+}
+
+#[test]
+fn a_link_to_a_new_file_is_followed() {
+    let evo = Evo::new();
+    std::fs::create_dir(evo.path("store")).unwrap();
+    std::os::unix::fs::symlink("store/m.json", evo.path("link.json")).unwrap();
+    evo.example("nile.csv").text("fit hmm nile.csv -k 1 -o link.json");
+    assert!(evo.path("link.json").is_symlink() && evo.read("store/m.json").contains("hmm"));
+}
+
+#[test]
+fn a_signal_leaves_no_file_behind() {
+    for signal in ["INT", "TERM"] {
+        let evo = Evo::new();
+        evo.write(
+            "s.toml",
+            "kind = 'population'\ngenerations = 1e9\nfitness.payoff = [[1, 3], [2, 1]]",
+        );
+        let mut run = evo.command("simulate s.toml -o o.csv").spawn().unwrap();
+        let files = || std::fs::read_dir(evo.path("")).unwrap().flatten();
+        while !files().any(|file| file.metadata().is_ok_and(|file| file.len() > 1000)) {
+            assert!(run.try_wait().unwrap().is_none());
+            std::thread::yield_now();
+        }
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -{signal} {}", run.id())])
+            .status()
+            .unwrap();
+        assert!(!run.wait().unwrap().success());
+        assert_eq!(files().count(), 1);
+    }
+}
+
+#[test]
+fn a_stationary_fit_stays_stationary_as_a_start() {
+    let evo = Evo::new();
+    let first =
+        evo.example("nile.csv").json("fit hmm nile.csv -k 2 --initial stationary -o m.json");
+    let again = |options: &str| {
+        evo.json(&format!("fit hmm nile.csv --init m.json {options}"))["fit"]["parameters"].as_u64()
+    };
+    assert_eq!(
+        (first["fit"]["parameters"].as_u64(), again(""), again("--initial free")),
+        (Some(6), Some(6), Some(7))
+    );
+}

@@ -157,7 +157,7 @@ impl<'a> Head<'a> {
         let is_false = (self.hides_delimiter(&below[0]) && 2 * hiding > support)
             || above.last().is_some_and(|name| self.is_one_column(name, below));
         let is_short_header =
-            |line: &Line| line.cells.len() + 1 == self.width && self.has_row_names(below);
+            |line: &Line| line.cells.len() + 1 == self.width && self.is_short_header(below);
         let whole = self
             .regular()
             .chain(above.last().filter(|line| is_short_header(line)))
@@ -173,10 +173,7 @@ impl<'a> Head<'a> {
         let is_cut =
             are_numbers || (self.splitter.delimiter == SPACES && !self.is_header_like(&rows[0]));
         // 1,5 and 2,3 count up by chance.
-        let are_named = (are_marked_as_row_names(rows) && (!are_numbers || rows.len() > 4))
-            || (!are_numbers
-                && self.has_row_names(rows)
-                && rows.iter().all(|line| self.is_named_number(line)));
+        let are_named = self.is_short_header(rows) && (!are_numbers || rows.len() > 4);
         name.cells.len() == 1 && !rows[0].follows_empty_line && is_cut && !are_named
     }
 
@@ -193,8 +190,17 @@ impl<'a> Head<'a> {
             || (names.len() == rows.len() && rows.len() > 1 && !numbers.is_some_and(may_be_cut))
     }
 
+    /// Whether a line that is one cell short of these rows is their header, and not a title.
+    pub fn is_short_header(&self, rows: &[Line]) -> bool {
+        let is_adjoining = rows.first().is_some_and(|row| !row.follows_empty_line);
+        let are_named =
+            |line: &Line| !numeral::is_number(&line.cells[0]) && self.is_named_number(line);
+        are_marked_as_row_names(rows)
+            || (is_adjoining && self.has_row_names(rows) && rows.iter().all(are_named))
+    }
+
     fn is_named_number(&self, line: &Line) -> bool {
-        matches!(&line.cells[..], [_, value] if numeral::is_number(value) || cell::is_missing(value))
+        line.cells[1..].iter().all(|value| numeral::is_number(value) || cell::is_missing(value))
             && !date::is_date(&self.whole(line))
     }
 

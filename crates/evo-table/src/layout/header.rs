@@ -139,7 +139,7 @@ impl<'a> Survey<'a> {
             let is_prose =
                 self.head.splitter.delimiter == SPACES && line.filled() > self.head.width;
             let is_short = line.filled() + 1 == self.head.width
-                && self.head.has_row_names(&lines[index + 1..]);
+                && self.head.is_short_header(&lines[index + 1..]);
             (line.filled() > 1 || is_short) && !is_prose && !self.is_data(line)
         };
         (0..above.len())
