@@ -11,20 +11,23 @@ mod model;
 mod model_file;
 mod options;
 mod outcome;
+mod predictors;
 mod price;
 mod rows;
 mod score;
 mod timeline;
 
 pub use counts::{SelectionFit, SelectionModel, SelectionOptions, fit_selection};
-pub use emissions::{Emissions, Parameter, Variable, Variables, parameter_table};
+pub use emissions::{
+    Emissions, FamilySpec, Parameter, Role, Term, Trials, Variable, Variables, parameter_table,
+};
 pub use evo_fit::{Covariance, FamilyName, MAX_RESTARTS};
 pub use evo_hmm::Initial;
 pub use evo_report::{Format, Report};
 pub use evo_selection::counts::Dispersion;
 pub use evo_table::{Cells, Table, TableOptions};
 pub use evo_text::{Callbacks, Error, ErrorKind, Monitor, Note, Result};
-pub use fitting::{ColumnOptions, SearchOptions, Sizes, row_weights};
+pub use fitting::{ColumnOptions, SearchOptions, Sizes, StandardErrors, row_weights};
 pub use hierarchy::{HierarchyFit, HierarchyModel, HierarchyOptions, fit_hierarchy};
 pub use hmm::{HmmFit, HmmModel, HmmOptions, fit_hmm};
 pub use mixture::{MixtureFit, MixtureModel, MixtureOptions, fit_mixture};
@@ -32,6 +35,7 @@ pub use model::Model;
 pub use model_file::{MODEL_FILES, ModelFile};
 pub use options::{ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions};
 pub use outcome::{Describe, Outcome};
+pub use predictors::PredictorOptions;
 pub use price::{PriceOptions, price};
 pub use rows::Drawn;
 pub use score::Score;
@@ -44,5 +48,6 @@ pub mod results {
     pub use crate::hmm::{Outlook, States};
     pub use crate::mixture::Components;
     pub use crate::price::{Bootstrap, Gradient, Level, Pair, Selection, Trait};
+    pub use crate::rows::Residuals;
     pub use crate::score::SequenceScore;
 }

@@ -1,5 +1,8 @@
 //! The options of the verbs on a model. Each kind refuses those that mean nothing to it.
 
+use std::sync::Arc;
+
+use evo_table::Table;
 use evo_text::{Result, bail, option};
 
 use crate::timeline::Step;
@@ -36,7 +39,9 @@ pub struct InferOptions {
     pub probabilities: Option<Probabilities>,
     /// How many whole paths of an HMM to draw from the posterior.
     pub paths: Option<usize>,
-    /// The seed of those paths.
+    /// Add each value's pseudo-residual, and each row's log likelihood.
+    pub residuals: bool,
+    /// The seed of those paths, and of the residuals of discrete values.
     pub seed: u64,
 }
 
@@ -63,6 +68,8 @@ pub struct ForecastOptions {
     pub layout: Layout,
     /// Give the bands that hold if fitness stays constant.
     pub constant_fitness: bool,
+    /// The predictors of the steps ahead, a row for each.
+    pub predictors: Option<Arc<Table>>,
     /// The seed of a forecast that is simulated.
     pub seed: u64,
 }
@@ -74,6 +81,7 @@ impl Default for ForecastOptions {
             level: 0.95,
             layout: Layout::default(),
             constant_fitness: false,
+            predictors: None,
             seed: 0,
         }
     }
@@ -92,6 +100,8 @@ pub struct SampleOptions {
     pub tally: bool,
     /// Split a hierarchy's rows evenly into this many groups.
     pub groups: Option<usize>,
+    /// The predictors of the rows to draw.
+    pub predictors: Option<Arc<Table>>,
     /// The seed of the random numbers.
     pub seed: u64,
 }
@@ -128,15 +138,25 @@ impl ByKind for Layout {
 
 impl ByKind for InferOptions {
     fn given(&self) -> Vec<(&'static str, bool)> {
-        let own =
-            vec![("probabilities", self.probabilities.is_some()), ("paths", self.paths.is_some())];
+        let own = vec![
+            ("probabilities", self.probabilities.is_some()),
+            ("paths", self.paths.is_some()),
+            ("residuals", self.residuals),
+        ];
         [self.layout.given(), own].concat()
     }
 }
 
 impl ByKind for ForecastOptions {
     fn given(&self) -> Vec<(&'static str, bool)> {
-        [self.layout.given(), vec![("constant_fitness", self.constant_fitness)]].concat()
+        [
+            self.layout.given(),
+            vec![
+                ("constant_fitness", self.constant_fitness),
+                ("predictors", self.predictors.is_some()),
+            ],
+        ]
+        .concat()
     }
 }
 
@@ -146,6 +166,7 @@ impl ByKind for SampleOptions {
             ("hidden", self.hidden),
             ("sequences", self.sequences.is_some()),
             ("tally", self.tally),
+            ("predictors", self.predictors.is_some()),
             ("groups", self.groups.is_some()),
         ]
     }

@@ -107,3 +107,61 @@ impl Serialize for Columns<'_> {
         serializer.collect_map(self.0.iter().map(|(name, cells)| (name, cells)))
     }
 }
+
+/// What `infer` adds on request: each value's pseudo-residual, and each row's log likelihood.
+pub struct Residuals {
+    /// A list for each column. A missing cell has NaN.
+    pub scores: Vec<Vec<f64>>,
+    /// In a series, each is given the rows before it.
+    pub log_likelihoods: Vec<f64>,
+}
+
+/// The same by the rows of the input.
+#[derive(Serialize)]
+pub struct ResidualsJson<'a> {
+    residuals: Each<'a, Vec<f64>>,
+    log_likelihoods: Each<'a, Option<f64>>,
+}
+
+impl Residuals {
+    pub(crate) fn header(variables: &Variables) -> impl Iterator<Item = String> {
+        variables.names().map(|name| format!("residual_{name}")).chain(["log_likelihood".into()])
+    }
+
+    fn at(&self, place: Option<usize>) -> Vec<f64> {
+        self.scores.iter().map(|all| place.map_or(f64::NAN, |place| all[place])).collect()
+    }
+
+    /// A row without a place in the observations gets empty cells.
+    pub(crate) fn write(&self, place: Option<usize>, cells: &mut Row) {
+        self.at(place)
+            .into_iter()
+            .fold(cells, |cells, score| cells.fixed(score, 3))
+            .fixed(place.map_or(f64::NAN, |place| self.log_likelihoods[place]), 3);
+    }
+
+    pub(crate) fn json<'a>(
+        &'a self,
+        rows: usize,
+        place: impl Fn(usize) -> Option<usize> + Copy + Sync + 'a,
+    ) -> ResidualsJson<'a> {
+        ResidualsJson {
+            residuals: Each(rows, Box::new(move |row| self.at(place(row)))),
+            log_likelihoods: Each(
+                rows,
+                Box::new(move |row| Some(self.log_likelihoods[place(row)?])),
+            ),
+        }
+    }
+}
+
+impl Label {
+    /// A copy of each of these columns.
+    pub(crate) fn copies(columns: Vec<(String, Vec<String>)>) -> impl Iterator<Item = Self> {
+        let label = |(name, cells): (String, Vec<String>)| Self {
+            name,
+            of_row: Box::new(move |row| cells.get(row).cloned().unwrap_or_default()),
+        };
+        columns.into_iter().map(label)
+    }
+}

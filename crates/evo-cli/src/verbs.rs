@@ -1,6 +1,8 @@
 //! Each verb reads its files, calls its job, and hands the report to the session.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use evo_analysis::{
     Describe, ForecastOptions, HierarchyOptions, HmmOptions, InferOptions, MixtureOptions,
@@ -8,10 +10,11 @@ use evo_analysis::{
 };
 use evo_report::Format;
 use evo_scenario::{CompareOptions, Example, RunOptions, SCENARIO_FILES};
+use evo_table::{Table, TableOptions};
 use evo_text::Result;
 
 use crate::flags::fit::{self, Latent};
-use crate::flags::model::{self, OnModel};
+use crate::flags::model::{self, Ahead, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
 use crate::flags::table::{MaybeOnTable, OnTable};
@@ -62,17 +65,26 @@ pub fn infer(args: OnModel<OnTable<model::Infer>>, session: &dyn Host) -> Result
     session.emit(model.infer(&table, &options, monitor)?.report()?)
 }
 
-pub fn forecast(args: OnModel<MaybeOnTable<model::Forecast>>, session: &dyn Host) -> Result<()> {
+fn future(path: Option<PathBuf>, session: &dyn Host) -> Result<Option<Arc<Table>>> {
+    path.map(|path| session.table(&path, &TableOptions::default()).map(Arc::new)).transpose()
+}
+
+pub fn forecast(
+    args: OnModel<MaybeOnTable<Ahead<model::Forecast>>>,
+    session: &dyn Host,
+) -> Result<()> {
     let (MaybeOnTable { own, data, reading }, monitor) = (args.verb, session.monitor());
     let model = session.model(&args.model)?;
     let table = data.map(|path| session.table(&path, &reading.into())).transpose()?;
-    let options = ForecastOptions { seed: session.seed(), ..own.into() };
+    let predictors = future(own.predictors, session)?;
+    let options = ForecastOptions { seed: session.seed(), predictors, ..own.verb.into() };
     session.emit(model.forecast(table.as_ref(), &options, monitor)?.report()?)
 }
 
-pub fn sample(args: OnModel<model::Sample>, session: &dyn Host) -> Result<()> {
+pub fn sample(args: OnModel<Ahead<model::Sample>>, session: &dyn Host) -> Result<()> {
     let model = session.model(&args.model)?;
-    let options = SampleOptions { seed: session.seed(), ..args.verb.into() };
+    let predictors = future(args.verb.predictors, session)?;
+    let options = SampleOptions { seed: session.seed(), predictors, ..args.verb.verb.into() };
     session.emit(model.sample(&options, session.monitor())?.report()?)
 }
 
@@ -90,7 +102,7 @@ pub fn simulate(args: scenario::Simulate, session: &dyn Host) -> Result<()> {
 }
 
 pub fn compare(args: scenario::Compare, session: &dyn Host) -> Result<()> {
-    let read = |path: &std::path::PathBuf| session.document(path, &SCENARIO_FILES);
+    let read = |path: &PathBuf| session.document(path, &SCENARIO_FILES);
     let scenarios = args.scenarios.iter().map(read).collect::<Result<Vec<_>>>()?;
     let options = CompareOptions { prior: args.prior, seed: session.seed() };
     session.emit(evo_scenario::compare(&scenarios, &options, session.monitor())?.report()?)

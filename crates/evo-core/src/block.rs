@@ -11,6 +11,7 @@ pub struct Block<'a> {
     table: &'a Table,
     first: usize,
     summaries: &'a [ColumnSummary],
+    predictors: &'a Table,
 }
 
 impl<'a> Block<'a> {
@@ -49,6 +50,12 @@ impl<'a> Block<'a> {
         self.table.cells(self.first + index)
     }
 
+    /// One of the observations' predictors.
+    #[inline]
+    pub fn predictor(&self, index: usize) -> &'a [f64] {
+        self.predictors.line(index)
+    }
+
     /// What holds for each column over all the observations, not only this block's.
     pub fn summaries(&self) -> &'a [ColumnSummary] {
         self.summaries
@@ -61,11 +68,28 @@ impl<'a> Block<'a> {
 
     /// The same rows, with only these columns.
     pub fn select(&self, columns: Range<usize>) -> Self {
-        Self {
-            table: self.table,
-            first: self.first + columns.start,
-            summaries: &self.summaries[columns],
-        }
+        Self { first: self.first + columns.start, summaries: &self.summaries[columns], ..*self }
+    }
+
+    /// A copy of the columns, to be changed for [`Self::with_values`].
+    #[doc(hidden)]
+    pub fn to_table(&self) -> Table {
+        let mut table = Table::new(self.columns(), self.rows());
+        (0..self.columns())
+            .for_each(|line| table.line_mut(line).copy_from_slice(self.column(line)));
+        table
+    }
+
+    /// The same rows with other values. The summaries stay, so they must still tell where cells may be missing.
+    #[doc(hidden)]
+    pub fn with_values(&self, table: &'a Table) -> Self {
+        Self { table, first: 0, ..*self }
+    }
+
+    /// The same rows with other summaries.
+    #[doc(hidden)]
+    pub fn with_summaries(&self, summaries: &'a [ColumnSummary]) -> Self {
+        Self { summaries, ..*self }
     }
 }
 
@@ -74,24 +98,24 @@ impl<'a> Block<'a> {
 pub struct BlockBuffer<'a> {
     data: &'a Observations,
     table: Table,
+    predictors: Table,
     weights: Vec<f64>,
 }
 
 impl<'a> BlockBuffer<'a> {
     /// A buffer for blocks of these observations.
     pub fn new(data: &'a Observations) -> Self {
-        Self { data, table: Table::default(), weights: Vec::new() }
+        Self { data, table: Table::default(), predictors: Table::default(), weights: Vec::new() }
     }
 
     /// Loads consecutive rows of the observations, and returns them with the weight of each.
     pub fn load(&mut self, rows: Range<usize>) -> (Block<'_>, &[f64]) {
-        self.table.reshape(self.data.columns(), rows.len());
-        for column in 0..self.data.columns() {
-            let values = &self.data.column(column)[rows.clone()];
-            let (line, filler) = self.table.line_mut(column).split_at_mut(rows.len());
+        self.fill(rows.len(), |values, line| {
+            let values = &values[rows.clone()];
+            let (line, filler) = line.split_at_mut(rows.len());
             line.copy_from_slice(values);
             filler.fill(values.last().copied().unwrap_or_default());
-        }
+        });
         match self.data.weights() {
             Some(weights) => weights[rows].clone_into(&mut self.weights),
             None => {
@@ -109,10 +133,9 @@ impl<'a> BlockBuffer<'a> {
     ///
     /// Rows past the end of the observations repeat the last one.
     pub fn load_interleaved(&mut self, starts: [usize; LANES], steps: usize) -> Block<'_> {
-        self.table.reshape(self.data.columns(), steps * LANES);
         let last = self.data.rows() - 1;
-        for column in 0..self.data.columns() {
-            let (values, cells) = (self.data.column(column), self.table.cells_mut(column));
+        self.fill(steps * LANES, |values, line| {
+            let cells: &mut [Cell] = line.as_chunks_mut().0;
             if starts.iter().all(|start| start + steps <= values.len()) {
                 let runs = starts.map(|start| &values[start..][..steps]);
                 for (step, cell) in cells[..steps].iter_mut().enumerate() {
@@ -123,11 +146,27 @@ impl<'a> BlockBuffer<'a> {
                     *cell = starts.map(|start| values[last.min(start + step)]);
                 }
             }
-        }
+        });
         self.block()
     }
 
+    /// Has `copy` take this many rows of each column and predictor to its line.
+    fn fill(&mut self, rows: usize, copy: impl Fn(&[f64], &mut [f64])) {
+        let data = self.data;
+        self.table.reshape(data.columns(), rows);
+        (0..data.columns()).for_each(|line| copy(data.column(line), self.table.line_mut(line)));
+        for line in 0..data.predictors() {
+            self.predictors.reshape(data.predictors(), rows);
+            copy(data.predictor(line), self.predictors.line_mut(line));
+        }
+    }
+
     fn block(&self) -> Block<'_> {
-        Block { table: &self.table, first: 0, summaries: self.data.summaries() }
+        Block {
+            table: &self.table,
+            first: 0,
+            summaries: self.data.summaries(),
+            predictors: &self.predictors,
+        }
     }
 }

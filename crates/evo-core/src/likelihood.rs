@@ -14,6 +14,11 @@ pub trait Likelihood: Sync {
     /// The number of columns that it reads.
     fn columns(&self) -> usize;
 
+    /// The least number of predictors that the observations must have.
+    fn predictors(&self) -> usize {
+        0
+    }
+
     /// Adds each type's log likelihood of each row to that type's line of `table`. A missing cell adds nothing.
     ///
     /// The block comes from observations that passed [`Self::check`], and `table` has its rows.
@@ -27,6 +32,7 @@ pub trait Likelihood: Sync {
     /// Refuses observations of the wrong width, or with cells outside the domain.
     fn check(&self, data: &Observations) -> Result<()> {
         Error::check_shape("the number of columns", self.columns(), data.columns())?;
+        data.check_predictors(self.predictors())?;
         self.check_domain(data, 0)
     }
 

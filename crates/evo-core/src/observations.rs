@@ -15,6 +15,7 @@ pub struct Observations {
     summaries: Vec<ColumnSummary>,
     ends: Vec<usize>,
     weights: Option<Vec<f64>>,
+    predictors: Vec<Vec<f64>>,
 }
 
 impl Observations {
@@ -62,7 +63,7 @@ impl Observations {
         let rows = values.len().div_ceil(columns);
         Error::check_shape("the number of cells", rows * columns, values.len())?;
         let summaries = ColumnSummary::of_columns(&values, rows);
-        Ok(Self { values, summaries, ends: vec![rows], weights: None })
+        Ok(Self { values, summaries, ends: vec![rows], weights: None, predictors: Vec::new() })
     }
 
     /// Splits the rows into independent sequences of these lengths.
@@ -89,6 +90,81 @@ impl Observations {
         Error::check_positive("the sum of the weights", &[weights.iter().sum()])?;
         self.weights = Some(weights);
         Ok(self)
+    }
+
+    /// Other columns for the same rows, which keep their sequences, weights and predictors.
+    pub fn with_columns(&self, columns: &[impl AsRef<[f64]>]) -> Result<Self> {
+        let data = Self::from_columns(columns)?;
+        Error::check_shape("the length of each column", self.rows(), data.rows())?;
+        Ok(Self {
+            ends: self.ends.clone(),
+            weights: self.weights.clone(),
+            predictors: self.predictors.clone(),
+            ..data
+        })
+    }
+
+    /// Sets the predictors: numbers for each row on which a model may depend, and which it does not explain.
+    ///
+    /// None may be missing. To condition on a row that lacks one, make its own cells missing and give any number.
+    #[doc(alias("covariates", "inputs", "exog"))]
+    pub fn with_predictors(mut self, predictors: Vec<Vec<f64>>) -> Result<Self> {
+        for (index, values) in predictors.iter().enumerate() {
+            Error::check_shape("the length of each predictor", self.rows(), values.len())?;
+            Error::check_finite(&format!("predictor {index} in row"), values)?;
+        }
+        self.predictors = predictors;
+        Ok(self)
+    }
+
+    /// Adds the `lags` rows before as predictors: every column one step before, then two, and so on.
+    ///
+    /// The first `lags` rows of each sequence are dropped. A row after a missing cell is made missing.
+    #[doc(alias = "autoregression")]
+    pub fn with_lags(&self, lags: usize) -> Result<Self> {
+        let long = self.sequences().filter(|rows| rows.len() > lags);
+        let before = |steps: usize| {
+            let runs = long.clone().map(|rows| rows.start + lags - steps..rows.end - steps);
+            self.subsample(&runs.collect::<Vec<_>>())
+        };
+        let mut data = before(0)?;
+        let rows = data.rows();
+        for steps in 1..=lags {
+            for lagged in before(steps)?.values.chunks_mut(rows) {
+                let present = lagged.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+                for (row, cell) in lagged.iter_mut().enumerate().filter(|(_, cell)| cell.is_nan()) {
+                    *cell = present;
+                    data.values[row..].iter_mut().step_by(rows).for_each(|own| *own = f64::NAN);
+                }
+                data.predictors.push(lagged.to_vec());
+            }
+        }
+        data.summaries = ColumnSummary::of_columns(&data.values, rows);
+        Ok(data)
+    }
+
+    /// The number of predictors.
+    pub fn predictors(&self) -> usize {
+        self.predictors.len()
+    }
+
+    /// One predictor, which is empty if there is no such predictor.
+    pub fn predictor(&self, index: usize) -> &[f64] {
+        self.predictors.get(index).map_or(&[], Vec::as_slice)
+    }
+
+    /// All predictors of one row.
+    pub fn predictors_of(&self, row: usize) -> Vec<f64> {
+        self.predictors.iter().filter_map(|values| values.get(row)).copied().collect()
+    }
+
+    /// Fails unless there are at least this many predictors.
+    pub fn check_predictors(&self, needed: usize) -> Result<()> {
+        Error::check_shape(
+            "the number of predictors",
+            needed.max(self.predictors()),
+            self.predictors(),
+        )
     }
 
     /// The number of rows, in all sequences together. It is at least 1.
@@ -121,7 +197,7 @@ impl Observations {
     }
 
     /// The rows of each sequence.
-    pub fn sequences(&self) -> impl ExactSizeIterator<Item = Range<usize>> + '_ {
+    pub fn sequences(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone + '_ {
         (0..self.ends.len()).map(|index| {
             index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]
         })
@@ -165,7 +241,8 @@ impl Observations {
             self.values.chunks(self.rows()).flat_map(copy).collect(),
             self.columns(),
         )?;
-        let data = data.with_lengths(&lengths)?;
+        let predictors = self.predictors.iter().map(|values| copy(values)).collect();
+        let data = Self { predictors, ..data.with_lengths(&lengths)? };
         match self.weights() {
             Some(weights) => data.with_weights(copy(weights)),
             None => Ok(data),

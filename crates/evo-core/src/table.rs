@@ -21,6 +21,13 @@ impl Table {
         table
     }
 
+    /// A copy, which is aligned in its turn.
+    pub fn copy(&self) -> Self {
+        let mut copy = Self::new(self.lines, self.len);
+        copy.values_mut().copy_from_slice(self.values());
+        copy
+    }
+
     /// Changes the shape, and reuses the memory. The values are then arbitrary, unless only lines were dropped.
     pub fn reshape(&mut self, lines: usize, rows: usize) {
         (self.lines, self.len) = (lines, rows.next_multiple_of(LANES));

@@ -36,6 +36,27 @@ pub trait Family: Likelihood + Parameters + Boxed + Any + Debug + Send {
     /// The probability that a type's value in one column is at most `value`.
     fn cdf(&self, index: usize, column: usize, value: f64) -> f64;
 
+    /// The probability of exactly this value. A measurement has none, as a rule.
+    fn probability(&self, index: usize, column: usize, value: f64) -> f64 {
+        match self.support(column) {
+            Support::Continuous | Support::Angles => 0.0,
+            _ => (self.cdf(index, column, value) - self.cdf(index, column, value.ceil() - 1.0))
+                .max(0.0),
+        }
+    }
+
+    /// For a column of angles, a type's mean cosine and sine.
+    fn resultant(&self, index: usize, column: usize) -> [f64; 2] {
+        [self.mean(index, column).cos(), self.mean(index, column).sin()]
+    }
+
+    /// The family for a row with these predictors, if it depends on any.
+    ///
+    /// Such a family's own mean, distribution function and draws are those of a typical row.
+    fn at(&self, _predictors: &[f64]) -> Option<Box<dyn Family>> {
+        None
+    }
+
     /// The kind of value in a column.
     fn support(&self, _column: usize) -> Support {
         Support::Continuous
@@ -71,6 +92,8 @@ pub struct Collapse {
 pub enum Support {
     /// Measurements.
     Continuous,
+    /// Radians. A `cdf` of them rises by 1 with each turn.
+    Angles,
     /// Whole numbers from 0.
     Counts,
     /// This many symbols in no order, numbered from 0.

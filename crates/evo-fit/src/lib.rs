@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod blocks;
+mod bounds;
+mod checks;
 mod distributions;
 mod driver;
 mod families;
@@ -9,12 +11,16 @@ mod marginal;
 mod outliers;
 mod parameters;
 mod policy;
+mod predictors;
 mod sample;
 mod starts;
 mod statistics;
+mod uncertainty;
 
 #[doc(hidden)]
 pub use blocks::fold_blocks;
+pub use bounds::Bounds;
+pub use checks::{ClassCheck, autocorrelation, pseudo_residuals};
 pub use distributions::Distributions;
 pub use driver::{
     Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
@@ -29,9 +35,11 @@ pub use family::{Collapse, Family, Support};
 pub use marginal::Marginal;
 pub use outliers::outliers;
 pub use parameters::{Coordinates, Frozen, Parameters, Visitor};
+pub use predictors::{Coefficients, Lag, Predictor, Reference, Schedule};
 pub use sample::Sample;
 pub use starts::Start;
 pub use statistics::Statistics;
+pub use uncertainty::{Inferred, Uncertainty};
 
 /// What the user of any fitted model needs. Every model crate that has families re-exports it.
 pub mod prelude {
@@ -39,7 +47,7 @@ pub mod prelude {
 
     pub use crate::families::built_in::*;
     pub use crate::{
-        Covariance, Distributions, Family, Fit, FitOptions, Frozen, Parameters, Product, Sample,
-        SizeChoice, Stop,
+        Bounds, Covariance, Distributions, Family, Fit, FitOptions, Frozen, Parameters, Predictor,
+        Product, Sample, Schedule, SizeChoice, Stop, Uncertainty,
     };
 }

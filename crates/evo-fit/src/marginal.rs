@@ -1,48 +1,78 @@
+use std::f64::consts::{PI, TAU};
+
 use evo_core::{Error, Result, Simplex, univariate};
 
+use crate::bounds::wrapped;
 use crate::{Family, Support};
 
 /// The distribution of one column in a population of types: what forecasts and residuals are read from.
-#[derive(Clone, Copy, Debug)]
+///
+/// A circle of angles is cut open opposite their mean.
+#[derive(Clone, Debug)]
 pub struct Marginal<'a> {
-    family: &'a dyn Family,
-    abundances: &'a Simplex,
+    /// Equally likely populations.
+    members: Vec<(&'a dyn Family, &'a Simplex)>,
     column: usize,
+    support: Support,
+    /// Where a circle is cut, and the families' running probability there.
+    cut: Option<(f64, f64)>,
 }
 
 impl<'a> Marginal<'a> {
     /// The mixture of a family's types at these abundances.
     pub fn new(family: &'a dyn Family, abundances: &'a Simplex, column: usize) -> Result<Self> {
-        Error::check_shape("the number of abundances", family.types(), abundances.len())?;
-        Error::check_index("the column", column, family.columns())?;
-        Ok(Self { family, abundances, column })
+        Self::pooled(vec![(family, abundances)], column)
     }
 
-    /// The mean.
+    /// An even mixture of several such populations, which have the same kind of column.
+    pub fn pooled(members: Vec<(&'a dyn Family, &'a Simplex)>, column: usize) -> Result<Self> {
+        Error::check_size("populations", members.len(), usize::MAX)?;
+        for (family, abundances) in &members {
+            Error::check_shape("the number of abundances", family.types(), abundances.len())?;
+            Error::check_index("the column", column, family.columns())?;
+        }
+        let mut marginal =
+            Self { support: members[0].0.support(column), members, column, cut: None };
+        if marginal.support == Support::Angles {
+            let cut = marginal.mean() - PI;
+            marginal.cut = Some((cut, marginal.running(cut)));
+        }
+        Ok(marginal)
+    }
+
+    /// The mean, which for angles is their mean direction.
     pub fn mean(&self) -> f64 {
-        self.average(|index| self.family.mean(index, self.column))
+        if self.support != Support::Angles {
+            return self.average(|family, index| family.mean(index, self.column));
+        }
+        let [east, north] = [0, 1]
+            .map(|axis| self.average(|family, index| family.resultant(index, self.column)[axis]));
+        north.atan2(east)
     }
 
-    /// The probability of at most `value`.
+    /// The probability of at most `value`. Angles run from half a turn below their mean to half a turn above.
     pub fn cdf(&self, value: f64) -> f64 {
-        match value {
-            _ if value.is_finite() => {
-                self.average(|index| self.family.cdf(index, self.column, value))
-            }
+        match self.cut {
             _ if value.is_nan() => value,
-            _ => f64::from(value > 0.0),
+            Some((cut, before)) => {
+                (self.running(value.clamp(cut, cut + TAU)) - before).clamp(0.0, 1.0)
+            }
+            None if value.is_finite() => self.running(value),
+            None => f64::from(value > 0.0),
         }
     }
 
     /// The smallest value whose [`Self::cdf`] reaches `probability`, to rounding if the column is continuous.
     pub fn quantile(&self, probability: f64) -> f64 {
+        if let Support::Counts | Support::Symbols(_) = self.support {
+            return self.whole_quantile(probability);
+        }
         // Bisects the floats in their own order, which needs no bracket and no units.
         let flip = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
         let value = |rank: i64| f64::from_bits(flip(rank) as u64);
-        let mut low = flip(f64::MIN.to_bits() as i64);
-        let mut high = flip(f64::MAX.to_bits() as i64);
-        let is_smooth = self.family.support(self.column) == Support::Continuous;
-        let (mut below, mut above, mut has_tried) = (0.0, 1.0, !is_smooth);
+        let (mut low, mut high) =
+            (flip(f64::MIN.to_bits() as i64), flip(f64::MAX.to_bits() as i64));
+        let (mut below, mut above, mut has_tried) = (0.0, 1.0, false);
         while low + 1 < high {
             // Once the ends share an exponent and lie inside the distribution, interpolation is faster.
             if !has_tried && high.abs_diff(low) <= 1 << 52 && below > 0.0 && above < 1.0 {
@@ -50,9 +80,12 @@ impl<'a> Marginal<'a> {
                 let excess = |value| Ok(self.cdf(value) - probability);
                 let [width, height] =
                     [value(high).abs(), probability].map(|size| 2.0 * f64::EPSILON * size);
+                // A mass at one value has no root, and is left to the bisection.
                 match univariate::root(excess, ends, width, height) {
-                    Ok(quantile) => return quantile,
-                    Err(_) => has_tried = true,
+                    Ok(quantile) if (self.cdf(quantile) - probability).abs() < 1e-6 => {
+                        return quantile;
+                    }
+                    _ => has_tried = true,
                 }
             }
             let middle = low.midpoint(high);
@@ -64,22 +97,53 @@ impl<'a> Marginal<'a> {
         value(high) + 0.0
     }
 
+    fn whole_quantile(&self, probability: f64) -> f64 {
+        let (mut low, mut high) = (-1.0, self.mean().ceil());
+        while self.cdf(high) < probability && high < f64::MAX / 4.0 {
+            (low, high) = (high, 2.0 * high + 1.0);
+        }
+        loop {
+            let middle = f64::midpoint(low, high).floor();
+            if !(low < middle && middle < high) {
+                return high;
+            }
+            *(if self.cdf(middle) >= probability { &mut high } else { &mut low }) = middle;
+        }
+    }
+
+    /// The central interval with this share of the probability. One that passes π has its first end above its second.
+    pub fn interval(&self, level: f64) -> [f64; 2] {
+        let ends = [1.0 - level, 1.0 + level].map(|twice| self.quantile(twice / 2.0));
+        if self.cut.is_some() { ends.map(wrapped) } else { ends }
+    }
+
     /// The probability of each symbol, if the column holds symbols.
     pub fn symbol_probabilities(&self) -> Option<Vec<f64>> {
-        let Support::Symbols(symbols) = self.family.support(self.column) else { return None };
-        let step = |symbol: f64| (self.cdf(symbol) - self.cdf(symbol - 1.0)).max(0.0);
-        Some((0..symbols).map(|symbol| step(symbol as f64)).collect())
+        let Support::Symbols(symbols) = self.support else { return None };
+        Some((0..symbols).map(|symbol| self.probability(symbol as f64)).collect())
     }
 
     /// Where a value lies, as a standard normal score. Under the right model these scores are standard normal.
     ///
     /// A count takes the middle of its step. It is NaN for a missing value or a symbol.
     pub fn residual(&self, value: f64) -> f64 {
-        let probability = match self.family.support(self.column) {
-            Support::Continuous => self.cdf(value),
-            Support::Counts => self.cdf(value).midpoint(self.cdf(value - 1.0)),
-            Support::Symbols(_) => f64::NAN,
-        };
+        if matches!(self.support, Support::Symbols(_)) {
+            f64::NAN
+        } else {
+            self.randomized_residual(value, 0.5)
+        }
+    }
+
+    /// The same, for a value that lies this `share` of the way down its own step.
+    ///
+    /// With a uniform share the scores of counts and symbols are exactly standard normal too (Dunn and Smyth 1996).
+    #[doc(alias("pseudo-residual", "quantile residual"))]
+    pub fn randomized_residual(&self, value: f64, share: f64) -> f64 {
+        if value.is_nan() {
+            return value;
+        }
+        let place = self.cut.map_or(value, |(cut, _)| cut + PI + wrapped(value - cut - PI));
+        let probability = self.cdf(place) - share * self.probability(value);
         if probability.is_nan() {
             return probability;
         }
@@ -87,8 +151,19 @@ impl<'a> Marginal<'a> {
         -std::f64::consts::SQRT_2 * statrs::function::erf::erfc_inv(tail)
     }
 
-    fn average(&self, value: impl Fn(usize) -> f64) -> f64 {
-        let present = self.abundances.iter().enumerate().filter(|&(_, &share)| share > 0.0);
-        present.map(|(index, share)| share * value(index)).sum()
+    fn running(&self, value: f64) -> f64 {
+        self.average(|family, index| family.cdf(index, self.column, value))
+    }
+
+    fn probability(&self, value: f64) -> f64 {
+        self.average(|family, index| family.probability(index, self.column, value))
+    }
+
+    fn average(&self, value: impl Fn(&dyn Family, usize) -> f64) -> f64 {
+        let of_member = |&(family, abundances): &(&dyn Family, &Simplex)| {
+            let present = abundances.iter().enumerate().filter(|&(_, &share)| share > 0.0);
+            present.map(|(index, share)| share * value(family, index)).sum::<f64>()
+        };
+        self.members.iter().map(of_member).sum::<f64>() / self.members.len() as f64
     }
 }

@@ -1,5 +1,7 @@
 //! Parameters by name, and as unconstrained coordinates: what freezing, acceleration and gradients need.
 
+use std::ops::{Range, RangeInclusive};
+
 use evo_core::{LogSimplex, Reason, Result, Simplex, StochasticMatrix};
 
 /// The names of the parameters that a fit leaves as they are, such as `means` or `transitions`.
@@ -10,6 +12,11 @@ impl Frozen {
     /// Freezes these parameters.
     pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self(names.into_iter().map(Into::into).collect())
+    }
+
+    /// These, and one more.
+    pub(crate) fn and(&self, name: &str) -> Self {
+        Self::new(self.0.iter().map(String::as_str).chain([name]))
     }
 
     /// Whether a parameter is frozen.
@@ -44,6 +51,10 @@ pub struct Coordinates {
     pub scales: Vec<f64>,
     /// Whether each value is a log.
     pub logs: Vec<bool>,
+    /// The values of each simplex, which share one degree of freedom fewer.
+    pub simplices: Vec<Range<usize>>,
+    /// The values that stand at an end of the range that a fit allows them.
+    pub limited: Vec<usize>,
     /// The degrees of freedom: one fewer for each simplex, and none for a probability of 0.
     pub free: usize,
 }
@@ -128,6 +139,35 @@ impl Visitor<'_> {
         Ok(())
     }
 
+    /// Visits a positive number that a fit keeps within a range. A jump past it would be undone, at a loss.
+    pub fn positive_within(
+        &mut self,
+        name: &'static str,
+        value: &mut f64,
+        range: RangeInclusive<f64>,
+    ) -> Result<()> {
+        /// An end that depends on other parameters moves a little after the value was set.
+        const SLACK: f64 = 1.01;
+        let ((lowest, highest), old) = (range.into_inner(), *value);
+        if let Job::Read(coordinates) = &mut self.job
+            && !self.frozen.contains(name)
+            && !(lowest * SLACK..highest / SLACK).contains(&old)
+        {
+            coordinates.limited.push(coordinates.values.len());
+        }
+        self.positive(name, value)?;
+        *value = value.clamp(lowest.min(old), highest.max(old));
+        Ok(())
+    }
+
+    /// Visits one probability, as the simplex of it and its complement.
+    pub fn probability(&mut self, name: &'static str, value: &mut f64) -> Result<()> {
+        let mut both = Simplex::new([*value, 1.0 - *value])?;
+        self.simplex(name, &mut both)?;
+        *value = both[0];
+        Ok(())
+    }
+
     /// Visits probabilities that sum to 1.
     pub fn simplex(&mut self, name: &'static str, simplex: &mut Simplex) -> Result<()> {
         if self.frozen.contains(name) {
@@ -145,6 +185,8 @@ impl Visitor<'_> {
         let new: Vec<f64> = logs.iter().zip(simplex.iter()).filter_map(exchange).collect();
         match &mut self.job {
             Job::Read(coordinates) => {
+                let end = coordinates.values.len();
+                coordinates.simplices.push(end - simplex.len()..end);
                 coordinates.free -= 1 + simplex.iter().filter(|&&p| p == 0.0).count()
             }
             _ => *simplex = LogSimplex::from_log_weights(&new)?.to_simplex(),

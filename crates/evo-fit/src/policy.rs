@@ -88,6 +88,8 @@ pub const SUBSAMPLE_NOISE: f64 = 5.0;
 
 // Starts and invasions.
 
+/// The steps of Newton's method for a regression of one type: enough to settle from no effect at all.
+pub const POOLED_REGRESSION_STEPS: usize = 6;
 /// EM finishes what k-means begins, so a few steps do.
 pub const LLOYD_STEPS: usize = 4;
 /// The weight of the thinnest slice against the thickest, so that types of unequal size get a start.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use evo_core::simd::{Cell, LANES, add, splat, store};
 use evo_core::{BlockBuffer, Result, Table};
-use evo_fit::{Family, Statistics};
+use evo_fit::{Coefficients, Family, Statistics};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -14,7 +14,7 @@ pub struct Expectation<'a> {
     family: &'a dyn Family,
     pub log_likelihood: f64,
     pub first_states: Vec<f64>,
-    /// Row after row, from and to.
+    /// Row after row, from and to or, if predictors drive them, the sums of their coefficients.
     pub transitions: Vec<f64>,
     pub statistics: Statistics,
 }
@@ -22,7 +22,7 @@ pub struct Expectation<'a> {
 impl<'a> Expectation<'a> {
     pub fn of(chain: &Chain, family: &'a dyn Family) -> Result<Self> {
         let spans: Vec<Span> = chain.spans().collect();
-        let mut parts: Vec<Self> = spans.iter().map(|_| Self::empty(family)).collect();
+        let mut parts: Vec<Self> = spans.iter().map(|_| Self::empty(chain, family)).collect();
         chain.read(&spans, &mut parts, None)?;
         let mut total = parts.remove(0);
         for part in parts {
@@ -34,12 +34,13 @@ impl<'a> Expectation<'a> {
         Ok(total)
     }
 
-    fn empty(family: &'a dyn Family) -> Self {
+    fn empty(chain: &Chain, family: &'a dyn Family) -> Self {
+        let per_state = chain.coefficients.map_or(family.types(), Coefficients::sums_len);
         Self {
             family,
             log_likelihood: 0.0,
             first_states: vec![0.0; family.types()],
-            transitions: vec![0.0; family.types().pow(2)],
+            transitions: vec![0.0; family.types() * per_state],
             statistics: Statistics::new(family),
         }
     }
@@ -49,18 +50,35 @@ impl Reading for Expectation<'_> {
     const SMOOTHS: bool = true;
 
     fn read<A: Summing>(&mut self, window: &Window<A>, arithmetic: &A) {
-        *self = Self { log_likelihood: window.evidence, ..Self::empty(self.family) };
+        *self = Self { log_likelihood: window.evidence, ..Self::empty(window.chain, self.family) };
         let mut buffer = BlockBuffer::new(window.chain.data);
         let mut tables = Tables::default();
         for steps in window.blocks() {
             dispatch!(Level::new(), simd => tabulate(simd, window, steps.clone(), &mut tables));
-            arithmetic.count_transitions(
-                window.chain.transitions,
-                &tables.from,
-                &tables.to,
-                &mut self.transitions,
-            );
             let block = buffer.load_interleaved(window.rows_at(steps.start), steps.len());
+            match window.chain.coefficients {
+                None => arithmetic.count_transitions(
+                    window.chain.transitions,
+                    &tables.from,
+                    &tables.to,
+                    &mut self.transitions,
+                ),
+                Some(coefficients) => {
+                    let design = coefficients.design(&block);
+                    for (from, sums) in
+                        self.transitions.chunks_mut(coefficients.sums_len().max(1)).enumerate()
+                    {
+                        dispatch!(Level::new(), simd => tabulate_moves(simd, window, steps.clone(), from, &mut tables));
+                        coefficients.add_counts(
+                            from,
+                            &design,
+                            &tables.chances,
+                            &tables.moves,
+                            sums,
+                        );
+                    }
+                }
+            }
             self.statistics.add(self.family, &block, &tables.smoothed);
             // The first row of a continued sequence restarts the sweep too, but is no first state.
             let continued =
@@ -86,6 +104,33 @@ struct Tables {
     from: Table,
     /// The smoothed distribution over the predicted one.
     to: Table,
+    /// Where transitions vary, those out of one state, and the expected moves out of it.
+    chances: Table,
+    moves: Table,
+}
+
+#[simd]
+fn tabulate_moves<S: Simd, A: Summing>(
+    simd: S,
+    window: &Window<A>,
+    steps: Range<usize>,
+    from: usize,
+    tables: &mut Tables,
+) {
+    let states = window.chain.states();
+    tables.chances.reshape(states, steps.len() * LANES);
+    tables.moves.reshape(states, steps.len() * LANES);
+    for to in 0..states {
+        let (parents, children) = (tables.from.cells(from), tables.to.cells(to));
+        let cells = tables.chances.cells_mut(to).iter_mut().zip(tables.moves.cells_mut(to));
+        for (position, (chance, moves)) in cells.enumerate() {
+            let Some(matrix) = window.transitions(steps.start + position) else { return };
+            let transition = A::load(simd, matrix, from * states + to);
+            let carried = A::times(A::load(simd, parents, position), transition);
+            store(A::to_float(transition), chance);
+            store(A::to_float(A::times(carried, A::load(simd, children, position))), moves);
+        }
+    }
 }
 
 #[simd]

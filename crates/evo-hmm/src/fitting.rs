@@ -3,15 +3,18 @@
 use std::ops::RangeInclusive;
 
 use evo_core::random::Random;
+use evo_core::simd::add;
 use evo_core::{Observations, Result, Simplex, StochasticMatrix};
 use evo_fit::{
-    Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Subsample, Update,
-    Visitor,
+    Coefficients, Family, Fit, FitOptions, Model, Parameters, Predictor, Reference, Search,
+    SizeChoice, Start, Subsample, Update, Visitor,
 };
 use rand::RngExt;
 
 use crate::baum_welch::Expectation;
 use crate::{Hmm, Initial, stationary_step};
+
+const COEFFICIENTS: &str = "transition_coefficients";
 
 impl<F: Family + Clone> Hmm<F> {
     /// The best fit with this many states, sorted by their mean in the first column.
@@ -37,13 +40,79 @@ impl<F: Family + Clone> Hmm<F> {
         initial: Initial,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Search::new(data, family, options)?
-            .select(states.into(), |start, rng| Self::from_start(start, initial, rng))
+        Self::select_with(data, family, &[], states, initial, options)
+    }
+
+    /// [`Self::select`], with transitions that depend on these predictors.
+    pub fn select_with(
+        data: &Observations,
+        family: &F,
+        predictors: &[Predictor],
+        states: impl Into<Option<RangeInclusive<usize>>>,
+        initial: Initial,
+        options: &FitOptions,
+    ) -> Result<SizeChoice<Self>> {
+        Search::new(data, family, options)?.select(states.into(), |start, rng| {
+            let (states, model) = (start.abundances.len(), Self::from_start(start, initial, rng)?);
+            if predictors.is_empty() {
+                return Ok(model);
+            }
+            model.with_coefficients(Coefficients::zeros(
+                predictors,
+                Reference::Stay,
+                states,
+                states,
+            )?)
+        })
     }
 
     /// One run of Baum-Welch from this model. Its states keep their order, and a transition of 0 stays 0.
     pub fn climb(&self, data: &Observations, options: &FitOptions) -> Result<Fit<Self>> {
         evo_fit::climb(self.clone(), data, options)
+    }
+
+    /// `sums` are the counts of the transitions, or the sums of their coefficients.
+    fn update_transitions(
+        &mut self,
+        update: &mut Update,
+        mut sums: Vec<f64>,
+        first_states: &[f64],
+    ) -> Result<()> {
+        let states = first_states.len();
+        let pulls = || {
+            self.stationary
+                .then(|| stationary_step::pull_of_first_states(&self.transitions, first_states))
+                .flatten()
+                .unwrap_or_default()
+        };
+        match &mut self.coefficients {
+            Some(coefficients) => {
+                let (mut rows, len) = (self.transitions.rows().to_vec(), coefficients.sums_len());
+                for (from, pulls) in pulls().chunks(states).enumerate() {
+                    coefficients.add_counts_at_centres(
+                        from,
+                        &rows[from],
+                        pulls,
+                        &mut sums[from * len..][..len],
+                    );
+                }
+                update.logit(["transitions", COEFFICIENTS], &mut rows, coefficients, sums)?;
+                self.transitions = StochasticMatrix::from_simplices(rows)?;
+            }
+            None if !self.stationary || update.is_scoring() => {
+                add(&mut sums, &pulls());
+                update.stochastic("transitions", &mut self.transitions, &sums)?;
+            }
+            None if update.is_frozen("transitions") => {}
+            None => {
+                let rows = self.transitions.rows().iter().zip(sums.chunks(states));
+                let counts: Vec<f64> =
+                    rows.flat_map(|(row, counts)| update.counts_with_prior(row, counts)).collect();
+                self.transitions =
+                    stationary_step::maximize(&self.transitions, &counts, first_states)?;
+            }
+        }
+        Ok(())
     }
 
     /// The transitions are those between the start's labels, mixed with a guess: persistent states or, now and then,
@@ -79,6 +148,9 @@ impl<F: Family> Parameters for Hmm<F> {
         } else {
             visitor.simplex("initial", &mut self.initial)?;
         }
+        if let Some(coefficients) = &mut self.coefficients {
+            coefficients.visit(COEFFICIENTS, visitor, |_, _| 1.0)?;
+        }
         self.family.visit(visitor)
     }
 }
@@ -97,13 +169,9 @@ impl<F: Family + Clone> Model for Hmm<F> {
             Expectation::of(&self.chain(data)?, &self.family)?;
         if !self.stationary {
             update.simplex("initial", &mut self.initial, &first_states)?;
-            update.stochastic("transitions", &mut self.transitions, &transitions)?;
-        } else if !update.is_frozen("transitions") {
-            let rows = self.transitions.rows().iter().zip(transitions.chunks(first_states.len()));
-            let counts: Vec<f64> =
-                rows.flat_map(|(row, counts)| update.counts_with_prior(row, counts)).collect();
-            self.transitions =
-                stationary_step::maximize(&self.transitions, &counts, &first_states)?;
+        }
+        self.update_transitions(update, transitions, &first_states)?;
+        if self.stationary {
             self.initial = self.transitions.stationary()?;
         }
         update.family(&mut self.family, statistics)?;
@@ -114,6 +182,9 @@ impl<F: Family + Clone> Model for Hmm<F> {
         self.initial = self.initial.reordered(order)?;
         let rows = order.iter().map(|&from| self.transitions[from].reordered(order));
         self.transitions = StochasticMatrix::from_simplices(rows.collect::<Result<_>>()?)?;
+        if let Some(coefficients) = &mut self.coefficients {
+            *coefficients = coefficients.select(order, Some(order))?;
+        }
         self.family.select(order);
         Ok(())
     }

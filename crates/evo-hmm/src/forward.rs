@@ -1,6 +1,6 @@
 //! The forward algorithm, in memory that does not grow with the length.
 
-use evo_core::{Likelihood, LogSimplex, Observations, Result, Simplex};
+use evo_core::{Error, Likelihood, LogSimplex, Observations, Result, Simplex};
 
 use crate::Hmm;
 use crate::engine::{Chain, Direction, Reading, Span, Summing, Window};
@@ -22,14 +22,43 @@ impl<F: Likelihood> Hmm<F> {
         evidence_by_sequence(&self.chain(data)?)
     }
 
+    /// Each row's log likelihood, given the rows before it.
+    pub fn row_log_likelihoods(&self, data: &Observations) -> Result<Vec<f64>> {
+        #[derive(Default)]
+        struct Rows(Vec<f64>);
+
+        impl Reading for Rows {
+            fn read<A: Summing>(&mut self, window: &Window<A>, _: &A) {
+                self.0 =
+                    window.span.rows.clone().map(|row| window.evidence_of(row..row + 1)).collect();
+            }
+        }
+
+        let mut all = Vec::with_capacity(data.rows());
+        in_waves(&self.chain(data)?, |_, Rows(logs)| all.extend(logs))?;
+        Ok(all)
+    }
+
     /// For each sequence, the distribution of the state at the step after its last: where a forecast begins.
     pub fn next_states(&self, data: &Observations) -> Result<Vec<Simplex>> {
-        let next = |last: Vec<f64>| {
-            let mut population = LogSimplex::from_log_weights(&last)?;
+        Error::check_shape(
+            "the number of predictors of the next transition",
+            self.coefficients.as_ref().map_or(0, |of| of.needed()),
+            0,
+        )?;
+        let next = |mut population: LogSimplex| {
             population.mutate(&self.transitions)?;
             Ok(population.to_simplex())
         };
-        last_populations(&self.chain(data)?)?.into_iter().map(next).collect()
+        self.last_states(data)?.into_iter().map(next).collect()
+    }
+
+    /// For each sequence, the distribution of the state at its last row.
+    pub(crate) fn last_states(&self, data: &Observations) -> Result<Vec<LogSimplex>> {
+        last_populations(&self.chain(data)?)?
+            .iter()
+            .map(|logs| LogSimplex::from_log_weights(logs))
+            .collect()
     }
 }
 

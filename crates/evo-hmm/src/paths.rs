@@ -25,11 +25,24 @@ impl<F: Likelihood> Hmm<F> {
             count.saturating_mul(data.rows()),
             Sample::MAX_CELLS,
         )?;
-        sample_paths(&self.chain(data)?, count, seed)
+        let chain = self.chain(data)?;
+        let origins_of = |row: usize, state: usize| {
+            let matrix = self.transitions_at(&data.predictors_of(row))?;
+            Ok(matrix.rows().iter().map(|from| from[state]).collect())
+        };
+        sample_paths(&chain, &origins_of, count, seed)
     }
 }
 
-fn sample_paths(chain: &Chain, count: usize, seed: u64) -> Result<Vec<Vec<usize>>> {
+/// The transition from each state into one state at one row.
+type Origins<'a> = dyn Fn(usize, usize) -> Result<Vec<f64>> + Sync + 'a;
+
+fn sample_paths(
+    chain: &Chain,
+    origins_of: &Origins,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<Vec<usize>>> {
     let (states, logs) = (chain.states(), tabulate(chain, View::LogFiltered)?);
     let mut filtered = logs.as_slice().to_vec();
     exp_in_place(&mut filtered);
@@ -38,6 +51,7 @@ fn sample_paths(chain: &Chain, count: usize, seed: u64) -> Result<Vec<Vec<usize>
         let (mut rng, mut path, mut weights) =
             (stream(seed, index as u64), vec![0; chain.data.rows()], vec![0.0; states]);
         for rows in chain.data.sequences() {
+            let mut driven;
             let mut into = &none[..];
             for row in rows.rev() {
                 let parents = filtered[row * states..].iter().zip(into);
@@ -56,6 +70,10 @@ fn sample_paths(chain: &Chain, count: usize, seed: u64) -> Result<Vec<Vec<usize>
                 }
                 path[row] = pick(&weights, rng.random::<f64>() * weights.iter().sum::<f64>());
                 into = &origins.as_slice()[path[row] * states..][..states];
+                if chain.coefficients.is_some() {
+                    driven = origins_of(row, path[row])?;
+                    into = &driven;
+                }
             }
         }
         Ok(path)

@@ -50,6 +50,27 @@ fn proposal(
     counts: &[f64],
     first_states: &[f64],
 ) -> Option<Vec<Simplex>> {
+    let (states, pulls) = (first_states.len(), pull_of_first_states(transitions, first_states)?);
+    let row = |(old, (counts, pulls)): (&Simplex, (&[f64], &[f64]))| {
+        let weights: Vec<f64> =
+            counts.iter().zip(pulls).map(|(count, pull)| count + pull).collect();
+        Simplex::from_weights(weights).unwrap_or_else(|_| old.clone())
+    };
+    Some(
+        transitions
+            .rows()
+            .iter()
+            .zip(counts.chunks(states).zip(pulls.chunks(states)))
+            .map(row)
+            .collect(),
+    )
+}
+
+/// Counts of transitions, row after row, that have the gradient which the first states give.
+pub fn pull_of_first_states(
+    transitions: &StochasticMatrix,
+    first_states: &[f64],
+) -> Option<Vec<f64>> {
     let (states, long_run) = (first_states.len(), transitions.stationary().ok()?);
     // dδ = δ dK Z, with Kemeny and Snell's fundamental matrix Z = (I − K + 1δ)⁻¹.
     let system = DMatrix::from_fn(states, states, |i, j| {
@@ -60,12 +81,9 @@ fn proposal(
     });
     let pulls = system.lu().solve(&slopes)?;
     let least = pulls.min();
-    let row = |(from, (old, counts)): (usize, (&Simplex, &[f64]))| {
-        let weights =
-            (0..states).map(|to| counts[to] + old[to] * long_run[from] * (pulls[to] - least));
-        Simplex::from_weights(weights.collect::<Vec<_>>()).unwrap_or_else(|_| old.clone())
-    };
-    Some(transitions.rows().iter().zip(counts.chunks(states)).enumerate().map(row).collect())
+    let entry =
+        |from: usize, to: usize| transitions[from][to] * long_run[from] * (pulls[to] - least);
+    Some((0..states * states).map(|at| entry(at / states, at % states)).collect())
 }
 
 fn blend(from: &StochasticMatrix, to: &[Simplex], share: f64) -> Result<StochasticMatrix> {

@@ -48,6 +48,8 @@ pub static EXAMPLES: &[Example] = examples! {
     "frozen-chain.toml": "Three levels whose compositions stay frozen across contexts",
     "transition-varying.toml": "Two specialists gain by forming a collective when the weather varies",
     "transition-steady.toml": "The same collective loses when the weather is steady",
+    "track.json": "An invented animal that travels by day, to draw steps and turning angles from",
+    "rates.json": "An invented switching autoregression of an interest rate, to draw a series from",
     "schools.json": "An invented hierarchy of pupils in schools, to draw grouped rows from",
     "figure-1.toml": "Selection changes abundances, and adaptation moves a niche",
     "figure-2.toml": "Fixed niches compete, and the one that predicts best takes over",

@@ -12,6 +12,7 @@ mod multilevel;
 mod mutation;
 mod optima;
 mod peers;
+mod regression;
 mod sizes;
 
 use anyhow::{Result, ensure};
@@ -19,9 +20,10 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 11] = [
+const AREAS: [Area; 12] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
+    ("regression", regression::run),
     ("optima", optima::run),
     ("dynamics", dynamics::run),
     ("counts", counts::run),

@@ -4,10 +4,12 @@ mod adapt;
 mod community;
 mod counts;
 mod dynamics;
+mod errors;
 mod hmm;
 mod mixture;
 mod multilevel;
 mod mutation;
+mod regression;
 
 use anyhow::{Result, ensure};
 use evo_core::random::Random;
@@ -16,10 +18,12 @@ use rand::RngExt;
 
 type Area = (&'static str, fn() -> Result<Vec<Equivalence>>);
 
-const AREAS: [Area; 8] = [
+const AREAS: [Area; 10] = [
     ("dynamics", dynamics::equivalences),
     ("counts", counts::equivalences),
     ("hmm", hmm::equivalences),
+    ("regression", regression::equivalences),
+    ("errors", errors::equivalences),
     ("mutation", mutation::equivalences),
     ("adapt", adapt::equivalences),
     ("mixture", mixture::equivalences),

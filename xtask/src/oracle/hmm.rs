@@ -9,11 +9,25 @@ pub struct Paths {
 impl Paths {
     /// `likelihoods` has a row for each time.
     pub fn new(initial: &[f64], transitions: &[Vec<f64>], likelihoods: &[Vec<f64>]) -> Self {
+        Self::varying(initial, |_| transitions.to_vec(), likelihoods)
+    }
+
+    /// `into(time)` gives the transitions into each time but the first.
+    pub fn varying(
+        initial: &[f64],
+        into: impl Fn(usize) -> Vec<Vec<f64>>,
+        likelihoods: &[Vec<f64>],
+    ) -> Self {
+        let matrices: Vec<_> = (1..likelihoods.len()).map(into).collect();
         let (states, length) = (initial.len(), likelihoods.len() as u32);
         let weighed = |number: usize| {
             let path: Vec<usize> =
                 (0..length).map(|time| number / states.pow(time) % states).collect();
-            let moves: f64 = path.windows(2).map(|pair| transitions[pair[0]][pair[1]]).product();
+            let moves: f64 = path
+                .windows(2)
+                .zip(&matrices)
+                .map(|(pair, matrix)| matrix[pair[0]][pair[1]])
+                .product();
             let fits: f64 = path.iter().zip(likelihoods).map(|(&state, row)| row[state]).product();
             let weight = initial[path[0]] * moves * fits;
             (path, weight)

@@ -7,3 +7,4 @@ pub mod dynamics;
 pub mod hmm;
 pub mod multilevel;
 pub mod mutation;
+pub mod regression;

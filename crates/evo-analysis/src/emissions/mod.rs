@@ -1,14 +1,18 @@
 //! The `emissions` of model and scenario files: families, with the names of their columns.
 
 mod parameters;
+mod spec;
 mod stored;
+mod terms;
 mod variables;
 
 use evo_fit::{Likelihood, Product};
 
 pub use parameters::{Parameter, parameter_table};
 
-pub use variables::{Variable, Variables};
+pub use spec::{FamilySpec, Trials, argument_of};
+pub use terms::{Role, Term};
+pub use variables::{Variable, Variables, sorted_symbols, symbol_codes};
 
 /// How likely each type makes a row of a table. In a file it is a list of blocks.
 #[derive(Clone, serde::Deserialize)]

@@ -1,10 +1,10 @@
 //! The parameters of the types, as a table for people.
 
-use evo_fit::{BuiltIn, Estimate, Family, Scope};
+use evo_fit::{Bounds, BuiltIn, Estimate, Family, Scope};
 use evo_report::Listing;
 use evo_text::{Result, readable};
 
-use super::{Emissions, Variable};
+use super::{Emissions, Term, Variable};
 
 const MOST_DESCRIBED_TYPES: usize = 5;
 
@@ -14,18 +14,19 @@ pub struct Parameter {
     pub label: String,
     /// One for each type.
     pub values: Vec<f64>,
-    is_share: bool,
+    /// The values that it can take. People see a share as a percentage.
+    pub bounds: Bounds,
 }
 
 impl Parameter {
     /// One that people see as a number.
     pub fn new(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { label: label.into(), values: values.into_iter().collect(), is_share: false }
+        Self { label: label.into(), values: values.into_iter().collect(), bounds: Bounds::None }
     }
 
     /// One that people see as a percentage.
     pub fn share(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { is_share: true, ..Self::new(label, values) }
+        Self { bounds: Bounds::Share, ..Self::new(label, values) }
     }
 }
 
@@ -36,10 +37,10 @@ pub fn parameter_table(noun: &str, lines: impl IntoIterator<Item = Parameter>) -
     let header =
         ["parameter".into()].into_iter().chain(types.map(|index| format!("{noun} {index}")));
     Listing::new(header, lines.len(), move |index, row| {
-        let Parameter { label, values, is_share } = &lines[index];
+        let Parameter { label, values, bounds } = &lines[index];
         row.text(label);
         for &value in values {
-            if *is_share {
+            if *bounds == Bounds::Share {
                 row.percent(value)
             } else {
                 row.number(value)
@@ -71,20 +72,27 @@ impl Emissions {
     pub fn parameters(&self) -> Result<Vec<Parameter>> {
         let blocks = self.family.built_in()?;
         let blocks = blocks.iter().zip(self.variables_by_block());
-        Ok(blocks.flat_map(|(block, variables)| of_block(block, variables)).collect())
+        Ok(blocks
+            .flat_map(|(block, variables)| of_block(block, variables, &self.variables.terms))
+            .collect())
     }
 }
 
-fn of_block(block: &BuiltIn, variables: &[Variable]) -> impl Iterator<Item = Parameter> {
+fn of_block(block: &BuiltIn, variables: &[Variable], terms: &[Term]) -> Vec<Parameter> {
     let column = |index: usize| &variables[index].name;
-    block.estimates().into_iter().map(move |Estimate { scope, name, values }| match scope {
-        Scope::Block => Parameter::new(name, values),
-        Scope::Column(index) => Parameter::new(format!("{}: {name}", column(index)), values),
-        Scope::Pair([i, j]) => {
-            Parameter::new(format!("{}, {}: {name}", column(i), column(j)), values)
-        }
-        Scope::Symbol(place) => {
-            Parameter::share(format!("{} = {}", column(0), variables[0].symbols[place]), values)
-        }
-    })
+    let parameter = |Estimate { scope, name, values, bounds, predictor }| {
+        let term = predictor.and_then(|index| terms.get(index));
+        let name = term.map_or(name.into(), |term| format!("slope of {}", term.label()));
+        let symbol = |place: usize| format!("{} = {}", column(0), variables[0].symbols[place]);
+        let label = match scope {
+            Scope::Block => name,
+            Scope::Column(index) => format!("{}: {name}", column(index)),
+            Scope::Pair([i, j]) => format!("{}, {}: {name}", column(i), column(j)),
+            Scope::Symbol(place) if bounds == Bounds::Share => symbol(place),
+            Scope::Symbol(place) => format!("{}: {name}", symbol(place)),
+            Scope::Value(value) => format!("{}: {name} at {}", column(0), readable(value)),
+        };
+        Parameter { label, values, bounds }
+    };
+    block.estimates().into_iter().map(parameter).collect()
 }

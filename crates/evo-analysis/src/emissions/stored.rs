@@ -3,21 +3,35 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use evo_fit::{BuiltIn, Covariance, FamilyName, KeyForm, Product, StochasticMatrix, Support};
+use evo_fit::{
+    BuiltIn, Covariance, FamilyName, KeyForm, PointMass, Product, Regression, StochasticMatrix,
+    Support,
+};
 use evo_text::{Error, Result, bail, ensure};
 use itertools::Itertools;
-use serde::de::{Error as _, MapAccess, Visitor};
+use serde::de::{Error as _, IntoDeserializer, MapAccess, Visitor};
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::{Emissions, Variable, Variables};
+use super::{Emissions, Role, Term, Trials, Variable, Variables};
 
 #[derive(Deserialize)]
 #[serde(try_from = "Keys")]
 pub struct Block {
     variables: Vec<Variable>,
     family: BuiltIn,
+    additions: Additions,
+}
+
+/// The keys that any family may have.
+#[derive(Default)]
+struct Additions {
+    predictors: Option<Vec<Term>>,
+    coefficients: Option<Vec<Vec<Vec<f64>>>>,
+    mass_at: Option<f64>,
+    masses: Option<Vec<f64>>,
+    trials_column: Option<String>,
 }
 
 /// Each key is read as what its family says it holds, because a tagged enum loses the path of an error.
@@ -28,6 +42,7 @@ struct Keys {
     columns: Option<Vec<String>>,
     symbols: Option<Vec<Symbol>>,
     parameters: Map<String, Value>,
+    additions: Additions,
 }
 
 fn parameter_keys() -> impl Iterator<Item = &'static (&'static str, KeyForm)> {
@@ -36,7 +51,12 @@ fn parameter_keys() -> impl Iterator<Item = &'static (&'static str, KeyForm)> {
 
 static KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let parameters = parameter_keys().map(|&(key, _)| key).unique();
-    ["family", "column", "columns", "symbols"].into_iter().chain(parameters).collect()
+    let additions = ["trials_column", "predictors", "coefficients", "mass_at", "masses"];
+    ["family", "column", "columns", "symbols"]
+        .into_iter()
+        .chain(parameters)
+        .chain(additions)
+        .collect()
 });
 
 impl<'de> Deserialize<'de> for Keys {
@@ -64,14 +84,32 @@ impl<'de> Visitor<'de> for Keys {
                     let given = parameter(form, &mut map)?;
                     self.parameters.extend((!given.is_null()).then(|| (key.into(), given)));
                 }
-                ("family", _) => self.family = Some(map.next_value()?),
+                ("family", _) => self.family = Some(map.next_value::<Name>()?.0),
                 ("column", _) => self.column = map.next_value()?,
                 ("columns", _) => self.columns = map.next_value()?,
+                ("predictors", _) => self.additions.predictors = map.next_value()?,
+                ("coefficients", _) => self.additions.coefficients = map.next_value()?,
+                ("mass_at", _) => self.additions.mass_at = map.next_value()?,
+                ("masses", _) => self.additions.masses = map.next_value()?,
+                ("trials_column", _) => self.additions.trials_column = map.next_value()?,
                 _ => self.symbols = map.next_value()?,
             }
         }
         self.family.ok_or_else(|| M::Error::missing_field("family"))?;
         Ok(self)
+    }
+}
+
+/// A family by its name in a file. The other names that users may type are answered with that one.
+struct Name(FamilyName);
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(file)?;
+        match FamilyName::ALL.iter().find(|family| family.entry().names[1..].contains(&&*name)) {
+            Some(family) => Err(D::Error::custom(format!("a file calls `{name}` `{family}`"))),
+            None => FamilyName::deserialize(name.into_deserializer()).map(Self),
+        }
     }
 }
 
@@ -118,6 +156,14 @@ impl TryFrom<Keys> for Block {
         let name = keys.family.ok_or("the key `family` is missing")?;
         let is_foreign = |key: &&String| name.entry().keys.iter().all(|(own, _)| own != key);
         let foreign = keys.parameters.keys().find(is_foreign).cloned();
+        if keys.additions.trials_column.is_some() {
+            ensure!(
+                name == FamilyName::Binomial,
+                Invalid,
+                "the {name} family has no `trials_column`"
+            );
+            keys.parameters.entry("trials").or_insert(json!(1));
+        }
         keys.parameters.insert("family".into(), json!(name));
         let family = BuiltIn::deserialize(keys.parameters).map_err(|error| error.to_string())?;
         if let Some(key) = foreign {
@@ -146,8 +192,57 @@ impl TryFrom<Keys> for Block {
         if let Some(symbol) = symbols.iter().duplicates().next() {
             bail!(Invalid, "`symbols` has `{symbol}` twice");
         }
-        let variable = |column| Variable { name: column, family: name, symbols: symbols.clone() };
-        Ok(Self { variables: names.into_iter().map(variable).collect(), family })
+        let additions = keys.additions;
+        let trials = match (&family, &additions.trials_column) {
+            (_, Some(column)) => Some(Trials::Column(column.clone())),
+            (BuiltIn::Binomial(binomial), _) => Some(Trials::Fixed(binomial.trials())),
+            _ => None,
+        };
+        let mass = additions.mass_at.or(additions.masses.as_ref().map(|_| 0.0));
+        let variable = |column| Variable {
+            name: column,
+            family: name,
+            symbols: symbols.clone(),
+            trials: trials.clone(),
+            mass,
+        };
+        Ok(Self { variables: names.into_iter().map(variable).collect(), family, additions })
+    }
+}
+
+impl Block {
+    /// The family with its trials, predictors and mass. Its predictors join those of the `variables`.
+    fn whole(self, variables: &mut Variables) -> Result<BuiltIn> {
+        let (Additions { predictors, coefficients, masses, .. }, first) =
+            (self.additions, &self.variables[0]);
+        let mut family = match (self.family, variables.trials_of(first)) {
+            (BuiltIn::Binomial(binomial), Some(place)) => {
+                variables.terms[place].centre = binomial.trials() as f64;
+                binomial.with_trials_from(place).into()
+            }
+            (family, _) => family,
+        };
+        match (predictors, coefficients) {
+            (Some(terms), Some(coefficients)) => {
+                let predictors =
+                    terms.into_iter().map(|term| term.enlist(Role::Columns, &mut variables.terms));
+                family = Regression::new(family, predictors.collect::<Result<_>>()?, coefficients)?
+                    .into();
+            }
+            (None, None) => {}
+            _ => bail!(
+                Invalid,
+                "the block of `{}` needs both `predictors` and `coefficients`",
+                first.name
+            ),
+        }
+        match (first.mass, masses) {
+            (Some(value), Some(masses)) => Ok(PointMass::new(family, value, masses)?.into()),
+            (Some(_), None) => {
+                bail!(Invalid, "the block of `{}` has `mass_at`, but no `masses`", first.name)
+            }
+            (None, _) => Ok(family),
+        }
     }
 }
 
@@ -155,9 +250,10 @@ impl TryFrom<Vec<Block>> for Emissions {
     type Error = Error;
 
     fn try_from(blocks: Vec<Block>) -> Result<Self> {
-        let (variables, families): (Vec<_>, Vec<_>) =
-            blocks.into_iter().map(|block| (block.variables, block.family)).unzip();
-        let variables = Variables(variables.concat());
+        let mut variables =
+            Variables::from(blocks.iter().flat_map(|block| block.variables.clone()).collect_vec());
+        let families: Vec<_> =
+            blocks.into_iter().map(|block| block.whole(&mut variables)).collect::<Result<_>>()?;
         if let Some(name) = variables.names().duplicates().next() {
             bail!(Invalid, "the column `{name}` is named twice");
         }
@@ -183,7 +279,22 @@ impl Emissions {
                 "column": names.first().filter(|_| !is_joint),
                 "symbols": variables.first().map(|only| &only.symbols).filter(|s| !s.is_empty()),
             }))?;
-            keys.extend(present_keys(block)?);
+            keys.extend(present_keys(block.plain())?);
+            if let Some(Trials::Column(name)) = &variables[0].trials {
+                keys.shift_remove("trials_from");
+                keys.insert("trials_column".into(), json!(name));
+            }
+            if let Some(coefficients) = block.regression().map(Regression::coefficients) {
+                keys.insert(
+                    "predictors".into(),
+                    json!(self.variables.terms_of(coefficients.predictors())),
+                );
+                keys.insert("coefficients".into(), json!(coefficients.values()));
+            }
+            if let BuiltIn::PointMass(mass) = block {
+                keys.insert("mass_at".into(), json!(mass.value()));
+                keys.insert("masses".into(), json!(mass.masses()));
+            }
             Ok(keys)
         };
         self.family.built_in()?.iter().zip(self.variables_by_block()).map(store).collect()

@@ -3,10 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Deref;
 
-use evo_fit::{Error as FitError, FamilyName, Observations, Support};
+use evo_fit::{
+    BlockShape, Categorical, Error as FitError, FamilyName, Observations, Predictor, Support,
+};
 use evo_report::Row;
 use evo_table::{Column, Table};
-use evo_text::{Error, Result, count, error, unknown};
+use evo_text::{Error, Locate, Result, count, error, unknown};
+use itertools::Itertools;
+
+use super::{FamilySpec, Role, Term, Trials};
 
 /// A column that a model explains.
 #[derive(Clone)]
@@ -17,21 +22,75 @@ pub struct Variable {
     pub family: FamilyName,
     /// The library knows a symbol by its place here. A column of numbers has none.
     pub symbols: Vec<String>,
+    /// A binomial's number of trials.
+    pub trials: Option<Trials>,
+    /// The value that has a mass of its own. Such a column is a block by itself.
+    pub mass: Option<f64>,
 }
 
-/// The columns of a model, in its order.
+/// The columns of a model, to which it dereferences, and its predictors.
 #[derive(Clone)]
-pub struct Variables(pub Vec<Variable>);
+pub struct Variables {
+    /// In the model's order.
+    pub columns: Vec<Variable>,
+    /// In the order of the observations' predictors.
+    pub terms: Vec<Term>,
+}
+
+impl From<Vec<Variable>> for Variables {
+    fn from(columns: Vec<Variable>) -> Self {
+        let trials = columns.iter().filter_map(|fitted| match &fitted.trials {
+            Some(Trials::Column(name)) => Some(name),
+            _ => None,
+        });
+        Self {
+            terms: trials.unique().map(|name| Term::new(name, 0, Role::Trials)).collect(),
+            columns,
+        }
+    }
+}
 
 impl Deref for Variables {
     type Target = [Variable];
 
     fn deref(&self) -> &[Variable] {
-        &self.0
+        &self.columns
     }
 }
 
 impl Variable {
+    /// A column of this family, without its symbols yet.
+    pub fn new(name: &str, family: impl Into<FamilySpec>) -> Self {
+        let FamilySpec { name: family, trials, mass } = family.into();
+        Self { name: name.into(), family, symbols: Vec::new(), trials, mass }
+    }
+
+    /// Its family, as users type it.
+    pub fn spec(&self) -> FamilySpec {
+        FamilySpec { name: self.family, trials: self.trials.clone(), mass: self.mass }
+    }
+
+    /// Whether it shares a block with another column.
+    pub(crate) fn joins(&self, other: &Self) -> bool {
+        self.family == other.family
+            && self.family.entry().is_joint
+            && self.mass.or(other.mass).is_none()
+    }
+
+    pub(crate) fn is_angle(&self) -> bool {
+        self.family.entry().support == Support::Angles
+    }
+
+    /// Whether its mean cannot be below 0.
+    pub(crate) fn is_positive(&self) -> bool {
+        !self.family.entry().is_joint && !self.is_angle()
+    }
+
+    pub(crate) fn takes_predictors(&self) -> bool {
+        let block = BlockShape { columns: 1, covariance: Default::default(), symbols: 1 };
+        self.family.template(block).is_ok_and(|family| family.takes_predictors())
+    }
+
     /// Whether it holds numbers, and not symbols.
     pub fn is_number(&self) -> bool {
         self.symbols.is_empty()
@@ -41,31 +100,40 @@ impl Variable {
     pub fn symbol(&self, value: f64) -> Option<&str> {
         self.symbols.get(value as usize).filter(|_| !value.is_nan()).map(String::as_str)
     }
+}
 
-    fn codes(&self, column: Column) -> Result<Vec<f64>> {
-        // A table may write the symbol 1 as 1.0, as pandas does in a column with missing cells.
-        let as_number = |text: &str| text.parse::<f64>().ok().map(|number| number.to_string());
-        let places =
-            || self.symbols.iter().zip(0u32..).map(|(symbol, place)| (symbol, place.into()));
-        let numerals = places().filter_map(|(symbol, place)| Some((as_number(symbol)?, place)));
-        let exact = places().map(|(symbol, place)| (symbol.clone(), place));
-        let known: HashMap<String, f64> = numerals.chain(exact).collect();
-        let place = |label: &str| known.get(label).or_else(|| known.get(&as_number(label)?));
+/// Each cell's place among the symbols.
+pub fn symbol_codes(symbols: &[String], column: Column) -> Result<Vec<f64>> {
+    // A table may write the symbol 1 as 1.0, as pandas does in a column with missing cells.
+    let as_number = |text: &str| text.parse::<f64>().ok().map(|number| number.to_string());
+    let places = || symbols.iter().zip(0u32..).map(|(symbol, place)| (symbol, place.into()));
+    let numerals = places().filter_map(|(symbol, place)| Some((as_number(symbol)?, place)));
+    let exact = places().map(|(symbol, place)| (symbol.clone(), place));
+    let known: HashMap<String, f64> = numerals.chain(exact).collect();
+    let place = |label: &str| known.get(label).or_else(|| known.get(&as_number(label)?));
 
-        let mut found = column.symbols();
-        let places: Vec<_> = found.labels.iter().map(|label| place(label)).collect();
-        for (row, code) in found.codes.iter_mut().enumerate() {
-            *code = if code.is_nan() {
-                known.get(&*column.cell(row)).copied().unwrap_or(f64::NAN)
-            } else {
-                *places[*code as usize].ok_or_else(|| {
-                    let advice = unknown("symbol", &column.cell(row), &self.symbols);
-                    column.error(row, format!("is new to the model: {advice}"))
-                })?
-            };
-        }
-        Ok(found.codes)
+    let mut found = column.symbols();
+    let places: Vec<_> = found.labels.iter().map(|label| place(label)).collect();
+    for (row, code) in found.codes.iter_mut().enumerate() {
+        *code = if code.is_nan() {
+            known.get(&*column.cell(row)).copied().unwrap_or(f64::NAN)
+        } else {
+            *places[*code as usize].ok_or_else(|| {
+                let advice = unknown("symbol", &column.cell(row), symbols);
+                column.error(row, format!("is new to the model: {advice}"))
+            })?
+        };
     }
+    Ok(found.codes)
+}
+
+/// Numbers by value, then text by alphabet, so that the order of the rows does not matter.
+pub fn sorted_symbols(column: &Column) -> Result<Vec<String>> {
+    let mut symbols = column.symbols().labels;
+    Categorical::standard(symbols.len()).at(*column)?;
+    let value = |symbol: &str| symbol.parse().unwrap_or(f64::INFINITY);
+    symbols.sort_by(|a, b| value(a).total_cmp(&value(b)).then_with(|| a.cmp(b)));
+    Ok(symbols)
 }
 
 /// A cell such as `NA` may have been meant as a symbol.
@@ -87,12 +155,39 @@ fn note_missing<'a>(columns: impl Iterator<Item = (Column<'a>, &'a [f64])>, tabl
 impl Variables {
     /// Columns of measurements.
     pub fn gaussian(names: &[impl AsRef<str>]) -> Self {
-        let variable = |name: &str| Variable {
-            name: name.into(),
-            family: FamilyName::Gaussian,
-            symbols: Vec::new(),
-        };
-        Self(names.iter().map(|name| variable(name.as_ref())).collect())
+        Vec::from_iter(names.iter().map(|name| Variable::new(name.as_ref(), FamilyName::Gaussian)))
+            .into()
+    }
+
+    /// The library's predictors with this role.
+    pub fn predictors(&self, role: Role) -> Vec<Predictor> {
+        let own = self.terms.iter().enumerate().filter(|(_, term)| term.role == role);
+        own.map(|(index, term)| term.predictor(index)).collect()
+    }
+
+    pub(crate) fn has(&self, role: Role) -> bool {
+        self.terms.iter().any(|term| term.role == role)
+    }
+
+    /// The terms of the library's predictors.
+    pub(crate) fn terms_of(&self, predictors: &[Predictor]) -> Vec<Term> {
+        predictors.iter().filter_map(|predictor| self.terms.get(predictor.index)).cloned().collect()
+    }
+
+    /// The place of the term that holds a column's trials.
+    pub(crate) fn trials_of(&self, fitted: &Variable) -> Option<usize> {
+        let Some(Trials::Column(name)) = &fitted.trials else { return None };
+        self.terms.iter().position(|term| term.role == Role::Trials && term.column == *name)
+    }
+
+    /// How many of a sequence's first rows are conditioned on.
+    pub(crate) fn lags(&self) -> usize {
+        self.terms
+            .iter()
+            .filter(|term| term.role == Role::Columns)
+            .map(|term| term.lag)
+            .max()
+            .unwrap_or(0)
     }
 
     /// The names of the columns.
@@ -118,7 +213,7 @@ impl Variables {
             if is_counted(variable) {
                 values.splice(place, counts.by_ref().take(table.rows()));
             } else if !variable.is_number() {
-                values.splice(place, variable.codes(column)?);
+                values.splice(place, symbol_codes(&variable.symbols, column)?);
             }
         }
         let all = columns.iter().copied().zip(values.chunks(table.rows())).zip(self.iter());

@@ -6,7 +6,7 @@ use evo_report::plot::{Axis, Colour, Figure, Layer, Mark, Panel, Point, Scale};
 use evo_text::Result;
 
 use super::residuals::{density_curve, typical_rows};
-use crate::emissions::Variables;
+use crate::emissions::{Role, Variables};
 
 const MOST_PAIRED_COLUMNS: usize = 4;
 const MOST_SINGLE_COLUMNS: usize = 6;
@@ -17,20 +17,38 @@ const MOST_BARS: f64 = 150.0;
 struct Scene<'a> {
     variables: &'a Variables,
     mixture: &'a Mixture<Product>,
+    /// The components' shares of these data.
+    weights: &'a [f64],
     data: &'a Observations,
 }
 
 pub fn figure(
     variables: &Variables,
     mixture: &Mixture<Product>,
+    weights: &[f64],
     data: &Observations,
 ) -> Result<Figure> {
-    let scene = Scene { variables, mixture, data };
+    let scene = Scene { variables, mixture, weights, data };
     let seen =
         (0..variables.len()).filter(|&column| data.summaries()[column].missing < data.rows());
-    let is_measured = |&column: &usize| mixture.family().support(column) == Support::Continuous;
+    let is_measured = |&column: &usize| {
+        matches!(mixture.family().support(column), Support::Continuous | Support::Angles)
+    };
     let paired: Vec<usize> = seen.clone().filter(is_measured).take(MOST_PAIRED_COLUMNS).collect();
-    let (panels, caption): (Vec<Panel>, _) = if paired.len() > 1 {
+    let (panels, caption): (Vec<Panel>, _) = if let Some(first) =
+        variables.predictors(Role::Columns).first()
+    {
+        let types = mixture.shares(data)?.modes();
+        let panels = seen.take(MOST_SINGLE_COLUMNS).map(|column| {
+            let points = scene.points([data.predictor(first.index), data.column(column)], &types);
+            Panel::new(
+                Axis::linear(variables.terms[first.index].label()),
+                Axis::linear(&variables[column].name),
+            )
+            .layer(points)
+        });
+        (panels.collect(), "Each row has the colour of its most probable component.")
+    } else if paired.len() > 1 {
         let types = mixture.shares(data)?.modes();
         let pairs = (0..paired.len()).flat_map(|j| (0..j).map(move |i| (i, j)));
         let panels = pairs.map(|(i, j)| scene.scatter([paired[i], paired[j]], &types));
@@ -56,13 +74,17 @@ pub fn ellipses(gaussian: &Gaussian, pair: [usize; 2], weights: &[f64]) -> Resul
 }
 
 impl Scene<'_> {
-    fn scatter(&self, columns: [usize; 2], types: &[usize]) -> Result<Panel> {
-        let [xs, ys] = columns.map(|column| self.data.column(column));
+    fn points(&self, [xs, ys]: [&[f64]; 2], types: &[usize]) -> Mark {
         let is_shown = |&row: &usize| !(xs[row] + ys[row]).is_nan() && self.data.weight(row) > 0.0;
         let rows = (0..self.data.rows()).filter(is_shown);
         let (points, types) = rows.map(|row| ([xs[row], ys[row]], types[row])).unzip();
+        Mark::TypedPoints { points, types }
+    }
+
+    fn scatter(&self, columns: [usize; 2], types: &[usize]) -> Result<Panel> {
         let [x, y] = columns.map(|column| Axis::linear(&self.variables[column].name));
-        let mut panel = Panel::new(x, y).layer(Mark::TypedPoints { points, types });
+        let mut panel = Panel::new(x, y)
+            .layer(self.points(columns.map(|column| self.data.column(column)), types));
         let mut first = 0;
         for block in self.mixture.family().built_in()? {
             let inside = first..first + block.family().columns();
@@ -70,7 +92,7 @@ impl Scene<'_> {
             let has_both = columns.iter().all(|column| inside.contains(column));
             let Some(gaussian) = block.gaussian().filter(|_| has_both) else { continue };
             let pair = columns.map(|column| column - inside.start);
-            panel = panel.layers(ellipses(gaussian, pair, self.mixture.weights())?);
+            panel = panel.layers(ellipses(gaussian, pair, self.weights)?);
         }
         Ok(panel)
     }
@@ -89,7 +111,8 @@ impl Scene<'_> {
             _ => {
                 let panel = Panel::new(Axis::linear(&variable.name), Axis::linear("density"));
                 let panel = panel.layer(Mark::Histogram(values).coloured(Colour::Muted));
-                let curve = |index| density_curve(family, index, column, [all.min, all.max]);
+                let curve =
+                    |index| density_curve(family, index, column, [all.min, all.max], variable.mass);
                 return self.with_curves(panel, Mark::Line, curve);
             }
         };
@@ -117,7 +140,7 @@ impl Scene<'_> {
         curve: impl Fn(usize) -> Vec<Point>,
     ) -> Panel {
         let mut sum: Vec<Point> = curve(0).iter().map(|&[x, _]| [x, 0.0]).collect();
-        for (index, weight) in self.mixture.weights().iter().enumerate() {
+        for (index, weight) in self.weights.iter().enumerate() {
             let part: Vec<Point> = curve(index).iter().map(|&[x, y]| [x, weight * y]).collect();
             sum.iter_mut().zip(&part).for_each(|(sum, part)| sum[1] += part[1]);
             panel = panel.layer(mark(part).of_type(index));

@@ -1,6 +1,7 @@
 //! The parts of figures that several kinds of model, and scenarios, share.
 
 pub(crate) mod components;
+pub(crate) mod effects;
 mod nested;
 pub(crate) mod residuals;
 

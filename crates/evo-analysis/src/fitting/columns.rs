@@ -1,12 +1,12 @@
 //! Which columns to fit, and with which families.
 
 use evo_core::parallel;
-use evo_fit::{BuiltIn, Categorical, Covariance, FamilyName, Observations, Support, outliers};
+use evo_fit::{BuiltIn, Covariance, FamilyName, Observations, Support, outliers};
 use evo_table::{Column, Kind, Table};
-use evo_text::{Locate, Monitor, Result, bail, count, ensure, option, readable, unknown};
+use evo_text::{Monitor, Result, bail, count, ensure, error, option, readable};
 
 use super::subject::Subject;
-use crate::emissions::{Emissions, Variable, Variables};
+use crate::emissions::{Emissions, FamilySpec, Trials, Variable, Variables, sorted_symbols};
 
 /// Which columns to fit, and with which families.
 #[derive(Clone, Default)]
@@ -16,13 +16,13 @@ pub struct ColumnOptions {
     /// Columns to leave out.
     pub exclude: Vec<String>,
     /// The family of columns without one. By default, Gaussian for numbers and categorical for text.
-    pub family: Option<FamilyName>,
+    pub family: Option<FamilySpec>,
     /// The freedom of the covariances. By default, full.
     pub covariance: Option<Covariance>,
 }
 
 /// A column, with the family that its suffix asks for.
-type Named<'a> = (Column<'a>, Option<FamilyName>);
+type Named<'a> = (Column<'a>, Option<FamilySpec>);
 
 impl ColumnOptions {
     /// Reads the columns to fit, in the order of the file. The `reserved` ones have another job.
@@ -32,14 +32,20 @@ impl ColumnOptions {
         reserved: &[Column],
         monitor: &Monitor,
     ) -> Result<Subject> {
-        let excluded: Vec<Column> = named(&self.exclude, table)?.iter().map(|&(c, _)| c).collect();
+        let mut excluded: Vec<Column> =
+            named(&self.exclude, table)?.iter().map(|&(c, _)| c).collect();
+        if let Some(FamilySpec { trials: Some(Trials::Column(name)), .. }) = &self.family
+            && self.columns.is_empty()
+        {
+            excluded.push(table.column(name)?);
+        }
         let mut columns = named(&self.columns, table)?;
         for (index, (column, _)) in columns.iter().enumerate() {
             if columns[..index].iter().any(|(other, _)| other == column) {
                 bail!(Usage, "{} names `{}` twice", option("columns"), column.name());
             }
             if reserved.contains(column) {
-                let problem = "arranges or weights the rows, so it cannot be fitted too";
+                let problem = "arranges, weights or predicts the rows, so it cannot be fitted too";
                 bail!(Usage, "`{}` {problem}; take it out of {}", column.name(), option("columns"));
             }
         }
@@ -70,27 +76,28 @@ impl ColumnOptions {
         let has_numbers = columns.iter().any(|(c, suffix)| suffix.is_none() && !is_text(c));
         let mut blocks: Vec<Vec<Variable>> = Vec::new();
         for (column, suffix) in columns {
-            let family = suffix.unwrap_or_else(|| match self.family {
-                Some(family) if !(has_numbers && is_text(column)) => family,
-                _ if is_text(column) => FamilyName::Categorical,
-                _ => FamilyName::Gaussian,
+            let family = suffix.clone().unwrap_or_else(|| match &self.family {
+                Some(family) if !(has_numbers && is_text(column)) => family.clone(),
+                _ if is_text(column) => FamilyName::Categorical.into(),
+                _ => FamilyName::Gaussian.into(),
             });
-            let symbols = match family {
-                _ if matches!(family.entry().support, Support::Symbols(_)) => {
-                    sorted_symbols(column)?
+            let mut variable = Variable::new(column.name(), family);
+            match variable.family.entry().support {
+                Support::Symbols(_) => variable.symbols = sorted_symbols(column)?,
+                // These families cannot give a zero, so it needs a mass.
+                _ if variable.mass.is_none()
+                    && matches!(variable.family, FamilyName::Gamma | FamilyName::Lognormal) =>
+                {
+                    variable.mass = column.numbers()?.contains(&0.0).then_some(0.0);
                 }
-                _ => Vec::new(),
-            };
-            let variable = Variable { name: column.name().into(), family, symbols };
-            match blocks
-                .iter_mut()
-                .find(|block| family.entry().is_joint && block[0].family == family)
-            {
+                _ => {}
+            }
+            match blocks.iter_mut().find(|block| block[0].joins(&variable)) {
                 Some(block) => block.push(variable),
                 None => blocks.push(vec![variable]),
             }
         }
-        Ok(Variables(blocks.concat()))
+        Ok(blocks.concat().into())
     }
 
     /// Refuses options that contradict the model of `--init`, which gives the columns.
@@ -100,17 +107,27 @@ impl ColumnOptions {
         };
         let columns = named(&self.columns, table)?;
         let agrees = |(column, suffix): &Named| {
-            variable(column).is_some_and(|v| suffix.is_none_or(|family| family == v.family))
+            variable(column)
+                .is_some_and(|v| suffix.as_ref().is_none_or(|family| family.admits(&v.spec())))
         };
         let has_shape = |shape| {
             let blocks = start.family.built_in().unwrap_or_default();
-            blocks.iter().filter_map(BuiltIn::gaussian).any(|gaussian| gaussian.shape() == shape)
+            blocks
+                .iter()
+                .map(BuiltIn::plain)
+                .filter_map(BuiltIn::gaussian)
+                .any(|gaussian| gaussian.shape() == shape)
         };
         let checks = [
             ("columns", columns.is_empty() || columns.len() == start.variables.len()),
             ("columns", columns.iter().all(agrees)),
             ("exclude", named(&self.exclude, table)?.iter().all(|(c, _)| variable(c).is_none())),
-            ("family", self.family.is_none_or(|f| start.variables.iter().any(|v| v.family == f))),
+            (
+                "family",
+                self.family
+                    .as_ref()
+                    .is_none_or(|f| start.variables.iter().any(|v| f.admits(&v.spec()))),
+            ),
             ("covariance", self.covariance.is_none_or(has_shape)),
         ];
         match checks.iter().find(|(_, agrees)| !agrees) {
@@ -129,13 +146,8 @@ impl ColumnOptions {
 fn named<'a>(lists: &[String], table: &'a Table) -> Result<Vec<Named<'a>>> {
     let one = |text: &str| match (table.find(&[text]), text.rsplit_once(':')) {
         (None, Some((name, suffix))) => {
-            let is_meant = |name: &&str| name.eq_ignore_ascii_case(suffix.trim());
-            let family =
-                FamilyName::ALL.iter().find(|family| family.entry().names.iter().any(is_meant));
-            let family = family.ok_or_else(|| {
-                unknown("family", suffix, FamilyName::ALL.iter().map(FamilyName::to_string))
-            });
-            Ok((table.column(name)?, Some(*family?)))
+            let family = suffix.parse::<FamilySpec>().map_err(|problem| error!(Usage, "{problem}"));
+            Ok((table.column(name)?, Some(family?)))
         }
         _ => table.column(text).map(|column| (column, None)),
     };
@@ -196,8 +208,8 @@ fn measurements<'a>(
 
 /// A sentence for each Gaussian column in which a few values lie far from all the rest.
 fn describe_outliers(variables: &Variables, data: &Observations, table: &Table) -> Vec<String> {
-    let gaussian =
-        (0..variables.len()).filter(|&column| variables[column].family == FamilyName::Gaussian);
+    let gaussian = (0..variables.len())
+        .filter(|&column| variables[column].spec() == FamilyName::Gaussian.into());
     let describe = |column: usize| {
         let (name, values) = (&variables[column].name, data.column(column));
         let place = |row: usize| format!("{} on line {}", readable(values[row]), table.line(row));
@@ -212,15 +224,6 @@ fn describe_outliers(variables: &Variables, data: &Observations, table: &Table) 
         })
     };
     parallel::map(gaussian, describe).into_iter().flatten().collect()
-}
-
-/// Numbers by value, then text by alphabet, so that the order of the rows does not matter.
-fn sorted_symbols(column: &Column) -> Result<Vec<String>> {
-    let mut symbols = column.symbols().labels;
-    Categorical::standard(symbols.len()).at(*column)?;
-    let value = |symbol: &str| symbol.parse().unwrap_or(f64::INFINITY);
-    symbols.sort_by(|a, b| value(a).total_cmp(&value(b)).then_with(|| a.cmp(b)));
-    Ok(symbols)
 }
 
 /// How many times each row counts.

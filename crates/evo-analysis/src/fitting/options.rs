@@ -7,6 +7,8 @@ use std::str::FromStr;
 use evo_fit::{FitOptions, Frozen, Likelihood, MAX_TYPES, Model, Progress, ProgressCallback};
 use evo_text::{Monitor, Result, count, ensure, error, option, readable};
 
+use super::StandardErrors;
+
 /// How a fit searches.
 #[derive(Clone)]
 pub struct SearchOptions {
@@ -22,6 +24,8 @@ pub struct SearchOptions {
     pub tol: Option<f64>,
     /// Take plain EM steps, without extrapolation.
     pub no_accelerate: bool,
+    /// When to compute standard errors.
+    pub standard_errors: StandardErrors,
     /// The seed of the starts.
     pub seed: u64,
 }
@@ -37,6 +41,7 @@ impl Default for SearchOptions {
             max_iter,
             tol,
             no_accelerate: false,
+            standard_errors: StandardErrors::Auto,
             seed,
         }
     }
@@ -56,11 +61,15 @@ impl SearchOptions {
             tolerance: self.tol,
             accelerate: !self.no_accelerate,
             seed: self.seed,
-            frozen: Frozen::new(self.freeze.iter().map(|name| name.trim())),
-            prior: self.prior.unwrap_or(0.0),
             progress: Some(progress(noun, sizes.cloned(), monitor)),
-            ..FitOptions::default()
+            ..self.for_errors()
         }
+    }
+
+    /// Those that say what was maximized.
+    pub(crate) fn for_errors(&self) -> FitOptions {
+        let frozen = Frozen::new(self.freeze.iter().map(|name| name.trim()));
+        FitOptions { frozen, prior: self.prior.unwrap_or(0.0), ..FitOptions::default() }
     }
 
     /// The same for one run from `start`, which the sizes and the frozen names must suit.

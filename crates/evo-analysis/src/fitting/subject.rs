@@ -1,10 +1,12 @@
 //! The data of a fit, less the columns that cannot be fitted.
 
 use evo_core::{ColumnSummary, Reason};
-use evo_fit::{BlockShape, Covariance, Error, Observations, Product, Result};
+use evo_fit::{
+    Binomial, BlockShape, Covariance, Error, Observations, PointMass, Product, Regression, Result,
+};
 use evo_text::{Monitor, option};
 
-use crate::emissions::{Variable, Variables};
+use crate::emissions::{Role, Trials, Variable, Variables};
 
 pub struct Subject {
     pub variables: Variables,
@@ -37,14 +39,34 @@ impl Subject {
     }
 
     fn blocks(&self) -> impl Iterator<Item = &[Variable]> {
-        self.variables.chunk_by(|a, b| a.family == b.family && a.family.entry().is_joint)
+        self.variables.chunk_by(Variable::joins)
     }
 
     /// A family of one type with the right columns.
     fn template(&self) -> Result<Product> {
         let blocks = self.blocks().map(|block| {
             let (columns, symbols) = (block.len(), block[0].symbols.len());
-            block[0].family.template(BlockShape { columns, covariance: self.covariance, symbols })
+            let (first, predictors) = (&block[0], self.variables.predictors(Role::Columns));
+            let mut family = match (&first.trials, self.variables.trials_of(first)) {
+                (_, Some(place)) => {
+                    Binomial::standard(self.variables.terms[place].centre.round().max(1.0) as u64)?
+                        .with_trials_from(place)
+                        .into()
+                }
+                (Some(Trials::Fixed(trials)), _) => Binomial::standard(*trials)?.into(),
+                _ => first.family.template(BlockShape {
+                    columns,
+                    covariance: self.covariance,
+                    symbols,
+                })?,
+            };
+            if !predictors.is_empty() && family.takes_predictors() {
+                family = Regression::standard(family, &predictors)?.into();
+            }
+            first
+                .mass
+                .into_iter()
+                .try_fold(family, |family, value| Ok(PointMass::standard(family, value)?.into()))
         });
         blocks.collect::<Result<Vec<_>>>()?.try_into()
     }
@@ -63,10 +85,8 @@ impl Subject {
     }
 
     fn follows_in_its_block(&self, column: usize) -> bool {
-        let family = |column: usize| self.variables.get(column).map(|variable| variable.family);
-        column > 0
-            && family(column).is_some_and(|family| family.entry().is_joint)
-            && family(column) == family(column - 1)
+        (1..self.variables.len()).contains(&column)
+            && self.variables[column].joins(&self.variables[column - 1])
     }
 
     /// With too few rows every further column is a combination of others, and none is to blame.
@@ -110,13 +130,8 @@ impl Subject {
         }));
         let kept = || (0..kept.len()).filter(|&column| kept[column]);
         let columns: Vec<&[f64]> = kept().map(|column| self.data.column(column)).collect();
-        let lengths: Vec<usize> = self.data.sequences().map(|rows| rows.len()).collect();
-        let data = Observations::from_columns(&columns)?.with_lengths(&lengths)?;
-        self.data = match self.data.weights() {
-            Some(weights) => data.with_weights(weights)?,
-            None => data,
-        };
-        self.variables = Variables(kept().map(|column| self.variables[column].clone()).collect());
+        self.data = self.data.with_columns(&columns)?;
+        self.variables.columns = kept().map(|column| self.variables[column].clone()).collect();
         Ok(())
     }
 }

@@ -174,9 +174,9 @@ pub fn describe_columns(variables: &Variables) -> String {
         if same.len() > MOST_NAMED_COLUMNS {
             names.splice(MOST_NAMED_COLUMNS.., [&*more]);
         }
-        format!("{} ({})", names.join(", "), same[0].family)
+        format!("{} ({})", names.join(", "), same[0].spec())
     };
     let families: Vec<String> =
-        variables.chunk_by(|a, b| a.family == b.family).map(describe).collect();
+        variables.chunk_by(|a, b| a.spec() == b.spec()).map(describe).collect();
     format!("Columns: {}.", families.join("; "))
 }

@@ -29,11 +29,12 @@ fn pooled(model: &HierarchyModel) -> Result<Mixture<Product>> {
 pub fn types(model: &HierarchyModel, data: &Observations) -> Result<Figure> {
     let mixture = pooled(model)?;
     let names = (0..mixture.weights().len()).map(|index| format!("{TYPE} {index}"));
-    let figure = components::figure(&model.variables, &mixture, data)?.types(names);
+    let figure =
+        components::figure(&model.variables, &mixture, mixture.weights(), data)?.types(names);
     Ok(Figure { title: "The types of individual, with the groups pooled".into(), ..figure })
 }
 
 pub fn residuals(model: &HierarchyModel, data: &Observations) -> Result<Figure> {
     let mixture = pooled(model)?;
-    residuals::figure(&model.emissions(), data, |_| mixture.weights())
+    residuals::figure(&model.variables, mixture.family(), data, |_| mixture.weights())
 }

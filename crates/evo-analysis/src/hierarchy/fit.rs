@@ -12,10 +12,12 @@ use super::groups::Groups;
 use super::{COLLECTIVE, GROUP, HierarchyModel, TYPE, figures};
 use crate::emissions::{Parameter, Variables, parameter_table};
 use crate::fitting::{
-    Candidate, ColumnOptions, Comparison, FitSummary, SearchOptions, Sizes, describe_columns,
+    Candidate, ColumnOptions, Comparison, Errors, FitSummary, SearchOptions, Sizes,
+    describe_columns,
 };
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
+use crate::predictors::PredictorOptions;
 
 /// How to fit a hierarchy.
 #[derive(Clone, Default)]
@@ -43,6 +45,7 @@ pub struct HierarchyFit {
     /// Each type's share of the rows.
     shares: Simplex,
     summary: FitSummary,
+    errors: Errors<Hierarchy<Product>>,
     comparison: Comparison,
 }
 
@@ -81,7 +84,8 @@ pub fn fit_hierarchy(
         };
         let best = SizeChoice::new(vec![selection.into_best()])?;
         let summary = FitSummary::new(TYPE, &best, &[], monitor);
-        let Fit { model: hierarchy, sizes, .. } = best.into_best();
+        let best = best.into_best();
+        let hierarchy = best.model.clone();
         let dead_collectives = hierarchy.dead_collectives(groups.names.len());
         for index in &dead_collectives {
             monitor.note(format!(
@@ -92,14 +96,18 @@ pub fn fit_hierarchy(
         let compared = (compared.len() > 1).then_some(compared);
         let record =
             Record { groups: groups.names.len(), chosen: &summary, dead_collectives, compared };
-        let (group, fit) = (groups.column.name().into(), Some(json!(record)));
-        let model = HierarchyModel { hierarchy, variables, group, fit, name: "the model".into() };
+        let group = groups.column.name().into();
+        let mut model =
+            HierarchyModel { hierarchy, variables, group, fit: None, name: "the model".into() };
+        let errors = Errors::new(&model, &best, &data, &options.search, monitor);
+        model.fit = Some(errors.record(&record));
         Ok(HierarchyFit {
             model,
             data,
             groups: groups.describe(),
-            shares: Simplex::from_weights(sizes)?,
+            shares: Simplex::from_weights(best.sizes)?,
             summary,
+            errors,
             comparison,
         })
     })
@@ -131,7 +139,7 @@ impl Describe for HierarchyFit {
             .table(composition_table(weights, model.hierarchy.compositions()))
             .table(parameter_table(TYPE, [shares].into_iter().chain(emissions.parameters()?)))
             .figure(|| figures::collectives(&model.hierarchy));
-        let report = self.comparison.describe(self.summary.describe(report));
+        let report = self.comparison.describe(self.summary.describe(self.errors.describe(report)));
         Ok(report
             .figure(|| figures::types(model, data))
             .figure(|| figures::residuals(model, data))
@@ -155,7 +163,11 @@ fn search(
         option("group")
     );
     let mut subject = options.columns.choose(table, &[groups.column], monitor)?;
-    subject.data = groups.arrange(subject.data)?;
+    let data = groups.arrange(subject.data)?;
+    groups.with_rows(|rows| {
+        PredictorOptions::default().choose(&mut subject.variables, &data, rows, monitor)
+    })?;
+    subject.data = groups.with_rows(|rows| rows.attach(&subject.variables, data))?.data;
     let (collectives, types) = (options.collectives.as_ref(), options.types.as_ref());
     let search = options.search.for_search(TYPE, types, monitor);
     let select = |data: &Observations, family: &Product| {
@@ -180,7 +192,7 @@ fn climb(
         sizes.check_against(hierarchy.weights().len(), COLLECTIVE)?;
     }
     let climb = options.search.for_climb(TYPE, options.types.as_ref(), &hierarchy, monitor)?;
-    let data = groups.arrange(variables.read(table)?)?;
+    let data = groups.data(&variables)?;
     let fit = hierarchy.climb(&data, &climb).map_err(|error| groups.explain(error, &variables))?;
     Ok((variables, data, SizeChoice::new(vec![fit])?))
 }

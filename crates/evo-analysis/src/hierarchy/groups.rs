@@ -5,6 +5,7 @@ use evo_table::{Column, Names, Table};
 use evo_text::{Error, Result, count, error, option};
 
 use crate::emissions::Variables;
+use crate::predictors::Rows;
 
 pub struct Groups<'a> {
     pub table: &'a Table,
@@ -57,6 +58,23 @@ impl<'a> Groups<'a> {
             data = Observations::from_column_major(values, data.columns())?;
         }
         Ok(data.with_lengths(&self.lengths)?)
+    }
+
+    /// Runs a job that needs the table's row behind each arranged one.
+    pub fn with_rows<T>(&self, job: impl FnOnce(&Rows) -> T) -> T {
+        let mut rows = vec![0; self.places.len()];
+        self.places.iter().enumerate().for_each(|(row, &place)| rows[place] = row);
+        job(&Rows {
+            table: self.table,
+            row_of: &|place| rows.get(place).copied(),
+            are_steps: false,
+        })
+    }
+
+    /// A model's columns and predictors, group by group.
+    pub fn data(&self, variables: &Variables) -> Result<Observations> {
+        let data = self.arrange(variables.read(self.table)?)?;
+        Ok(self.with_rows(|rows| rows.attach(variables, data))?.data)
     }
 
     /// Puts an error about arranged rows in the table's terms.

@@ -9,9 +9,10 @@ use evo_mls::{Hierarchy, Product, Simplex, StochasticMatrix};
 use evo_table::Document;
 use evo_text::{Locate, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::emissions::{Emissions, Variables};
+use crate::emissions::{Emissions, Parameter, Variables};
+use crate::fitting::Parametric;
 use crate::model_file::ModelFile;
 
 pub use fit::{HierarchyFit, HierarchyOptions, fit_hierarchy};
@@ -80,5 +81,28 @@ impl ModelFile for HierarchyModel {
 impl HierarchyModel {
     fn emissions(&self) -> Emissions {
         Emissions::new(&self.variables, self.hierarchy.family())
+    }
+}
+
+impl Parametric for HierarchyModel {
+    type Inner = Hierarchy<Product>;
+
+    fn keys_with(&self, hierarchy: &Hierarchy<Product>) -> Value {
+        let model = Self { hierarchy: hierarchy.clone(), fit: None, ..self.clone() };
+        json!(model.keys())
+    }
+
+    fn lines_with(&self, hierarchy: &Hierarchy<Product>) -> Result<Vec<(&'static str, Parameter)>> {
+        let rows = hierarchy.compositions().rows();
+        let share = |index: usize| {
+            Parameter::share(format!("share of {TYPE} {index}"), rows.iter().map(|row| row[index]))
+        };
+        let weights = Parameter::share("share of groups", hierarchy.weights().to_vec());
+        let own = [weights]
+            .into_iter()
+            .chain((0..rows[0].len()).map(share))
+            .map(|line| (COLLECTIVE, line));
+        let of_types = Emissions::new(&self.variables, hierarchy.family()).parameters()?;
+        Ok(own.chain(of_types.into_iter().map(|line| (TYPE, line))).collect())
     }
 }

@@ -6,7 +6,7 @@ use evo_fit::Sample;
 use evo_mls::{GroupedSample, Observations, Posterior};
 use evo_report::{Each, Listing, Report, Row};
 use evo_table::Table;
-use evo_text::{Locate, Monitor, Result, ensure, option};
+use evo_text::{Locate, Monitor, Result, bail, ensure, option};
 use serde::Serialize;
 
 use super::groups::Groups;
@@ -34,7 +34,7 @@ pub struct Memberships<'a> {
 impl HierarchyModel {
     fn read<'a>(&self, table: &'a Table, layout: &Layout) -> Result<(Groups<'a>, Observations)> {
         let groups = Groups::read(table, layout.group.as_deref(), &self.group)?;
-        let data = groups.arrange(self.variables.read(table)?)?;
+        let data = groups.data(&self.variables)?;
         Ok((groups, data))
     }
 
@@ -80,6 +80,9 @@ impl HierarchyModel {
     /// Draws groups of rows.
     pub fn sample(&self, options: &SampleOptions, monitor: &Monitor) -> Result<Outcome<Drawn<'_>>> {
         options.allow(&["hidden", "groups"], Self::KIND)?;
+        if let Some(term) = self.variables.terms.first() {
+            bail!(Unsuitable, "a hierarchy that depends on `{}` cannot be drawn from", term.column);
+        }
         Outcome::of(None, monitor, |_| draw(self, options))
     }
 }

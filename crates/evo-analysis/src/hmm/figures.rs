@@ -8,7 +8,7 @@ use evo_text::{Result, readable};
 use super::forecast::Outlook;
 use super::{HmmModel, Series, state_names};
 use crate::emissions::Variable;
-use crate::figures::{residuals, time_axis};
+use crate::figures::time_axis;
 
 const MOST_COLUMNS: usize = 4;
 const MOST_JOINED_POINTS: usize = 20_000;
@@ -44,7 +44,8 @@ fn coloured(
     let boundaries = boundaries.map(|&end| Mark::Vertical(x[end - 1].midpoint(x[end])));
     let panel = |(column, variable): (usize, &Variable)| {
         let points: Vec<Point> = x.iter().zip(data.column(column)).map(|(&x, &y)| [x, y]).collect();
-        let is_joined = variable.is_number() && points.len() <= MOST_JOINED_POINTS;
+        let is_joined =
+            variable.is_number() && !variable.is_angle() && points.len() <= MOST_JOINED_POINTS;
         let line = is_joined.then(|| Mark::Line(points.clone()));
         let context = boundaries.clone().chain(line).map(|mark| mark.coloured(Colour::Muted));
         let typed = Mark::TypedPoints { points, types: states.to_vec() };
@@ -83,12 +84,6 @@ pub(super) fn drawn(model: &HmmModel, sample: &Sample) -> Result<Figure> {
         .types(state_names(model.states())))
 }
 
-/// Each value against the prediction from the steps before it.
-pub(super) fn residuals(model: &HmmModel, series: &Series) -> Result<Figure> {
-    let predicted = model.apply(series, Hmm::predicted)?;
-    residuals::figure(&model.emissions(), &series.data, |step| &predicted[step])
-}
-
 /// The end of the first sequence, and what follows it.
 pub(super) fn forecast(outlook: &Outlook) -> Result<Figure> {
     let (model, ahead) = (&*outlook.model, &outlook.sequences[0]);
@@ -110,7 +105,9 @@ pub(super) fn forecast(outlook: &Outlook) -> Result<Figure> {
         for (step, &x) in ahead.iter().zip(&future) {
             if let ColumnForecast::Number { mean, interval: [low, high] } = step.columns[column] {
                 means.push([x, mean]);
-                band.push([x, low, high]);
+                // An interval of angles that passes π is drawn on past it.
+                let turn = if low > high { std::f64::consts::TAU } else { 0.0 };
+                band.push(if mean < low { [x, low - turn, high] } else { [x, low, high + turn] });
             }
         }
         let values = series.map_or(&[][..], |series| series.data.column(column));

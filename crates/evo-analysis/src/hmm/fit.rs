@@ -5,13 +5,14 @@ use evo_hmm::{Hmm, Initial};
 use evo_report::{Listing, Report};
 use evo_table::Table;
 use evo_text::{Locate, Monitor, Result, bail, count, option, percent};
-use serde_json::json;
 
 use super::{HmmModel, NOUN, Series, figures, state_names};
-use crate::emissions::{Parameter, Variables, parameter_table};
-use crate::fitting::{ColumnOptions, FitSummary, SearchOptions, Sizes, describe_columns};
+use crate::emissions::{Parameter, Role, Variables, parameter_table};
+use crate::figures::effects::Effects;
+use crate::fitting::{ColumnOptions, Errors, FitSummary, SearchOptions, Sizes, describe_columns};
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
+use crate::predictors::{self, PredictorOptions, Rows};
 use crate::timeline::{Arrangement, Timeline};
 
 /// How to fit an HMM.
@@ -25,6 +26,8 @@ pub struct HmmOptions {
     pub initial: Option<Initial>,
     /// Which columns to fit.
     pub columns: ColumnOptions,
+    /// What they and the transitions depend on.
+    pub predictors: PredictorOptions,
     /// How to search.
     pub search: SearchOptions,
     /// Make one run from this model, which also gives the size and the columns.
@@ -37,6 +40,7 @@ pub struct HmmFit<'a> {
     pub model: HmmModel,
     series: Series<'a>,
     summary: FitSummary,
+    errors: Errors<Hmm<Product>>,
     /// The expected steps in each state.
     sizes: Vec<f64>,
 }
@@ -56,8 +60,13 @@ pub fn fit_hmm<'a>(
         };
         let summary = FitSummary::new(NOUN, &selection, &[], monitor);
         let (best, arrangement) = (selection.into_best(), series.timeline.keys.arrangement());
-        let model = HmmModel { hmm: best.model, variables, arrangement, fit: Some(json!(summary)) };
-        Ok(HmmFit { model, series, summary, sizes: best.sizes })
+        let mut model = HmmModel { hmm: best.model.clone(), variables, arrangement, fit: None };
+        let errors = Errors::new(&model, &best, &series.data, &options.search, monitor);
+        model.fit = Some(errors.record(&summary));
+        if best.converged() {
+            model.note_autocorrelation(&series, monitor)?;
+        }
+        Ok(HmmFit { model, series, summary, errors, sizes: best.sizes })
     })
 }
 
@@ -75,22 +84,23 @@ fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Resu
             option("sequence")
         );
     }
-    let mut subject = options.columns.choose(table, &timeline.keys.columns(), monitor)?;
-    subject.data = timeline.arrange(subject.data)?;
+    let reserved = options.predictors.reserve(table, &timeline.keys.columns())?;
+    let mut subject = options.columns.choose(table, &reserved, monitor)?;
+    let data = timeline.arrange(subject.data)?;
+    let rows = Rows { table, row_of: &|step| timeline.row_of(step), are_steps: true };
+    options.predictors.choose(&mut subject.variables, &data, &rows, monitor)?;
+    let Series { timeline, data, tails } = Series::new(timeline, data, &subject.variables)?;
+    subject.data = data;
+    let drivers = subject.variables.predictors(Role::State);
     let sizes = options.states.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
         .search(monitor, |data, family| {
-            Hmm::select(
-                data,
-                family,
-                Sizes::range(sizes),
-                options.initial.unwrap_or_default(),
-                &search,
-            )
+            let initial = options.initial.unwrap_or_default();
+            Hmm::select_with(data, family, &drivers, Sizes::range(sizes), initial, &search)
         })
         .map_err(|error| timeline.explain(error, &subject.variables))?;
-    Ok((subject.variables, Series { timeline, data: subject.data }, selection))
+    Ok((subject.variables, Series { timeline, data: subject.data, tails }, selection))
 }
 
 fn climb<'a>(
@@ -100,13 +110,9 @@ fn climb<'a>(
     monitor: &Monitor,
 ) -> Result<Fitted<'a>> {
     options.columns.check_against(&start.emissions(), table)?;
+    options.predictors.check_against(&start.variables, table)?;
     if let Some(initial) = options.initial {
-        let (transitions, family) = (start.hmm.transitions().clone(), start.hmm.family().clone());
-        start.hmm = match initial {
-            Initial::Stationary => Hmm::stationary(transitions, family)
-                .within(option("initial").set_to("stationary"))?,
-            Initial::Free => Hmm::new(start.hmm.initial().to_vec(), transitions, family)?,
-        };
+        start.hmm = start.hmm.starting(initial).within(option("initial").set_to("stationary"))?;
     }
     let series = start.read(table, &options.arrangement)?;
     let climb = options.search.for_climb(NOUN, options.states.as_ref(), &start.hmm, monitor)?;
@@ -116,18 +122,33 @@ fn climb<'a>(
 
 impl Describe for HmmFit<'_> {
     fn report(&self) -> Result<Report<'_>> {
-        let Self { model, series, summary, sizes } = self;
+        let Self { model, series, summary, errors, sizes } = self;
         let report =
             Report::new(format!("Hidden Markov model with {}", count(model.states(), NOUN)))
                 .say(series.timeline.describe())
-                .say(describe_columns(&model.variables));
+                .say(describe_columns(&model.variables))
+                .say_all(predictors::describe(&model.variables, "the transitions"));
         let report = describe_states(report, model, sizes)?
             .table(transitions(&model.hmm))
             .figure(|| figures::regimes(model, series));
-        Ok(summary
-            .describe(report)
-            .figure(|| figures::residuals(model, series))
-            .json(model.stored()))
+        let effects = Effects {
+            variables: &model.variables,
+            model: &model.hmm,
+            uncertainty: errors.uncertainty.as_ref(),
+            data: &series.data,
+            hidden_name: "chance of leaving the state",
+            hidden: |hmm, row| {
+                Ok(hmm
+                    .transitions_at(row)?
+                    .rows()
+                    .iter()
+                    .enumerate()
+                    .map(|(state, row)| 1.0 - row[state])
+                    .collect())
+            },
+        };
+        let report = summary.describe(effects.add_to(errors.describe(report), NOUN));
+        Ok(report.figure(|| model.residuals_figure(series)).json(model.stored()))
     }
 }
 
@@ -153,7 +174,7 @@ fn describe_states<'a>(report: Report<'a>, model: &HmmModel, sizes: &[f64]) -> R
         Parameter::new("mean stay in steps", stays),
         Parameter::share(initial, model.hmm.initial().to_vec()),
     ];
-    let lines = own.into_iter().chain(emissions.parameters()?);
+    let lines = own.into_iter().chain(emissions.parameters()?).chain(model.slopes(&model.hmm));
     Ok(report.say_all(findings).table(parameter_table(NOUN, lines)))
 }
 

@@ -2,22 +2,31 @@
 
 use std::borrow::Cow;
 
-use evo_fit::Simplex;
+use evo_fit::{Product, Schedule, Simplex};
 use evo_hmm::{ColumnForecast, Forecast, Hmm};
 use evo_report::{Each, Listing, Report};
 use evo_table::Table;
 use evo_text::{Locate, Monitor, Result, count, ensure, option, readable};
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{HmmModel, LAYOUT, NOUN, Series, arrangement, figures};
 use crate::emissions::Variable;
+use crate::fitting::plausible;
 use crate::model_file::ModelFile;
 use crate::options::{ByKind, ForecastOptions};
 use crate::outcome::{Describe, Outcome};
+use crate::predictors::Future;
 use crate::timeline::Clock;
 
 /// The most forecasts in all: sequences × steps × (columns + states).
 const MAX_ENTRIES: usize = 20_000_000;
+
+/// Intervals mix the forecasts of this many pairs of drawn parameters: enough to steady them, within about a second.
+const FEWEST_PAIRS: usize = 16;
+const MOST_PAIRS: usize = 100;
+const FORECASTS_OF_DRAWS: usize = 100_000;
+const CELLS_FILTERED_BY_DRAWS: usize = 200_000_000;
 
 /// What an HMM or a mixture expects next.
 pub struct Outlook<'a> {
@@ -25,6 +34,8 @@ pub struct Outlook<'a> {
     pub sequences: Vec<Vec<Forecast>>,
     /// The probability that each interval holds.
     pub level: f64,
+    /// Whether the intervals allow for the errors of the parameters.
+    pub includes_errors: bool,
     pub(super) model: Cow<'a, HmmModel>,
     pub(super) series: Option<Series<'a>>,
     /// The series' times, if they are regular.
@@ -39,8 +50,9 @@ impl HmmModel {
         options: &ForecastOptions,
         monitor: &Monitor,
     ) -> Result<Outcome<Outlook<'a>>> {
-        options.allow(LAYOUT, Self::KIND)?;
-        Outcome::of(table, monitor, |_| Outlook::new(Cow::Borrowed(self), table, options))
+        options.allow(&[LAYOUT, &["predictors"]].concat(), Self::KIND)?;
+        let draw = |pairs| plausible(self, &self.hmm, self.fit.as_ref(), pairs, options.seed);
+        Outcome::of(table, monitor, |_| Outlook::new(Cow::Borrowed(self), table, options, draw))
     }
 }
 
@@ -49,38 +61,80 @@ impl<'a> Outlook<'a> {
         model: Cow<'a, HmmModel>,
         table: Option<&'a Table>,
         options: &ForecastOptions,
+        draw: impl Fn(usize) -> Vec<Hmm<Product>>,
     ) -> Result<Self> {
         let ForecastOptions { horizon, level, .. } = *options;
         evo_fit::Error::check_size("steps ahead", horizon, Forecast::MAX_HORIZON)
             .at(option("horizon"))?;
         let series =
             table.map(|table| model.read(table, &arrangement(&options.layout))).transpose()?;
-        let firsts = match &series {
-            Some(series) => model.apply(series, Hmm::next_states)?,
-            None => vec![model.hmm.initial().clone()],
-        };
+        let sequences = series.as_ref().map_or(1, |series| series.data.ends().len());
         let width: usize =
             model.variables.iter().map(|variable| variable.symbols.len().max(1)).sum();
         ensure!(
-            firsts.len().saturating_mul(horizon * (width + model.states())) <= MAX_ENTRIES,
+            sequences.saturating_mul(horizon * (width + model.states())) <= MAX_ENTRIES,
             Limit,
             "{} of {} pass the limit of {MAX_ENTRIES} forecast values; shorten {}",
             count(horizon, "step"),
-            count(firsts.len(), "sequence"),
+            count(sequences, "sequence"),
             option("horizon"),
         );
-        let ahead = |first: Simplex| model.hmm.forecast(&first, horizon, level);
-        let sequences =
-            evo_core::parallel::map(firsts, ahead).into_iter().collect::<Result<_, _>>()?;
+        let schedules = schedules(&model, series.as_ref(), options)?;
+        let past = series.as_ref().map(|series| &series.data);
+        let filtering =
+            past.map_or(1, |past| past.rows() * (model.variables.len() + model.states()));
+        let pairs = (FORECASTS_OF_DRAWS / (sequences * horizon * width))
+            .min(CELLS_FILTERED_BY_DRAWS / filtering)
+            .min(MOST_PAIRS);
+        let plausible = &if pairs < FEWEST_PAIRS { Vec::new() } else { draw(pairs) };
+        let asked = evo_hmm::ForecastOptions {
+            horizon,
+            level,
+            schedules: &schedules,
+            plausible,
+            seed: options.seed,
+        };
+        let sequences = match &series {
+            Some(series) => {
+                model.apply(series, |hmm, past| hmm.forecast_after(Some(past), &asked))?
+            }
+            None => model.hmm.forecast_after(None, &asked)?,
+        };
         let clock = series.as_ref().and_then(|series| series.timeline.clock());
         Ok(Self {
             sequences,
             level,
+            includes_errors: !plausible.is_empty(),
             model,
             series,
             clock: clock.filter(|clock| clock.step.is_some()),
         })
     }
+}
+
+/// The predictors of each sequence's steps ahead. If their table names no sequences, all have the same.
+fn schedules(
+    model: &HmmModel,
+    series: Option<&Series>,
+    options: &ForecastOptions,
+) -> Result<Vec<Schedule>> {
+    let table = options.predictors.as_deref();
+    let future = Future::new(&model.variables, table, options.horizon)?;
+    let all = Vec::from_iter(0..table.map_or(0, Table::rows));
+    let Some(series) = series else {
+        return Ok(vec![future.schedule(options.horizon, &all, None)?]);
+    };
+    let column =
+        table.zip(series.timeline.keys.sequence).and_then(|(table, own)| table.find(&[own.name()]));
+    let by_name =
+        column.map(|column| all.iter().map(|&row| (column.cell(row), row)).into_group_map());
+    let of_sequence = |(name, tails): (&String, &Vec<_>)| {
+        let rows = by_name
+            .as_ref()
+            .map_or(&all[..], |rows| rows.get(name.as_str()).map_or(&[], Vec::as_slice));
+        future.schedule(options.horizon, rows, Some(tails))
+    };
+    series.timeline.names.iter().zip(&series.tails).map(of_sequence).collect()
 }
 
 impl Describe for Outlook<'_> {
@@ -91,7 +145,12 @@ impl Describe for Outlook<'_> {
         );
         let intervals = self.model.variables.iter().any(Variable::is_number).then(|| {
             let level = readable(100.0 * self.level);
-            format!("Each mean has a {level}% interval, which takes the parameters as known.")
+            let basis = if self.includes_errors {
+                "allows for the errors of the parameters"
+            } else {
+                "takes the parameters as known"
+            };
+            format!("Each mean has a {level}% interval, which {basis}.")
         });
         let horizon = self.sequences[0].len();
         Ok(Report::new(format!("Forecast for {}", count(horizon, "step")))
@@ -106,6 +165,7 @@ impl Describe for Outlook<'_> {
 #[derive(Serialize)]
 struct Json<'a> {
     level: f64,
+    includes_errors: bool,
     sequences: Each<'a, SequenceJson<'a>>,
 }
 
@@ -172,7 +232,11 @@ impl Outlook<'_> {
                 Box::new(move |index| step(sequence, index)),
             ),
         };
-        Json { level: self.level, sequences: Each(self.sequences.len(), Box::new(sequence)) }
+        Json {
+            level: self.level,
+            includes_errors: self.includes_errors,
+            sequences: Each(self.sequences.len(), Box::new(sequence)),
+        }
     }
 
     fn listing(&self, horizon: usize) -> Listing<'_> {

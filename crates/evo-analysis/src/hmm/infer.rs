@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use evo_fit::{Distributions, Observations, Product};
+use evo_fit::Distributions;
 use evo_hmm::{Hmm, Lineage};
 use evo_report::{Each, Listing, Report, Row};
 use evo_table::{Column, Table};
@@ -16,7 +16,7 @@ use crate::figures::{Draw, Pictures};
 use crate::model_file::ModelFile;
 use crate::options::{ByKind, InferOptions, Layout, Probabilities};
 use crate::outcome::{Describe, Outcome};
-use crate::rows::annotate;
+use crate::rows::{Residuals, ResidualsJson, annotate};
 use crate::score::Score;
 use crate::timeline::Timeline;
 
@@ -28,6 +28,8 @@ pub struct States<'a> {
     pub paths: Vec<Vec<usize>>,
     /// The probabilities that were asked for, at each step.
     pub probabilities: Distributions,
+    /// Each step's residuals, if they were asked for.
+    pub residuals: Option<Residuals>,
     asked_for: &'static str,
     model: &'a HmmModel,
     series: Series<'a>,
@@ -49,7 +51,7 @@ impl HmmModel {
             let logs = self.apply(&series, Hmm::sequence_log_likelihoods)?;
             let subject = (series.timeline.describe(), series.data.sample_size());
             let draws: [Draw<Self, Series<'a>>; 2] =
-                [figures::regimes as _, figures::residuals as _];
+                [figures::regimes as _, Self::residuals_figure as _];
             let pictures = Pictures::new(self, series.clone(), &draws);
             Ok(Score::new(series.timeline.names.clone(), &logs, Some(subject), pictures))
         })
@@ -62,7 +64,7 @@ impl HmmModel {
         options: &InferOptions,
         monitor: &Monitor,
     ) -> Result<Outcome<States<'a>>> {
-        options.allow(&[LAYOUT, &["probabilities", "paths"]].concat(), Self::KIND)?;
+        options.allow(&[LAYOUT, &["probabilities", "paths", "residuals"]].concat(), Self::KIND)?;
         Outcome::of(table, monitor, |_| {
             let series = self.read(table, &arrangement(&options.layout))?;
             // The most probable path takes long and has no limit of its own, so the others are met first.
@@ -86,7 +88,24 @@ impl HmmModel {
                 Probabilities::Smoothed => ("smoothed", self.apply(&series, Hmm::smoothed)?),
             };
             let labels = series.timeline.label_column();
-            Ok(States { lineage, paths, probabilities, asked_for, model: self, series, labels })
+            let residuals = options.residuals.then(|| {
+                let log_likelihoods = self.apply(&series, Hmm::row_log_likelihoods)?;
+                Ok::<_, Error>(Residuals {
+                    scores: self.residuals(&series, usize::MAX, options.seed)?,
+                    log_likelihoods,
+                })
+            });
+            let residuals = residuals.transpose()?;
+            Ok(States {
+                lineage,
+                paths,
+                probabilities,
+                residuals,
+                asked_for,
+                model: self,
+                series,
+                labels,
+            })
         })
     }
 }
@@ -100,24 +119,26 @@ impl Describe for States<'_> {
                 readable(self.lineage.log_probability)
             ))
             .figure(|| figures::regimes(self.model, &self.series))
-            .figure(|| figures::residuals(self.model, &self.series))
+            .figure(|| self.model.residuals_figure(&self.series))
             .json_with(|| self.json());
         Ok(self.rows(report).table(self.stretches()))
     }
 }
 
-/// Every array has an entry for each row of the input, in its order.
+/// Every array has an entry for each row of the input, in its order. One that only serves as a lag has `null`.
 #[derive(Serialize)]
 struct Json<'a> {
     predicted: ByRow<'a>,
     filtered: ByRow<'a>,
     smoothed: ByRow<'a>,
-    path: Each<'a, usize>,
+    path: Each<'a, Option<usize>>,
     path_log_probability: f64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    sampled_paths: Vec<Each<'a, usize>>,
+    sampled_paths: Vec<Each<'a, Option<usize>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    steps: Option<Each<'a, usize>>,
+    steps: Option<Each<'a, Option<usize>>>,
+    #[serde(flatten)]
+    residuals: Option<ResidualsJson<'a>>,
 }
 
 struct ByRow<'a>(&'a Timeline<'a>, Cow<'a, Distributions>);
@@ -128,20 +149,23 @@ impl Serialize for ByRow<'_> {
     }
 }
 
-fn by_row<'a, T>(timeline: &'a Timeline, at_step: impl Fn(usize) -> T + Sync + 'a) -> Each<'a, T> {
-    Each(timeline.table.rows(), Box::new(move |row| at_step(timeline.step_of(row))))
+fn by_row<'a, T>(
+    timeline: &'a Timeline,
+    at_step: impl Fn(usize) -> T + Sync + 'a,
+) -> Each<'a, Option<T>> {
+    Each(timeline.table.rows(), Box::new(move |row| timeline.step_of(row).map(&at_step)))
 }
 
 impl States<'_> {
     fn json<'a>(&'a self) -> Result<Json<'a>> {
         let timeline = &self.series.timeline;
-        let view = |name: &str, compute: fn(&Hmm<Product>, &Observations) -> evo_fit::Result<Distributions>| {
-    let view = match name == self.asked_for {
-        true => Cow::Borrowed(&self.probabilities),
-        false => Cow::Owned(self.model.apply(&self.series, compute)?),
-    };
-    Ok::<_, Error>(ByRow(timeline, view))
-};
+        let view = |name: &str, compute: fn(&_, &_) -> _| {
+            let view = match name == self.asked_for {
+                true => Cow::Borrowed(&self.probabilities),
+                false => Cow::Owned(self.model.apply(&self.series, compute)?),
+            };
+            Ok::<_, Error>(ByRow(timeline, view))
+        };
         let path = |states: &'a Vec<usize>| by_row(timeline, |step| states[step]);
         Ok(Json {
             predicted: view("predicted", Hmm::predicted)?,
@@ -151,6 +175,10 @@ impl States<'_> {
             path_log_probability: self.lineage.log_probability,
             sampled_paths: self.paths.iter().map(path).collect(),
             steps: (!timeline.is_file_order()).then(|| by_row(timeline, |step| step)),
+            residuals: self
+                .residuals
+                .as_ref()
+                .map(|all| all.json(timeline.table.rows(), |row| timeline.step_of(row))),
         })
     }
 
@@ -160,18 +188,24 @@ impl States<'_> {
         let added = [NOUN.into()]
             .into_iter()
             .chain((0..probabilities.types()).map(|index| format!("{name}_{index}")))
-            .chain((0..self.paths.len()).map(|index| format!("path_{index}")));
+            .chain((0..self.paths.len()).map(|index| format!("path_{index}")))
+            .chain(Residuals::header(&self.model.variables).filter(|_| self.residuals.is_some()));
+        let added: Vec<String> = added.collect();
+        let width = added.len();
         let fitted = self.model.variables.names().filter_map(|name| timeline.table.find(&[name]));
         let fill = move |row: usize, cells: &mut Row| {
-            let step = timeline.step_of(row);
+            let Some(step) = timeline.step_of(row) else {
+                return (0..width).for_each(|_| _ = cells.text(""));
+            };
             cells.integer(self.lineage.states[step]);
             for &probability in &probabilities[step] {
                 cells.fixed(probability, 3);
             }
-            self.paths.iter().fold(cells, |cells, path| cells.integer(path[step]));
+            let cells = self.paths.iter().fold(cells, |cells, path| cells.integer(path[step]));
+            self.residuals.iter().for_each(|all| all.write(Some(step), cells));
         };
         let shown = timeline.keys.sequence.into_iter().chain(self.labels).chain(fitted).collect();
-        annotate(report, timeline.table, shown, added.collect(), fill)
+        annotate(report, timeline.table, shown, added, fill)
     }
 
     /// The runs of one state along the most probable path.

@@ -11,6 +11,7 @@ use crate::figures::Pictures;
 use crate::model_file::ModelFile;
 use crate::options::{ByKind, SampleOptions};
 use crate::outcome::Outcome;
+use crate::predictors::Future;
 use crate::rows::{Drawn, Label};
 use crate::timeline::Step;
 
@@ -21,7 +22,7 @@ const LAST_DATE: &str = "9999-01-01";
 impl HmmModel {
     /// Draws sequences, with the columns of sequences and times that the model was fitted with.
     pub fn sample(&self, options: &SampleOptions, monitor: &Monitor) -> Result<Outcome<Drawn<'_>>> {
-        options.allow(&["hidden", "sequences"], Self::KIND)?;
+        options.allow(&["hidden", "sequences", "predictors"], Self::KIND)?;
         Outcome::of(None, monitor, |monitor| draw(self, options, monitor))
     }
 }
@@ -32,7 +33,25 @@ fn draw<'a>(model: &'a HmmModel, options: &SampleOptions, monitor: &Monitor) -> 
     ensure!(sequences <= rows, Usage, "{} is more than {}", option("sequences"), option("rows"));
     let first_row = move |sequence: usize| (sequence * rows).div_ceil(sequences);
     let lengths: Vec<usize> = (0..sequences).map(|i| first_row(i + 1) - first_row(i)).collect();
-    let sample = Arc::new(model.hmm.sample_sequences(&lengths, options.seed).at(option("rows"))?);
+    let future = Future::new(&model.variables, options.predictors.as_deref(), lengths[0])?;
+    let sample = if model.variables.terms.is_empty() {
+        model.hmm.sample_sequences(&lengths, options.seed)
+    } else {
+        let given = options.predictors.as_ref().map_or(0, |table| table.rows());
+        let schedule = |index: usize| {
+            future.schedule(
+                lengths[index],
+                &Vec::from_iter(first_row(index)..first_row(index + 1).min(given)),
+                None,
+            )
+        };
+        let schedules: Vec<_> = (0..sequences).map(schedule).collect::<Result<_>>()?;
+        model.hmm.sample_scheduled(
+            &Vec::from_iter(lengths.iter().copied().zip(&schedules)),
+            options.seed,
+        )
+    };
+    let sample = Arc::new(sample.at(option("rows"))?);
 
     // A row's sequence, and its step in it.
     let place = move |row: usize| (row * sequences / rows, row - first_row(row * sequences / rows));
@@ -55,6 +74,9 @@ fn draw<'a>(model: &'a HmmModel, options: &SampleOptions, monitor: &Monitor) -> 
             }
         }
     }
+    let given = future.columns(rows)?;
+    labels.retain(|label| given.iter().all(|(name, _)| *name != label.name));
+    labels.extend(Label::copies(given));
     let pictures = Pictures::new(model, sample.clone(), &[figures::drawn]);
     let hidden = options.hidden.then(|| NOUN.into());
     Ok(Drawn { sample, variables: &model.variables, labels, hidden, pictures })

@@ -5,13 +5,17 @@ use evo_fit::{Observations, Product, SizeChoice};
 use evo_report::Report;
 use evo_table::{Column, Table};
 use evo_text::{Monitor, Result, count, percent, readable};
-use serde_json::json;
 
-use super::{MixtureModel, NOUN, weight_column, weighted};
-use crate::emissions::{Parameter, Variables, parameter_table};
-use crate::fitting::{ColumnOptions, FitSummary, SearchOptions, Sizes, describe_columns};
+use super::classes::Classes;
+use super::{MixtureModel, NOUN, rows_of, weight_column, weighted};
+use crate::emissions::{Role, Variables, parameter_table};
+use crate::figures::effects::Effects;
+use crate::fitting::{
+    ColumnOptions, Errors, FitSummary, Parametric, SearchOptions, Sizes, describe_columns,
+};
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
+use crate::predictors::{self, PredictorOptions};
 
 /// How to fit a mixture.
 #[derive(Clone, Default)]
@@ -22,6 +26,8 @@ pub struct MixtureOptions {
     pub weights: Option<String>,
     /// Which columns to fit.
     pub columns: ColumnOptions,
+    /// What they and the weights depend on.
+    pub predictors: PredictorOptions,
     /// How to search.
     pub search: SearchOptions,
     /// Make one run from this model, which also gives the size and the columns.
@@ -34,6 +40,8 @@ pub struct MixtureFit {
     pub model: MixtureModel,
     data: Observations,
     summary: FitSummary,
+    errors: Errors<Mixture<Product>>,
+    classes: Option<Classes>,
     observations: f64,
 }
 
@@ -57,9 +65,14 @@ pub fn fit_mixture(
             FitSummary::new(NOUN, &selection, &icl.collect::<Result<Vec<_>, _>>()?, monitor);
         let (best, row_weights) =
             (selection.into_best(), weights.map(|column| column.name().into()));
-        let model =
-            MixtureModel { mixture: best.model, variables, row_weights, fit: Some(json!(summary)) };
-        Ok(MixtureFit { model, data, summary, observations: best.observations })
+        let mut model =
+            MixtureModel { mixture: best.model.clone(), variables, row_weights, fit: None };
+        let errors = Errors::new(&model, &best, &data, &options.search, monitor);
+        let classes = Classes::new(&model, &data, best.parameters, monitor)?;
+        let mut record = errors.record(&summary);
+        classes.iter().for_each(|classes| record["classes"] = classes.record());
+        model.fit = Some(record);
+        Ok(MixtureFit { model, data, summary, errors, classes, observations: best.observations })
     })
 }
 
@@ -69,12 +82,18 @@ fn search(
     options: &MixtureOptions,
     monitor: &Monitor,
 ) -> Result<Fitted> {
-    let mut subject = options.columns.choose(table, weights.as_slice(), monitor)?;
-    subject.data = weighted(subject.data, weights)?;
+    let reserved = options.predictors.reserve(table, weights.as_slice())?;
+    let mut subject = options.columns.choose(table, &reserved, monitor)?;
+    let data = weighted(subject.data, weights)?;
+    options.predictors.choose(&mut subject.variables, &data, &rows_of(table), monitor)?;
+    subject.data = rows_of(table).attach(&subject.variables, data)?.data;
+    let drivers = subject.variables.predictors(Role::State);
     let sizes = options.components.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
-        .search(monitor, |data, family| Mixture::select(data, family, Sizes::range(sizes), &search))
+        .search(monitor, |data, family| {
+            Mixture::select_with(data, family, &drivers, Sizes::range(sizes), &search)
+        })
         .map_err(|error| subject.variables.explain(error, table))?;
     Ok((subject.variables, subject.data, selection))
 }
@@ -89,28 +108,43 @@ fn climb(
     let MixtureModel { mixture, variables, .. } = start;
     options.columns.check_against(&start.emissions(), table)?;
     let climb = options.search.for_climb(NOUN, options.components.as_ref(), mixture, monitor)?;
-    let data = weighted(variables.read(table)?, weights)?;
+    options.predictors.check_against(variables, table)?;
+    let data = weighted(start.read(table)?.0, weights)?;
     let fit = mixture.climb(&data, &climb).map_err(|error| variables.explain(error, table))?;
     Ok((variables.clone(), data, SizeChoice::new(vec![fit])?))
 }
 
 impl Describe for MixtureFit {
     fn report(&self) -> Result<Report<'_>> {
-        let Self { model, data, summary, observations } = self;
-        let (weights, emissions) = (model.mixture.weights(), model.emissions());
+        let Self { model, data, summary, errors, classes, observations } = self;
+        let (weights, emissions) = (model.mean_weights(data)?, model.emissions());
         let weighted = model
             .row_weights
             .as_ref()
             .map(|name| format!(", which count as {} by `{name}`", readable(*observations)));
-        let shares = Parameter::share("weight", weights.to_vec());
+        let lines = model.lines_with(&model.mixture)?.into_iter().map(|(_, line)| line);
         let report = Report::new(format!("Mixture of {}", count(weights.len(), NOUN)))
             .say(format!("{}{}.", count(data.rows(), "row"), weighted.unwrap_or_default()))
             .say(describe_columns(&model.variables))
+            .say_all(predictors::describe(&model.variables, "the weights"))
             .say_all(emissions.findings("Component", |index| {
                 format!("holds {} of the data", percent(weights[index]))
             }))
-            .table(parameter_table(NOUN, [shares].into_iter().chain(emissions.parameters()?)))
+            .table(parameter_table(NOUN, lines))
             .figure(|| model.components_figure(data));
-        Ok(summary.describe(report).figure(|| model.residuals_figure(data)).json(model.stored()))
+        let effects = Effects {
+            variables: &model.variables,
+            model: &model.mixture,
+            uncertainty: errors.uncertainty.as_ref(),
+            data,
+            hidden_name: "weight",
+            hidden: |mixture, row| mixture.weights_at(row).map(Vec::from),
+        };
+        let report =
+            summary.describe(effects.add_to(errors.describe(report), NOUN)).json(model.stored());
+        Ok(match classes {
+            Some(classes) => classes.describe(report),
+            None => report.figure(|| model.residuals_figure(data)),
+        })
     }
 }

@@ -6,6 +6,8 @@ mod clock;
 mod placing;
 mod step;
 
+use std::ops::Range;
+
 use evo_fit::Observations;
 use evo_table::Table;
 use evo_text::{Error, Result, count, ensure, option};
@@ -30,6 +32,8 @@ pub struct Timeline<'a> {
     lengths: Vec<usize>,
     /// The row of each step and the step of each row, unless they are the same.
     places: Option<(Vec<u32>, Vec<u32>)>,
+    /// How many rows only serve as the lags of later ones, and so are no steps.
+    conditioned: usize,
 }
 
 impl Timeline<'_> {
@@ -41,8 +45,35 @@ impl Timeline<'_> {
         self.places.is_none()
     }
 
-    pub(crate) fn step_of(&self, row: usize) -> usize {
-        self.places.as_ref().map_or(row, |(_, steps)| steps[row] as usize)
+    /// A row that is conditioned on has no step.
+    pub(crate) fn step_of(&self, row: usize) -> Option<usize> {
+        let Some((_, steps)) = &self.places else { return Some(row) };
+        (steps[row] != MISSED).then_some(steps[row] as usize)
+    }
+
+    /// Drops each sequence's first steps, and sequences that have no others. It returns the steps that each keeps.
+    pub(crate) fn condition_on(&mut self, first: usize) -> Vec<Range<usize>> {
+        let keep = |steps: Range<usize>| {
+            let start = steps.clone().skip(first).find(|&step| self.row_of(step).is_some());
+            start.unwrap_or(steps.end)..steps.end
+        };
+        let kept: Vec<_> = self.sequences().map(keep).collect();
+        let rows: Vec<u32> = kept
+            .iter()
+            .cloned()
+            .flatten()
+            .map(|step| self.row_of(step).map_or(MISSED, |row| row as u32))
+            .collect();
+        let mut steps = vec![MISSED; self.table.rows()];
+        rows.iter()
+            .zip(0..)
+            .filter(|&(&row, _)| row != MISSED)
+            .for_each(|(&row, step)| steps[row as usize] = step);
+        let left = self.names.drain(..).zip(&kept).filter(|(_, steps)| !steps.is_empty());
+        (self.names, self.lengths) = left.map(|(name, steps)| (name, steps.len())).unzip();
+        self.conditioned = steps.iter().filter(|&&step| step == MISSED).count();
+        self.places = Some((rows, steps));
+        kept
     }
 
     /// A missed step has no row.
@@ -56,7 +87,7 @@ impl Timeline<'_> {
     }
 
     /// The steps of each sequence. The first and the last of them have rows.
-    pub(crate) fn sequences(&self) -> impl Iterator<Item = std::ops::Range<usize>> + Clone {
+    pub(crate) fn sequences(&self) -> impl Iterator<Item = Range<usize>> + Clone {
         self.lengths.iter().scan(0, |end, length| {
             *end += length;
             Some(*end - length..*end)
@@ -109,7 +140,10 @@ impl Timeline<'_> {
             parts
                 .push(format!("in which `{name}` runs backwards ({} sorts by it)", option("time")));
         }
-        if let missed @ 1.. = self.steps() - self.table.rows() {
+        if self.conditioned > 0 {
+            parts.push(format!("with {} conditioned on", count(self.conditioned, "row")));
+        }
+        if let missed @ 1.. = self.steps() + self.conditioned - self.table.rows() {
             parts.push(format!("with {}", count(missed, "missed step")));
         }
         parts.join(", ") + "."

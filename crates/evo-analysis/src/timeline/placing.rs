@@ -40,7 +40,7 @@ impl<'a> Timeline<'a> {
         let mut lengths = vec![0; names.len()];
         (0..table.rows()).for_each(|row| lengths[sorted.sequence(row)] += 1);
         missed.iter().for_each(|&(row, steps)| lengths[sorted.sequence(row)] += steps);
-        Ok(Self { table, keys, names, lengths, places: sorted.places(&missed) })
+        Ok(Self { table, keys, names, lengths, places: sorted.places(&missed), conditioned: 0 })
     }
 }
 

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use evo_analysis::{
-    Arrangement, ColumnOptions, Covariance, Dispersion, FamilyName, HierarchyOptions, HmmOptions,
-    Initial, Layout, MAX_RESTARTS, MixtureOptions, SearchOptions, SelectionOptions, Sizes, Step,
+    Arrangement, ColumnOptions, Covariance, Dispersion, FamilyName, FamilySpec, HierarchyOptions,
+    HmmOptions, Initial, Layout, MAX_RESTARTS, MixtureOptions, PredictorOptions, SearchOptions,
+    SelectionOptions, Sizes, StandardErrors, Step,
 };
 
 use super::choice::{choice, plain};
@@ -13,6 +14,7 @@ use super::numbers::{non_negative, whole, whole_in};
 use super::table::Data;
 
 const COLUMNS: &str = "Choosing columns";
+const PREDICTORS: &str = "Predictors";
 const FITTING: &str = "Fitting";
 
 const SHAPES: &[(Covariance, &str)] = &[
@@ -27,8 +29,19 @@ const FIRST_STATES: [(Initial, &[&str], &str); 2] = [
     (Initial::Stationary, &["stationary"], "The long-run distribution of the transitions"),
 ];
 
-fn families() -> impl Iterator<Item = (FamilyName, &'static [&'static str], &'static str)> {
-    FamilyName::ALL.iter().map(|&family| (family, family.entry().names, family.entry().about))
+const WHEN: &[(StandardErrors, &str)] = &[
+    (StandardErrors::Auto, "auto"),
+    (StandardErrors::Always, "always"),
+    (StandardErrors::Never, "never"),
+];
+
+fn family_help() -> String {
+    let lines =
+        FamilyName::ALL.iter().map(|family| format!("\n- {family}: {}", family.entry().about));
+    format!(
+        "The family of columns without one [default: gaussian for numbers, categorical for text]\n{}\n\nAdd +zero or +mass(VALUE) for a mass at one value",
+        String::from_iter(lines)
+    )
 }
 
 // The flags of a fit of hidden types, after those of its kind.
@@ -58,8 +71,8 @@ flags! {
         #[arg(long, value_name = "COLS", help_heading = COLUMNS)]
         exclude: Vec<String>,
         /// The family of columns without one [default: gaussian for numbers, categorical for text]
-        #[arg(long, value_name = "NAME", value_parser = choice(families()), ignore_case = true, help_heading = COLUMNS)]
-        family: Option<FamilyName>,
+        #[arg(long, value_name = "NAME", long_help = family_help(), help_heading = COLUMNS)]
+        family: Option<FamilySpec>,
         /// The freedom of the covariances of Gaussian and Student t columns [default: full]
         #[arg(long, value_name = "SHAPE", value_parser = plain(SHAPES), help_heading = COLUMNS)]
         covariance: Option<Covariance>,
@@ -87,6 +100,9 @@ flags! {
         /// Take plain EM steps, without extrapolation
         #[arg(long, help_heading = FITTING)]
         no_accelerate: bool,
+        /// When to compute standard errors; auto does unless they could take longer than the fit
+        #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = plain(WHEN), help_heading = FITTING)]
+        standard_errors: StandardErrors,
     }
 }
 
@@ -105,8 +121,39 @@ flags! {
         #[command(flatten)]
         arrangement: Steps,
         /// The distribution of each sequence's first state [default: free, or as in the model of --init]
-        #[arg(long, value_name = "HOW",  value_parser = choice(FIRST_STATES))]
+        #[arg(long, value_name = "HOW", value_parser = choice(FIRST_STATES))]
         initial: Option<Initial>,
+        #[command(flatten)]
+        predictors: SeriesPredictors,
+    }
+}
+
+flags! {
+    Predictors => PredictorOptions {
+        /// The fitted columns' means depend on these; text becomes contrasts, and in an HMM lag(COL) is the row before
+        #[arg(long, value_name = "COLS", help_heading = PREDICTORS)]
+        predictors: Vec<String>,
+        /// The predictors that have one coefficient for all types; `lags` names those of --lags
+        #[arg(long, value_name = "COLS", help_heading = PREDICTORS)]
+        shared: Vec<String>,
+        /// The transitions into a row, or a mixture's weights, depend on these
+        #[arg(long, value_name = "COLS", help_heading = PREDICTORS)]
+        state_predictors: Vec<String>,
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SeriesPredictors {
+    #[command(flatten)]
+    others: Predictors,
+    /// The P rows before are predictors: an autoregression in each state
+    #[arg(long, value_name = "P", value_parser = whole::<usize>, help_heading = PREDICTORS)]
+    lags: Option<usize>,
+}
+
+impl From<SeriesPredictors> for PredictorOptions {
+    fn from(SeriesPredictors { others, lags }: SeriesPredictors) -> Self {
+        Self { lags, ..others.into() }
     }
 }
 
@@ -140,6 +187,8 @@ flags! {
         /// The column that says how many times each row counts
         #[arg(long, value_name = "COL")]
         weights: Option<String>,
+        #[command(flatten)]
+        predictors: Predictors,
     }
 }
 

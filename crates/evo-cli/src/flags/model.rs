@@ -22,6 +22,17 @@ pub struct OnModel<Verb: clap::Args> {
     pub verb: Verb,
 }
 
+// The flags of a verb that may need the predictors of rows to come.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Ahead<Verb: clap::Args> {
+    #[command(flatten)]
+    pub verb: Verb,
+    /// A table of the model's predictors, with a row for each step to come (hmm, mixture)
+    #[arg(long, value_name = "TABLE")]
+    pub predictors: Option<PathBuf>,
+}
+
 /// Give the log likelihood (log evidence) of a table under a model
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -46,6 +57,9 @@ flags! {
         /// Add N whole paths, drawn from the posterior (hmm)
         #[arg(long, value_name = "N", value_parser = positive::<usize>)]
         paths: Option<usize>,
+        /// Add each value's pseudo-residual, and each row's log likelihood (hmm, mixture)
+        #[arg(long)]
+        residuals: bool,
     }
 }
 

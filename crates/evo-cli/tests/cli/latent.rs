@@ -5,6 +5,7 @@ mod hmm;
 mod mixture;
 mod model_files;
 mod people;
+mod predictors;
 mod time;
 
 use serde_json::{Value, json};

@@ -33,6 +33,14 @@ pub fn ln<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     x.simd_gt(0.0).select(x.simd_le(f64::MAX).select(value, x), at_or_below_zero)
 }
 
+/// ln(1 + x) for x above −1, which keeps its digits where x is small.
+#[inline(always)]
+pub fn ln_1p<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let sum = x + 1.0;
+    // What the sum lost to rounding.
+    ln(sum) + x.simd_lt(1.0).select((x - (sum - 1.0)) / sum, splat(x.simd, 0.0))
+}
+
 /// A positive normal x as a mantissa from √½ to √2 and a whole power of two.
 #[inline(always)]
 pub fn binary_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {

@@ -9,7 +9,7 @@ mod ln;
 pub use exp::{exp, exp_m1, exp_of_non_positive, exp_parts, power_of_two};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use fearless_simd_macros::simd;
-pub use ln::{binary_parts, ln};
+pub use ln::{binary_parts, ln, ln_1p};
 
 /// How many numbers a kernel handles at once. It is the same on every processor, so layouts are too.
 pub const LANES: usize = 8;
@@ -102,6 +102,28 @@ pub fn exp_in_place(values: &mut [f64]) {
 #[allow(clippy::redundant_closure, reason = "only a closure can be marked for inlining")]
 pub fn ln_in_place(values: &mut [f64]) {
     dispatch!(Level::new(), simd => map_in_place(simd, values, #[inline(always)] |x| ln(x)));
+}
+
+/// Replaces each value x by ln(1 + x).
+#[allow(clippy::redundant_closure, reason = "only a closure can be marked for inlining")]
+pub fn ln_1p_in_place(values: &mut [f64]) {
+    dispatch!(Level::new(), simd => map_in_place(simd, values, #[inline(always)] |x| ln_1p(x)));
+}
+
+/// The sine and cosine of an angle of a few turns at the most, each to about 1e-15.
+#[inline(always)]
+pub fn sin_cos<S: Simd>(angle: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    use std::f64::consts::TAU;
+    // Taylor's series of a quarter of the angle, which is then doubled twice.
+    let quarter = (angle - angle.mul_add(TAU.recip(), 0.5).floor() * TAU) * 0.25;
+    let mut sine = splat(angle.simd, 1.0);
+    for order in [16.0, 14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0f64] {
+        sine = (quarter * quarter * sine).mul_add(-(order * (order + 1.0)).recip(), 1.0);
+    }
+    sine *= quarter;
+    let square = sine * sine;
+    let (half_sine, half_cosine) = (sine * (-square + 1.0).sqrt() * 2.0, square.mul_add(-2.0, 1.0));
+    (half_sine * half_cosine * 2.0, (half_sine * half_sine).mul_add(-2.0, 1.0))
 }
 
 /// Σ a × b, over the shorter of the two.

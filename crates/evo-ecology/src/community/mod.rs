@@ -7,7 +7,7 @@ mod traits;
 
 pub use abundances::{Equilibrium, EquilibriumOptions, MAX_FLOW_DURATION};
 pub use dynamics::{AbundanceChange, Dynamics, Generation, TraitChange};
-use evo_core::{Error, LogSimplex, Observations, Result, Simplex};
+use evo_core::{Error, LogSimplex, Observations, Reason, Result, Simplex};
 use evo_fit::{Distributions, Family, MAX_TYPES};
 
 use crate::{Expectation, Mixture};
@@ -83,6 +83,10 @@ impl<'a, F: Family + Clone> Community<'a, F> {
     /// Puts at most [`MAX_TYPES`] species on resources. A resource that none of them can use is an error.
     pub fn new(species: Mixture<F>, resources: &'a Observations) -> Result<Self> {
         Error::check_size("species", species.weights().len(), MAX_TYPES)?;
+        if species.coefficients().is_some() {
+            return Err(Reason::Unsupported
+                .error("the abundances of a community cannot depend on predictors"));
+        }
         let state = State::new(species.weights().to_log(), species.family().clone(), resources)?;
         Ok(Self { resources, history: vec![state.log_utilization()], state })
     }

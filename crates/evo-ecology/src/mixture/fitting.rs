@@ -2,14 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use evo_core::random::Random;
 use evo_core::{Observations, Result};
 use evo_fit::{
-    Family, Fit, FitOptions, Model, Parameters, Search, SizeChoice, Start, Subsample, Update,
-    Visitor,
+    Coefficients, Family, Fit, FitOptions, Model, Parameters, Predictor, Reference, Search,
+    SizeChoice, Start, Subsample, Update, Visitor,
 };
 
 use super::Mixture;
+
+const COEFFICIENTS: &str = "weight_coefficients";
 
 impl<F: Family + Clone> Mixture<F> {
     /// The best fit with this many components, sorted by their mean in the first column.
@@ -21,7 +22,7 @@ impl<F: Family + Clone> Mixture<F> {
         components: usize,
         options: &FitOptions,
     ) -> Result<Fit<Self>> {
-        Search::new(data, family, options)?.run(components, Self::from_start)
+        Search::new(data, family, options)?.run(components, |start, _| Self::from_start(start, &[]))
     }
 
     /// The best fit of each size in a range, compared by BIC. Without a range, sizes grow for as long as that pays.
@@ -31,7 +32,19 @@ impl<F: Family + Clone> Mixture<F> {
         components: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Search::new(data, family, options)?.select(components.into(), Self::from_start)
+        Self::select_with(data, family, &[], components, options)
+    }
+
+    /// [`Self::select`], with weights that depend on these predictors.
+    pub fn select_with(
+        data: &Observations,
+        family: &F,
+        predictors: &[Predictor],
+        components: impl Into<Option<RangeInclusive<usize>>>,
+        options: &FitOptions,
+    ) -> Result<SizeChoice<Self>> {
+        Search::new(data, family, options)?
+            .select(components.into(), |start, _| Self::from_start(start, predictors))
     }
 
     /// One run of EM from this mixture, whose components keep their order.
@@ -44,14 +57,22 @@ impl<F: Family + Clone> Mixture<F> {
         Ok(fit.bic() + 2.0 * fit.model.overlap(data)?)
     }
 
-    fn from_start(start: Start<F>, _rng: &mut Random) -> Result<Self> {
-        Self::new(start.abundances, start.family)
+    fn from_start(start: Start<F>, predictors: &[Predictor]) -> Result<Self> {
+        let mixture = Self::new(start.abundances, start.family)?;
+        if predictors.is_empty() {
+            return Ok(mixture);
+        }
+        let zeros = Coefficients::zeros(predictors, Reference::First, 1, mixture.weights.len())?;
+        mixture.with_coefficients(zeros)
     }
 }
 
 impl<F: Family> Parameters for Mixture<F> {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         visitor.simplex("weights", &mut self.weights)?;
+        if let Some(coefficients) = &mut self.coefficients {
+            coefficients.visit(COEFFICIENTS, visitor, |_, _| 1.0)?;
+        }
         self.family.visit(visitor)
     }
 }
@@ -67,13 +88,24 @@ impl<F: Family + Clone> Model for Mixture<F> {
 
     fn step(&mut self, data: &Observations, update: &mut Update) -> Result<f64> {
         let expectation = self.expect(data)?;
-        update.simplex("weights", &mut self.weights, expectation.statistics.sizes())?;
+        match &mut self.coefficients {
+            None => update.simplex("weights", &mut self.weights, expectation.statistics.sizes())?,
+            Some(coefficients) => update.logit(
+                ["weights", COEFFICIENTS],
+                std::slice::from_mut(&mut self.weights),
+                coefficients,
+                expectation.logit,
+            )?,
+        }
         update.family(&mut self.family, expectation.statistics)?;
         Ok(expectation.log_likelihood)
     }
 
     fn reorder(&mut self, order: &[usize]) -> Result<()> {
         self.weights = self.weights.reordered(order)?;
+        if let Some(coefficients) = &mut self.coefficients {
+            *coefficients = coefficients.select(&[0], Some(order))?;
+        }
         self.family.select(order);
         Ok(())
     }

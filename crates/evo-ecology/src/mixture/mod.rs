@@ -5,7 +5,9 @@ mod pass;
 
 use evo_core::simd::{add, dot, ln_in_place};
 use evo_core::{Block, Error, Observations, Result, Simplex, Table};
-use evo_fit::{Distributions, Family, Sample, Statistics};
+use evo_fit::{
+    Coefficients, Distributions, Family, Predictor, Reference, Sample, Schedule, Statistics,
+};
 
 /// Components with weights. Each row of the data comes from one of them.
 ///
@@ -16,6 +18,8 @@ use evo_fit::{Distributions, Family, Sample, Statistics};
 pub struct Mixture<F> {
     weights: Simplex,
     family: F,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    coefficients: Option<Coefficients>,
 }
 
 /// What the E step finds: all that one pass over the resources tells a community.
@@ -25,6 +29,8 @@ pub struct Expectation {
     pub log_likelihood: f64,
     /// The sums over each component's shares of the rows.
     pub statistics: Statistics,
+    /// The sums of the weights' coefficients.
+    logit: Vec<f64>,
 }
 
 impl<F: Family> Mixture<F> {
@@ -32,7 +38,35 @@ impl<F: Family> Mixture<F> {
     pub fn new(weights: impl Into<Vec<f64>>, family: F) -> Result<Self> {
         let weights = Simplex::new(weights)?;
         Error::check_shape("the number of weights", family.types(), weights.len())?;
-        Ok(Self { weights, family })
+        Ok(Self { weights, family, coefficients: None })
+    }
+
+    /// Lets the weights depend on predictors by multinomial logit. Those given hold at the predictors' centres.
+    ///
+    /// `coefficients` is components × predictors.
+    #[doc(alias("concomitant variables", "mixture of experts", "latent class regression"))]
+    pub fn with_predictors(
+        self,
+        predictors: Vec<Predictor>,
+        coefficients: Vec<Vec<f64>>,
+    ) -> Result<Self> {
+        self.with_coefficients(Coefficients::new(predictors, Reference::First, vec![coefficients])?)
+    }
+
+    fn with_coefficients(self, coefficients: Coefficients) -> Result<Self> {
+        coefficients.check(Reference::First, 1, self.weights.len())?;
+        Ok(Self { coefficients: Some(coefficients), ..self })
+    }
+
+    /// How predictors move the log odds of each component against the first, if any do.
+    pub fn coefficients(&self) -> Option<&Coefficients> {
+        self.coefficients.as_ref()
+    }
+
+    /// The weights in a row with these predictors.
+    pub fn weights_at(&self, predictors: &[f64]) -> Result<Simplex> {
+        let Some(coefficients) = &self.coefficients else { return Ok(self.weights.clone()) };
+        coefficients.probabilities_at(0, &self.weights, predictors)
     }
 
     /// The weights of the components: the abundances of the species.
@@ -97,21 +131,46 @@ impl<F: Family> Mixture<F> {
 
     /// The E step.
     pub fn expect(&self, data: &Observations) -> Result<Expectation> {
-        let start = || Statistics::new(&self.family);
+        let len = self.coefficients.as_ref().map_or(0, Coefficients::sums_len);
+        let start = || (Statistics::new(&self.family), vec![0.0; len]);
         let (log_likelihood, pieces) = self.share_out(
             data,
             true,
             |_| start(),
-            |statistics, block, shares, _| statistics.add(&self.family, block, shares),
+            |(statistics, logit), block, shares, _| {
+                statistics.add(&self.family, block, shares);
+                if let Some(coefficients) = &self.coefficients {
+                    let design = coefficients.design(block);
+                    let weights = coefficients.probabilities(0, &self.weights, &design);
+                    coefficients.add_counts(0, &design, &weights, shares, logit);
+                }
+            },
         )?;
-        let mut statistics = start();
-        pieces.iter().for_each(|piece| statistics.merge(piece));
-        Ok(Expectation { log_likelihood, statistics })
+        let (mut statistics, mut logit) = start();
+        for piece in &pieces {
+            statistics.merge(&piece.0);
+            add(&mut logit, &piece.1);
+        }
+        Ok(Expectation { log_likelihood, statistics, logit })
     }
 
     /// Draws rows.
     pub fn sample(&self, rows: usize, seed: u64) -> Result<Sample> {
+        Schedule::default().check(self.predictors(), self.family.columns())?;
         Sample::draw(&self.family, rows, seed, |rng| self.weights.sample(rng))
+    }
+
+    /// Draws rows with these predictors.
+    pub fn sample_scheduled(&self, rows: usize, schedule: &Schedule, seed: u64) -> Result<Sample> {
+        schedule.check(self.predictors(), self.family.columns())?;
+        Sample::draw_scheduled(&self.family, &[(rows, schedule)], seed, |_, row, rng| {
+            Ok(self.weights_at(row)?.sample(rng))
+        })
+    }
+
+    /// The least number of predictors that the observations must have.
+    pub fn predictors(&self) -> usize {
+        self.coefficients.as_ref().map_or(0, Coefficients::needed).max(self.family.predictors())
     }
 }
 
@@ -122,5 +181,6 @@ fn sum_of_x_ln_x(values: &[f64]) -> f64 {
 }
 
 evo_core::deserialize_checked! {
-    Mixture<F: Family> { weights: Simplex, family: F } => Self::new(weights, family)
+    Mixture<F: Family> { weights: Simplex, family: F, #[serde(default)] coefficients: Option<Coefficients> }
+        => Self::new(weights, family).and_then(|plain| coefficients.into_iter().try_fold(plain, Self::with_coefficients))
 }

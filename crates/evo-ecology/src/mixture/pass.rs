@@ -24,14 +24,27 @@ impl<F: Family> Mixture<F> {
         mut start: impl FnMut(usize) -> T,
         visit: impl Fn(&mut T, &Block, &Table, &RowLikelihoods) + Sync,
     ) -> Result<(f64, Vec<T>)> {
+        data.check_predictors(self.predictors())?;
+        let offsets = match self.coefficients {
+            None => self.weights.to_log().to_vec(),
+            Some(_) => vec![0.0; self.weights.len()],
+        };
         let pieces = fold_blocks(
             &self.family,
-            &self.weights.to_log(),
+            &offsets,
             data,
             |rows| (0.0, RowLikelihoods::default(), start(rows)),
             |(total, likelihoods, state), rows, block, weights, table| {
                 let weights =
                     if weighted { weights } else { &[1.0; Block::MAX_ROWS][..block.rows()] };
+                if let Some(coefficients) = &self.coefficients {
+                    let logs = coefficients.log_probabilities(
+                        0,
+                        &self.weights,
+                        &coefficients.design(block),
+                    );
+                    add(table.values_mut(), logs.values());
+                }
                 likelihoods.reweight(table, weights, rows.len());
                 let plain =
                     (!weighted || data.weights().is_none()).then(|| likelihoods.log_product());

@@ -78,3 +78,14 @@ fn a_column_without_spread_of_its_own_is_named() {
         }
     }
 }
+
+#[test]
+fn a_gamma_column_that_hardly_varies_is_not_called_a_combination() {
+    let data = evo_ecology::Observations::from_series(Vec::from_iter(
+        (0..50).map(|row| 1e9 + f64::from(row % 7)),
+    ))
+    .unwrap();
+    let error = Mixture::fit(&data, &evo_ecology::Gamma::standard(), 1, &FitOptions::default())
+        .unwrap_err();
+    assert!(error.to_string().contains("varies too little"), "{error}");
+}

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use evo_core::{Error, Result};
+use evo_core::{Error, Likelihood, Result};
 
 use super::Model;
-use crate::Family;
+use crate::{Family, Support};
 
 /// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,11 +86,17 @@ impl<M> Fit<M> {
 
 impl<M: Model> Fit<M> {
     /// The same fit, with its types in the order of their mean in the first column.
+    ///
+    /// Angles have no order, so they count only if there is no other column, and then by their distance from 0.
     pub fn sorted(mut self) -> Result<Self> {
+        let family = self.model.family();
+        let column =
+            (0..family.columns()).find(|&column| family.support(column) != Support::Angles);
+        let key = |index| {
+            column.map_or_else(|| family.mean(index, 0).abs(), |column| family.mean(index, column))
+        };
         let mut order: Vec<usize> = (0..self.sizes.len()).collect();
-        order.sort_by(|&a, &b| {
-            self.model.family().mean(a, 0).total_cmp(&self.model.family().mean(b, 0))
-        });
+        order.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
         self.model.reorder(&order)?;
         let renumbered =
             |old: &[usize]| (0..order.len()).filter(|&new| old.contains(&order[new])).collect();

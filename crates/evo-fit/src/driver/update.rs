@@ -1,6 +1,7 @@
 use evo_core::{Error, Likelihood, Observations, Result, Simplex, StochasticMatrix};
 
-use crate::{Family, Frozen, Statistics};
+use crate::predictors::Moving;
+use crate::{Coefficients, Family, Frozen, Parameters, Product, Statistics};
 
 /// A type with less than this share of the data keeps its parameters, since its sums are mostly rounding.
 const NEGLIGIBLE_SHARE: f64 = 1e-12;
@@ -13,6 +14,8 @@ pub struct Update<'a> {
     pub(super) log_prior: f64,
     pub(super) sizes: Vec<f64>,
     pub(super) collapsed: Vec<usize>,
+    /// If it is there, nothing moves, and it gets the gradient in each coordinate with the parameter's name.
+    pub(super) scores: Option<Vec<(String, f64)>>,
 }
 
 /// A conjugate prior as imaginary rows, so that it suits every family and has the data's units.
@@ -50,12 +53,36 @@ impl<'a> Update<'a> {
     }
 
     pub(super) fn with_prior(frozen: &'a Frozen, prior: Option<&'a Prior>) -> Self {
-        Self { frozen, prior, log_prior: 0.0, sizes: Vec::new(), collapsed: Vec::new() }
+        Self {
+            frozen,
+            prior,
+            log_prior: 0.0,
+            sizes: Vec::new(),
+            collapsed: Vec::new(),
+            scores: None,
+        }
     }
 
     /// Whether a parameter keeps its value.
     pub fn is_frozen(&self, name: &str) -> bool {
         self.frozen.contains(name)
+    }
+
+    /// Whether the step is taken only for the gradient, which this update reads off the counts that it is given.
+    pub fn is_scoring(&self) -> bool {
+        self.scores.is_some()
+    }
+
+    /// Notes a gradient if that is the job, and returns whether it is.
+    fn note<I: IntoIterator<Item = f64>>(
+        &mut self,
+        name: &str,
+        gradient: impl FnOnce() -> I,
+    ) -> bool {
+        let extend = |scores: &mut Vec<_>| {
+            scores.extend(gradient().into_iter().map(|score| (name.into(), score)))
+        };
+        self.scores.as_mut().map(extend).is_some()
     }
 
     /// The types that would have collapsed, and so kept their width.
@@ -75,6 +102,16 @@ impl<'a> Update<'a> {
             self.log_prior += prior.log_density(family)?;
             statistics.merge(&Statistics::of(family, &prior.rows)?);
         }
+        if let Some(scores) = &mut self.scores {
+            let names = Product::new(vec![family.boxed()])?.coordinates(&Frozen::default())?.names;
+            scores.extend(
+                names
+                    .into_iter()
+                    .map(String::from)
+                    .zip(family.gradient(statistics.values()).unwrap_or_default()),
+            );
+            return Ok(());
+        }
         let collapses = family.maximize(statistics.values(), self.frozen)?;
         self.collapsed.extend(collapses.iter().map(|collapse| collapse.index));
         Ok(())
@@ -85,7 +122,9 @@ impl<'a> Update<'a> {
         Error::check_shape("the number of counts", simplex.len(), counts.len())?;
         if !self.is_frozen(name) {
             let counts = self.counts_with_prior(simplex, counts);
-            if counts.iter().sum::<f64>() >= f64::MIN_POSITIVE {
+            let total: f64 = counts.iter().sum();
+            let gradient = || counts.iter().zip(simplex.iter()).map(|(count, p)| count - total * p);
+            if !self.note(name, gradient) && total >= f64::MIN_POSITIVE {
                 *simplex = Simplex::from_weights(counts)?;
             }
         }
@@ -105,6 +144,43 @@ impl<'a> Update<'a> {
             .zip(counts.chunks(matrix.columns()))
             .try_for_each(|(row, counts)| self.simplex(name, row, counts))?;
         *matrix = StochasticMatrix::from_simplices(rows)?;
+        Ok(())
+    }
+
+    /// Moves probabilities that depend on predictors: those at the centres, and then their coefficients, by these names.
+    ///
+    /// `sums` are those of each row of probabilities in turn.
+    #[doc(hidden)]
+    pub fn logit(
+        &mut self,
+        names: [&str; 2],
+        rows: &mut [Simplex],
+        coefficients: &mut Coefficients,
+        mut sums: Vec<f64>,
+    ) -> Result<()> {
+        let len = coefficients.sums_len();
+        let has_prior = self.prior.is_some();
+        for (index, row) in rows.iter().enumerate().filter(|_| has_prior) {
+            let counts = self.counts_with_prior(row, &vec![0.0; row.len()]);
+            coefficients.add_counts_at_centres(
+                index,
+                row,
+                &counts,
+                &mut sums[index * len..][..len],
+            );
+        }
+        if self.note(names[0], || {
+            (0..rows.len()).flat_map(|index| coefficients.intercept_scores(index, &sums))
+        }) {
+            self.note(names[1], || coefficients.gradient(&sums, &[]));
+            return Ok(());
+        }
+        let [intercepts, slopes] = names.map(|name| !self.is_frozen(name));
+        let shifts =
+            coefficients.step(&sums, &[], Moving { intercepts, slopes, is_quadratic: false })?;
+        for (row, shifts) in rows.iter_mut().zip(shifts).filter(|_| intercepts) {
+            *row = Coefficients::shifted(row, &shifts)?;
+        }
         Ok(())
     }
 

@@ -2,9 +2,10 @@ use evo_core::random::Random;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Simplex, StochasticMatrix, Table};
 use rand::RngExt;
 
+use super::link::{Link, Linked, add_present};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::selected;
-use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
+use crate::{Bounds, Coefficients, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Symbols numbered from 0, with a row of probabilities for each type.
 #[doc(alias("multinomial", "discrete", "latent class"))]
@@ -156,6 +157,11 @@ impl Family for Categorical {
         }
     }
 
+    fn probability(&self, index: usize, _column: usize, value: f64) -> f64 {
+        let is_symbol = value >= 0.0 && value.fract() == 0.0;
+        self.probabilities[index].get(value as usize).filter(|_| is_symbol).copied().unwrap_or(0.0)
+    }
+
     fn support(&self, _column: usize) -> Support {
         Support::Symbols(self.symbols())
     }
@@ -168,6 +174,71 @@ impl Family for Categorical {
             row.iter().zip(counts).map(move |(p, count)| count - total * p)
         });
         Some(by_type.collect())
+    }
+}
+
+impl Categorical {
+    /// The first type's probabilities in each row, and the log of what its shifted ones were divided by.
+    fn shifted(&self, shifts: &Table) -> (Table, Vec<f64>) {
+        let (mut table, mut log_totals) = (shifts.copy(), vec![0.0; shifts.rows()]);
+        for symbol in 0..self.symbols() {
+            table.line_mut(symbol).iter_mut().for_each(|shift| *shift += self.logs[0][symbol]);
+        }
+        table.reweight_rows(&vec![1.0; shifts.rows()], &mut log_totals);
+        (table, log_totals)
+    }
+}
+
+impl Linked for Categorical {
+    fn link(&self) -> (Link, &'static str) {
+        (Link::Logit, "probabilities")
+    }
+
+    fn locations(&self, index: usize) -> Vec<f64> {
+        self.logs[index][..self.symbols()].iter().map(|log| log - self.logs[index][0]).collect()
+    }
+
+    fn shift(&mut self, index: usize, shifts: &[f64]) {
+        let mut rows = self.probabilities.rows().to_vec();
+        if let Ok(row) = Coefficients::shifted(&rows[index], shifts) {
+            rows[index] = row;
+        }
+        if let Ok(probabilities) = StochasticMatrix::from_simplices(rows) {
+            *self = probabilities.into();
+        }
+    }
+
+    fn add_shifted(&self, block: &Block, shifts: &Table, logs: &mut [f64]) {
+        let (_, log_totals) = self.shifted(shifts);
+        add_present(block, logs, |row, y| {
+            self.logs[0][y as usize] + shifts.line(y as usize)[row] - log_totals[row]
+        });
+    }
+
+    fn derive(
+        &self,
+        block: &Block,
+        shifts: &Table,
+        weights: &Table,
+        derivatives: &mut Table,
+        sums: &mut [f64],
+    ) {
+        let mut counts = Table::new(self.symbols(), block.rows());
+        for (row, &symbol) in block.column(0).iter().enumerate().filter(|(_, y)| !y.is_nan()) {
+            counts.line_mut(symbol as usize)[row] = weights.line(0)[row];
+        }
+        Coefficients::derive_categories(
+            1..self.symbols(),
+            &self.shifted(shifts).0,
+            &counts,
+            derivatives,
+        );
+        // The counts beyond those expected, in no more rows.
+        for symbol in 1..self.symbols() {
+            let score: f64 = derivatives.line(symbol - 1).iter().sum();
+            sums[symbol] += score;
+            sums[0] -= score;
+        }
     }
 }
 
@@ -192,7 +263,9 @@ impl Listed for Categorical {
     fn estimates(&self) -> Vec<Estimate> {
         let types = self.probabilities().rows();
         let of_symbol = |place| {
-            Scope::Symbol(place).has("probability", types.iter().map(|shares| shares[place]))
+            Scope::Symbol(place)
+                .has("probability", types.iter().map(|shares| shares[place]))
+                .within(Bounds::Share)
         };
         (0..self.probabilities().columns()).map(of_symbol).collect()
     }

@@ -1,13 +1,15 @@
 use evo_core::random::Random;
 use evo_core::simd::ln_in_place;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
+use nalgebra::DMatrix;
 use rand_distr::Distribution;
 use statrs::function::gamma::{digamma, inv_digamma, ln_gamma};
 
+use super::link::{Link, Linked, add_for_values, add_present, exponentials, write_derivatives};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use super::special::{gamma_cdf, shape_for_gap};
-use super::{Covariance, Gaussian, linear, selected};
-use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
+use super::{Gaussian, linear, selected};
+use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Below this, the gap between the log of the mean and the mean of the logs is rounding, and the values are tied.
 const SMALLEST_GAP: f64 = 1e-11;
@@ -79,10 +81,7 @@ impl Likelihood for Gamma {
     }
 
     fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
-        if data.summaries().get(column).is_some_and(|all| all.min > 0.0) {
-            return Ok(());
-        }
-        data.check_cells(column, "above 0 for the gamma family", |value| value > 0.0)
+        super::check_above_zero(data, column, "gamma")
     }
 }
 
@@ -151,11 +150,82 @@ impl Family for Gamma {
 
     fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
         // On a log scale a narrow gamma is a Gaussian with variance 1 / shape.
-        let means: Vec<[f64; 1]> =
-            self.pairs().map(|(shape, scale)| [(shape * scale).ln()]).collect();
-        let variances: Vec<f64> = self.shapes.iter().map(|shape| shape.recip()).collect();
-        Gaussian::new(Covariance::Diag, &means, &variances)
-            .map_or_else(|_| Vec::new(), |logs| logs.spikes(sizes))
+        Gaussian::spikes_among(
+            self.pairs().map(|(shape, scale)| [(shape * scale).ln(), shape.recip()]),
+            sizes,
+        )
+    }
+
+    fn adopt_scale(&mut self, means: &[f64], _deviations: &[f64]) -> Result<()> {
+        for &mean in means.iter().filter(|&&mean| mean > 0.0) {
+            self.scales = self.shapes.iter().map(|shape| mean / shape).collect();
+        }
+        Ok(())
+    }
+}
+
+/// The block's values, as they would be at the predictors' centres.
+fn unshifted(block: &Block, shifts: &Table) -> Table {
+    let mut values = block.to_table();
+    let cells = values.line_mut(0).iter_mut().zip(exponentials(0.0, shifts));
+    cells.for_each(|(value, factor)| *value = (*value / factor).clamp(f64::MIN_POSITIVE, f64::MAX));
+    values
+}
+
+impl Linked for Gamma {
+    fn link(&self) -> (Link, &'static str) {
+        (Link::Log, "scales")
+    }
+
+    fn locations(&self, index: usize) -> Vec<f64> {
+        vec![self.mean(index, 0).ln()]
+    }
+
+    fn shift(&mut self, index: usize, shifts: &[f64]) {
+        self.scales[index] =
+            (self.scales[index] * shifts[0].exp()).clamp(f64::MIN_POSITIVE, f64::MAX);
+    }
+
+    fn add_shifted(&self, block: &Block, shifts: &Table, logs: &mut [f64]) {
+        add_for_values(self, block, &unshifted(block, shifts), logs);
+        add_present(block, logs, |row, _| -shifts.line(0)[row]);
+    }
+
+    fn derive(
+        &self,
+        block: &Block,
+        shifts: &Table,
+        weights: &Table,
+        derivatives: &mut Table,
+        sums: &mut [f64],
+    ) {
+        let (values, inverse) = (unshifted(block, shifts), self.mean(0, 0).recip());
+        let block = block.with_values(&values);
+        self.accumulate(&block, weights, sums);
+        write_derivatives(&block, weights, derivatives, |_, y| [y * inverse - 1.0, y * inverse]);
+    }
+
+    /// The shape moves at a fixed mean, which it says nothing about.
+    fn maximize_spread(&mut self, sums: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        if frozen.contains("scales") {
+            return self.maximize(sums, frozen);
+        }
+        let mut collapses = Vec::new();
+        let types =
+            sums.as_chunks::<3>().0.iter().enumerate().filter(|_| !frozen.contains("shapes"));
+        for (index, &[weight, total, log_total]) in types.filter(|(_, sums)| sums[0] > 0.0) {
+            let mean = self.mean(index, 0);
+            match (total / mean - log_total) / weight + mean.ln() - 1.0 {
+                gap if gap > SMALLEST_GAP => self.shapes[index] = shape_for_gap(gap),
+                _ => collapses.push(Collapse { index, column: 0 }),
+            }
+            self.scales[index] = mean / self.shapes[index];
+        }
+        Ok(collapses)
+    }
+
+    fn precision(&self, index: usize) -> DMatrix<f64> {
+        DMatrix::from_element(1, 1, self.shapes[index])
     }
 }
 
@@ -179,10 +249,12 @@ impl Listed for Gamma {
 
     fn estimates(&self) -> Vec<Estimate> {
         let (column, types) = (Scope::Column(0), 0..self.shapes.len());
-        vec![
+        [
             column.has("mean", types.map(|index| self.mean(index, 0))),
             column.has("shape", self.shapes.clone()),
             column.has("scale", self.scales.clone()),
         ]
+        .map(|estimate| estimate.within(Bounds::Positive))
+        .into()
     }
 }

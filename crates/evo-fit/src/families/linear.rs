@@ -38,3 +38,9 @@ fn add_in_lanes<S: Simd>(simd: S, features: &Table, coefficients: &[[f64; 3]], t
         }
     }
 }
+
+/// Makes the rows with a count above 0 impossible.
+pub fn rule_out(counts: &[f64], logs: &mut [f64]) {
+    let rows = logs.iter_mut().zip(counts);
+    rows.filter(|&(_, &count)| count > 0.0).for_each(|(log, _)| *log = f64::NEG_INFINITY);
+}

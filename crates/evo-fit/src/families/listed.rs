@@ -1,7 +1,7 @@
 //! What a family tells of itself, so that files, options and tables of results need not know it.
 
 use super::{Covariance, Gaussian};
-use crate::{Result, Support};
+use crate::{Bounds, Result, Support};
 
 /// A family in the list of built-in ones.
 pub(super) trait Listed: Sized {
@@ -62,6 +62,16 @@ pub struct Estimate {
     pub name: &'static str,
     /// One for each type.
     pub values: Vec<f64>,
+    /// The values that it can take.
+    pub bounds: Bounds,
+    /// For a coefficient, its place among the observations' predictors.
+    pub predictor: Option<usize>,
+}
+
+impl Estimate {
+    pub(super) fn within(self, bounds: Bounds) -> Self {
+        Self { bounds, ..self }
+    }
 }
 
 /// The part of a block that a parameter describes. Columns count from the block's first.
@@ -72,10 +82,13 @@ pub enum Scope {
     Column(usize),
     Pair([usize; 2]),
     Symbol(usize),
+    /// One value of the only column.
+    Value(f64),
 }
 
 impl Scope {
     pub(super) fn has(self, name: &'static str, values: impl IntoIterator<Item = f64>) -> Estimate {
-        Estimate { scope: self, name, values: values.into_iter().collect() }
+        let values = values.into_iter().collect();
+        Estimate { scope: self, name, values, bounds: Bounds::None, predictor: None }
     }
 }

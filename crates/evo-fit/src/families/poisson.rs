@@ -1,17 +1,12 @@
-use std::sync::LazyLock;
-
 use evo_core::random::Random;
-use evo_core::simd::map_in_place;
 use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use rand_distr::Distribution;
-use statrs::function::factorial::ln_factorial;
 
+use super::link::{Link, Linked, add_present, exponentials, write_derivatives};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
-use super::special::{STIRLING_FROM, gamma_cdf, large_log_factorial};
+use super::special::{gamma_cdf, log_factorials};
 use super::{linear, selected};
-use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
+use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Counts, with a rate for each type.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +38,30 @@ impl Poisson {
     pub fn rates(&self) -> &[f64] {
         &self.rates
     }
+
+    /// Presence, the count and the log of its factorial.
+    pub(super) fn features(block: &Block) -> Table {
+        let mut features = linear::features(block.column(0));
+        let logs = log_factorials(features.line(1), block.summaries()[0].max);
+        features.line_mut(2).copy_from_slice(&logs);
+        features
+    }
+
+    /// A type with rate 0 has only counts of 0.
+    pub(super) fn rule_out_counts(rates: &[f64], block: &Block, table: &mut Table) {
+        for index in (0..rates.len()).filter(|&index| rates[index] == 0.0) {
+            linear::rule_out(block.column(0), table.line_mut(index));
+        }
+    }
+
+    pub(super) fn draw(rate: f64, rng: &mut Random) -> f64 {
+        rand_distr::Poisson::new(rate.min(Self::MAX_COUNT))
+            .map_or(0.0, |poisson| poisson.sample(rng))
+    }
+
+    pub(super) fn shifted(rate: f64, shift: f64) -> f64 {
+        (rate.ln() + shift).exp().min(Self::MAX_COUNT)
+    }
 }
 
 impl Likelihood for Poisson {
@@ -55,31 +74,14 @@ impl Likelihood for Poisson {
     }
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
-        let mut features = linear::features(block.column(0));
-        log_factorials(block, features.line_mut(2));
+        let features = Self::features(block);
         let coefficients = |&rate: &f64| [-rate, if rate > 0.0 { rate.ln() } else { 0.0 }, -1.0];
         linear::add_combinations(&features, self.rates.iter().map(coefficients), table);
-        for (index, _) in self.rates.iter().enumerate().filter(|&(_, &rate)| rate == 0.0) {
-            let rows = table.line_mut(index).iter_mut().zip(block.column(0));
-            rows.filter(|&(_, &count)| count > 0.0).for_each(|(log, _)| *log = f64::NEG_INFINITY);
-        }
+        Self::rule_out_counts(&self.rates, block, table);
     }
 
     fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
         data.check_whole(column, Self::MAX_COUNT, "a count: a whole number from 0")
-    }
-}
-
-/// Replaces counts, with 0 for the missing ones, by the logs of their factorials.
-fn log_factorials(block: &Block, counts: &mut [f64]) {
-    static SMALL: LazyLock<[f64; STIRLING_FROM]> =
-        LazyLock::new(|| std::array::from_fn(|n| ln_factorial(n as u64)));
-    let small = &*SMALL;
-    if block.summaries()[0].max >= STIRLING_FROM as f64 {
-        dispatch!(Level::new(), simd => map_in_place(simd, counts, #[inline(always)] |n| large_log_factorial(n.max(1.0))));
-    }
-    for (log, &count) in counts.iter_mut().zip(block.column(0)) {
-        *log = small.get(count as u32 as usize).copied().unwrap_or(*log);
     }
 }
 
@@ -114,8 +116,7 @@ impl Family for Poisson {
     }
 
     fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
-        row[0] =
-            rand_distr::Poisson::new(self.rates[index]).map_or(0.0, |poisson| poisson.sample(rng));
+        row[0] = Self::draw(self.rates[index], rng);
     }
 
     fn mean(&self, index: usize, _column: usize) -> f64 {
@@ -133,6 +134,48 @@ impl Family for Poisson {
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
         let types = self.rates.iter().zip(statistics.as_chunks().0);
         Some(types.map(|(rate, [weight, total])| total - rate * weight).collect())
+    }
+
+    fn adopt_scale(&mut self, means: &[f64], _deviations: &[f64]) -> Result<()> {
+        means.iter().filter(|&&mean| mean > 0.0).for_each(|&mean| self.rates.fill(mean));
+        Ok(())
+    }
+}
+
+impl Linked for Poisson {
+    fn link(&self) -> (Link, &'static str) {
+        (Link::Log, "rates")
+    }
+
+    fn locations(&self, index: usize) -> Vec<f64> {
+        vec![self.rates[index].ln()]
+    }
+
+    fn shift(&mut self, index: usize, shifts: &[f64]) {
+        self.rates[index] = Self::shifted(self.rates[index], shifts[0]);
+    }
+
+    fn add_shifted(&self, block: &Block, shifts: &Table, logs: &mut [f64]) {
+        let (features, log_rate) =
+            (Self::features(block), self.rates[0].max(f64::MIN_POSITIVE).ln());
+        let (means, shifts, factorials) =
+            (exponentials(log_rate, shifts), shifts.line(0), features.line(2));
+        add_present(block, logs, |row, y| {
+            y * (log_rate + shifts[row]) - means[row] - factorials[row]
+        });
+    }
+
+    fn derive(
+        &self,
+        block: &Block,
+        shifts: &Table,
+        weights: &Table,
+        derivatives: &mut Table,
+        sums: &mut [f64],
+    ) {
+        let means = exponentials(self.rates[0].ln(), shifts);
+        sums[1] +=
+            write_derivatives(block, weights, derivatives, |row, y| [y - means[row], means[row]]);
     }
 }
 
@@ -155,6 +198,6 @@ impl Listed for Poisson {
     }
 
     fn estimates(&self) -> Vec<Estimate> {
-        vec![Scope::Column(0).has("rate", self.rates.clone())]
+        vec![Scope::Column(0).has("rate", self.rates.clone()).within(Bounds::Positive)]
     }
 }

@@ -74,7 +74,7 @@ impl TryFrom<Vec<BuiltIn>> for Product {
     type Error = Error;
 
     fn try_from(blocks: Vec<BuiltIn>) -> Result<Self> {
-        Self::new(blocks.iter().map(|block| block.family().boxed()).collect())
+        Self::new(blocks.into_iter().map(BuiltIn::into_boxed).collect())
     }
 }
 
@@ -95,6 +95,10 @@ impl Likelihood for Product {
 
     fn columns(&self) -> usize {
         self.blocks.iter().map(|block| block.columns()).sum()
+    }
+
+    fn predictors(&self) -> usize {
+        self.blocks.iter().map(|block| block.predictors()).max().unwrap_or(0)
     }
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
@@ -166,6 +170,26 @@ impl Family for Product {
     fn cdf(&self, index: usize, column: usize, value: f64) -> f64 {
         let (family, column) = self.locate(column);
         family.cdf(index, column, value)
+    }
+
+    fn probability(&self, index: usize, column: usize, value: f64) -> f64 {
+        let (family, column) = self.locate(column);
+        family.probability(index, column, value)
+    }
+
+    fn resultant(&self, index: usize, column: usize) -> [f64; 2] {
+        let (family, column) = self.locate(column);
+        family.resultant(index, column)
+    }
+
+    fn at(&self, predictors: &[f64]) -> Option<Box<dyn Family>> {
+        if let [only] = &self.blocks[..] {
+            return only.at(predictors);
+        }
+        let blocks =
+            self.blocks.iter().map(|block| block.at(predictors).unwrap_or_else(|| block.boxed()));
+        (self.predictors() > 0)
+            .then(|| Box::new(Self { blocks: blocks.collect() }) as Box<dyn Family>)
     }
 
     fn support(&self, column: usize) -> Support {

@@ -1,16 +1,18 @@
 use std::f64::consts::LN_2;
 
 use evo_core::random::Random;
-use evo_core::simd::{dot, ln_in_place};
+use evo_core::simd::{dot, ln_1p_in_place, ln_in_place};
 use evo_core::{Block, Error, Likelihood, Result, Table};
+use nalgebra::DMatrix;
 use rand_distr::Distribution;
 use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::function::gamma::{digamma, ln_gamma};
+use statrs::function::gamma::digamma;
 
+use super::link::{Link, Linked, add_for_values};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
-use super::special::{log_minus_digamma, shape_for_gap};
-use super::{Covariance, Gaussian, selected};
-use crate::{Collapse, Family, Frozen, Parameters, Support, Visitor};
+use super::special::{log_minus_digamma, normal_cdf, shape_for_gap};
+use super::{Covariance, Gaussian, rising, selected};
+use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Measurements with outliers: a [`Gaussian`] whose width varies from row to row.
 ///
@@ -98,12 +100,10 @@ impl Likelihood for StudentT {
         let normalizers = self.core.log_normalizers(block);
         for (index, &degrees) in self.degrees.iter().enumerate() {
             let half = degrees / 2.0;
-            let constants = by_cells_present(block, |n| {
-                ln_gamma(half + n / 2.0) - ln_gamma(half) - n / 2.0 * half.ln()
-            });
+            let constants = rising::logs(half, &by_cells_present(block, |n| n / 2.0));
             let mut logs: Vec<f64> =
-                halves.line(index).iter().map(|exponent| 1.0 - exponent * half.recip()).collect();
-            ln_in_place(&mut logs);
+                halves.line(index).iter().map(|exponent| -exponent * half.recip()).collect();
+            ln_1p_in_place(&mut logs);
             let rows = logs.iter().zip(&present).zip(normalizers.line(index));
             for (sum, ((log, &count), normalizer)) in table.line_mut(index).iter_mut().zip(rows) {
                 *sum += normalizer + constants[count] - (half + count as u32 as f64 / 2.0) * log;
@@ -115,14 +115,8 @@ impl Likelihood for StudentT {
 impl Parameters for StudentT {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
         self.core.visit(visitor)?;
-        let (lowest, highest) = Self::FITTED_DEGREES.into_inner();
-        for degrees in &mut self.degrees {
-            // A jump past the range would be undone by the next M step, at a loss.
-            let (lowest, highest) = (lowest.min(*degrees), highest.max(*degrees));
-            visitor.positive("degrees", degrees)?;
-            *degrees = degrees.clamp(lowest, highest);
-        }
-        Ok(())
+        let within = |degrees| visitor.positive_within("degrees", degrees, Self::FITTED_DEGREES);
+        self.degrees.iter_mut().try_for_each(within)
     }
 }
 
@@ -186,8 +180,15 @@ impl Family for StudentT {
 
     fn cdf(&self, index: usize, column: usize, value: f64) -> f64 {
         let score = self.core.standard_score(index, column, value);
-        let standard =
-            StudentsT::new(0.0, 1.0, self.degrees[index]).ok().filter(|_| !score.is_nan());
+        let degrees = self.degrees[index];
+        // Beyond this the library's function loses digits, and the normal's first correction is exact enough.
+        if degrees > 1e5 {
+            let score = score.clamp(-1e3, 1e3);
+            return normal_cdf(
+                score * (1.0 - 0.25 / degrees) / (1.0 + score * score / 2.0 / degrees).sqrt(),
+            );
+        }
+        let standard = StudentsT::new(0.0, 1.0, degrees).ok().filter(|_| !score.is_nan());
         standard.map_or(f64::NAN, |standard| standard.cdf(score.clamp(-1e150, 1e150)))
     }
 
@@ -206,6 +207,53 @@ impl Family for StudentT {
 
     fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
         self.core.spikes(sizes)
+    }
+}
+
+impl Linked for StudentT {
+    fn link(&self) -> (Link, &'static str) {
+        self.core.link()
+    }
+
+    fn locations(&self, index: usize) -> Vec<f64> {
+        self.core.locations(index)
+    }
+
+    fn shift(&mut self, index: usize, shifts: &[f64]) {
+        self.core.shift(index, shifts);
+    }
+
+    fn add_shifted(&self, block: &Block, shifts: &Table, logs: &mut [f64]) {
+        add_for_values(self, block, &Gaussian::unshifted(block, shifts), logs);
+    }
+
+    fn derive(
+        &self,
+        block: &Block,
+        shifts: &Table,
+        weights: &Table,
+        derivatives: &mut Table,
+        sums: &mut [f64],
+    ) {
+        let values = Gaussian::unshifted(block, shifts);
+        let block = block.with_values(&values);
+        self.accumulate(&block, weights, sums);
+        let (halves, present) = self.distances(&block);
+        let precision = |(half, count): (&f64, usize)| {
+            (self.degrees[0] + count as f64) / (self.degrees[0] - 2.0 * half)
+        };
+        let precisions = halves.line(0).iter().zip(present).map(precision);
+        let weights: Vec<f64> =
+            precisions.zip(weights.line(0)).map(|(u, weight)| u * weight).collect();
+        self.core.write_residuals(&block, &weights, derivatives);
+    }
+
+    fn maximize_spread(&mut self, sums: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        self.maximize(sums, &frozen.and("means"))
+    }
+
+    fn precision(&self, index: usize) -> DMatrix<f64> {
+        self.core.precision(index)
     }
 }
 
@@ -233,7 +281,11 @@ impl Listed for StudentT {
 
     fn estimates(&self) -> Vec<Estimate> {
         let mut estimates = self.core().estimates_named(["centre", "scale"]);
-        estimates.push(Scope::Block.has("degrees of freedom", self.degrees().to_vec()));
+        estimates.push(
+            Scope::Block
+                .has("degrees of freedom", self.degrees().to_vec())
+                .within(Bounds::Positive),
+        );
         estimates
     }
 

@@ -1,5 +1,7 @@
 //! The rows as points in a space without units, where starts can measure distance.
 
+use std::f64::consts::SQRT_2;
+
 use evo_core::random::{Random, pick};
 use evo_core::simd::{add_rows, add_scaled, dot, load, splat, store};
 use evo_core::{Observations, Table};
@@ -21,7 +23,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// Measurements are standardized, and each symbol is an axis of its own.
+    /// Measurements are standardized, angles lie on a circle, and each symbol is an axis of its own.
     pub fn new(family: &impl Family, scales: &Standardizer, data: &Observations) -> Self {
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for column in 0..data.columns() {
@@ -32,8 +34,17 @@ impl Features {
                     let indicator = |axis| values.iter().map(|&x| f64::from(is(axis, x))).collect();
                     axes.extend((0..symbols.min(SYMBOL_AXES)).map(indicator));
                 }
+                Support::Angles => axes.extend([f64::cos, f64::sin].map(|part| {
+                    values
+                        .iter()
+                        .map(|&x| if x.is_nan() { 0.0 } else { SQRT_2 * part(x) })
+                        .collect()
+                })),
                 _ => axes.push(scales.scores(column, values).collect()),
             }
+        }
+        if family.predictors() > 0 {
+            axes.extend(residuals(family, data));
         }
         Self::from_axes(&axes, (0..data.rows()).map(|row| data.weight(row)).collect())
     }
@@ -120,4 +131,24 @@ impl Features {
             self.weights.iter().zip(scores).map(|(weight, score)| weight * score).collect();
         pick(&chances, rng.random::<f64>() * dot(&self.weights, scores))
     }
+}
+
+/// The standardized residuals of each column of numbers under one type, in which types of regression differ.
+fn residuals(family: &impl Family, data: &Observations) -> Vec<Vec<f64>> {
+    let is_number =
+        |&column: &usize| matches!(family.support(column), Support::Continuous | Support::Counts);
+    let columns: Vec<usize> = (0..data.columns()).filter(is_number).collect();
+    let mut axes = vec![vec![0.0; data.rows()]; columns.len()];
+    for row in (0..data.rows()).filter(|_| !columns.is_empty()) {
+        let Some(given) = family.at(&data.predictors_of(row)) else { continue };
+        for (axis, &column) in axes.iter_mut().zip(&columns) {
+            let residual = data.column(column)[row] - given.mean(0, column);
+            axis[row] = if residual.is_finite() { residual } else { 0.0 };
+        }
+    }
+    for axis in &mut axes {
+        let deviation = (dot(axis, axis) / data.rows() as f64).sqrt().max(f64::MIN_POSITIVE);
+        axis.iter_mut().for_each(|residual| *residual /= deviation);
+    }
+    axes
 }

@@ -2,6 +2,7 @@
 
 use evo_core::{Error, Observations, Reason, Result};
 
+use crate::policy::POOLED_REGRESSION_STEPS;
 use crate::{Family, Frozen, Statistics, Support};
 
 /// Each column's mean and standard deviation, by which no start depends on units or origin.
@@ -57,14 +58,20 @@ impl<F: Family + Clone> Pooled<F> {
             if scales.means[column].is_nan() {
                 return Err(Error::Column { column, problem: "has no values".into() });
             }
-            if summary.min == summary.max && template.support(column) == Support::Continuous {
+            if summary.min == summary.max
+                && matches!(template.support(column), Support::Continuous | Support::Angles)
+            {
                 return Err(Error::Column { column, problem: "is constant; leave it out".into() });
             }
         }
         let mut family = template.clone();
         family.select(&[0]);
         family.adopt_scale(&scales.means, &scales.deviations)?;
-        family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
+        // A regression has no closed form, and its starts are made from its residuals.
+        let steps = if family.predictors() > 0 { POOLED_REGRESSION_STEPS } else { 1 };
+        for _ in 0..steps {
+            family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
+        }
         Ok(Self { family, scales })
     }
 
@@ -77,6 +84,15 @@ impl<F: Family + Clone> Pooled<F> {
                     "varies so little that its squares do not fit in a float; change its units";
                 return Err(Error::Column { column, problem: problem.into() });
             }
+        }
+        if let Some(column) = self.first_collapse(data, &vec![1.0; data.rows()])?
+            && self.collapses_alone(data, column)?
+        {
+            let problem = match self.family.predictors() {
+                0 => "varies too little for its size to have this family; fit it as gaussian",
+                _ => "follows from its predictors exactly; leave it or one of them out",
+            };
+            return Err(Error::Column { column, problem: problem.into() });
         }
         let is_complete =
             |row: usize| (0..data.columns()).all(|column| !data.column(column)[row].is_nan());
@@ -95,6 +111,18 @@ impl<F: Family + Clone> Pooled<F> {
             "is a combination of the columns before it; leave it out, or fit without correlations";
         self.first_collapse(data, &complete)?
             .map_or(Ok(()), |column| Err(Error::Column { column, problem: problem.into() }))
+    }
+
+    /// Whether a column has no spread even where all others are missing.
+    fn collapses_alone(&self, data: &Observations, column: usize) -> Result<bool> {
+        let mut values = vec![f64::NAN; data.rows() * data.columns()];
+        values[column * data.rows()..][..data.rows()].copy_from_slice(data.column(column));
+        let predictors =
+            (0..data.predictors()).map(|index| data.predictor(index).to_vec()).collect();
+        let alone =
+            Observations::from_column_major(values, data.columns())?.with_predictors(predictors)?;
+        let weights: Vec<f64> = (0..data.rows()).map(|row| data.weight(row)).collect();
+        Ok(self.first_collapse(&alone, &weights)? == Some(column))
     }
 
     fn first_collapse(&self, data: &Observations, shares: &[f64]) -> Result<Option<usize>> {

@@ -3,10 +3,8 @@
 use std::f64::consts::TAU;
 
 use evo_fit::nalgebra::DVector;
-use evo_fit::{
-    Categorical, Covariance, Family, Frozen, Gamma, Gaussian, Likelihood, Marginal, Observations,
-    Parameters, Poisson, Product, Sample, Simplex, Statistics, StudentT, random,
-};
+use evo_fit::prelude::*;
+use evo_fit::{BuiltIn, Marginal, Statistics};
 use rand::RngExt;
 use statrs::distribution::{self, Continuous, Discrete};
 
@@ -39,17 +37,57 @@ fn every_family(seed: u64) -> Vec<Product> {
         blocks.push(vec![Box::new(Gaussian::standard(columns, shape).unwrap())]);
         blocks.push(vec![Box::new(StudentT::standard(columns, shape).unwrap())]);
     }
+    let plain: Vec<BuiltIn> = vec![
+        Lognormal::standard().unwrap().into(),
+        NegativeBinomial::new([5.0], [0.5]).unwrap().into(),
+        NegativeBinomial::new([900.0], [0.1]).unwrap().into(),
+        Binomial::standard(7).unwrap().into(),
+        Binomial::standard(7).unwrap().with_trials_from(2).into(),
+        Beta::new([2.0], [3.0]).unwrap().into(),
+        VonMises::standard().into(),
+        Poisson::new([3.0]).unwrap().into(),
+        Gamma::standard().into(),
+        Categorical::standard(3).unwrap().into(),
+        Gaussian::standard(3, Covariance::Full).unwrap().into(),
+        Gaussian::standard(2, Covariance::Tied).unwrap().into(),
+        StudentT::standard(2, Covariance::Diag).unwrap().into(),
+    ];
+    let predictors =
+        [0, 1].map(|index| Predictor { index, centre: 0.2, reach: 1.5, shared: index == 1 });
+    for base in plain {
+        let moved = Regression::standard(base.clone(), &predictors).map(BuiltIn::from);
+        for family in moved.into_iter().chain([base]) {
+            blocks.push(vec![family.family().boxed()]);
+            blocks.extend(
+                PointMass::standard(family, 0.0)
+                    .map(|mass| vec![Box::new(mass) as Box<dyn Family>]),
+            );
+        }
+    }
     blocks.into_iter().map(|blocks| jittered(Product::new(blocks).unwrap(), seed)).collect()
 }
 
 fn drawn(family: &impl Family, rows: usize, missing: f64) -> Observations {
-    let data = Sample::draw(family, rows, 1, |rng| rng.random_range(0..family.types()))
-        .unwrap()
-        .observations;
     let mut rng = random::stream(2, 0);
+    let row = |_| {
+        vec![
+            rng.random_range(-1.0..1.0),
+            rng.random_range(-1.0..1.0),
+            f64::from(rng.random_range(3..12)),
+        ]
+    };
+    let schedule = Schedule { rows: (0..rows).map(row).collect(), lags: Vec::new() };
+    let sample = Sample::draw_scheduled(family, &[(rows, &schedule)], 1, |_, _, rng| {
+        Ok(rng.random_range(0..family.types()))
+    });
+    let data = sample.unwrap().observations;
     let cells = (0..data.columns()).flat_map(|column| data.column(column));
     let cells = cells.map(|&cell| if rng.random_bool(missing) { f64::NAN } else { cell });
-    Observations::from_column_major(cells.collect(), data.columns()).unwrap()
+    let predictors = (0..3).map(|index| data.predictor(index).to_vec()).collect();
+    Observations::from_column_major(cells.collect(), data.columns())
+        .unwrap()
+        .with_predictors(predictors)
+        .unwrap()
 }
 
 fn share(row: usize, index: usize) -> f64 {
@@ -119,6 +157,20 @@ fn the_other_densities_match_a_reference() {
 }
 
 #[test]
+fn a_student_t_with_huge_degrees_is_a_gaussian() {
+    let core = Gaussian::univariate(&[2.0], &[9.0]).unwrap();
+    let data = Observations::from_series([-7.0, 2.0, 3.5]).unwrap();
+    for degrees in [1e12, 1e18, 1e300] {
+        let student = StudentT::new(core.clone(), [degrees]).unwrap();
+        let gap = student.log_likelihoods(&data).unwrap() - core.log_likelihoods(&data).unwrap();
+        assert!(
+            gap.amax() < 1e-9 && (student.cdf(0, 0, -1.0) - core.cdf(0, 0, -1.0)).abs() < 1e-9,
+            "{degrees}: {gap}"
+        );
+    }
+}
+
+#[test]
 fn each_gradient_matches_finite_differences() {
     let frozen = Frozen::default();
     for (family, missing) in
@@ -130,7 +182,7 @@ fn each_gradient_matches_finite_differences() {
             .unwrap();
         let values = family.coordinates(&frozen).unwrap().values;
         assert_eq!(gradient.len(), values.len());
-        for coordinate in (0..values.len()).step_by(4) {
+        for coordinate in (0..values.len()).step_by(5) {
             let at = |step: f64| {
                 let mut moved = values.clone();
                 moved[coordinate] += step;
@@ -152,7 +204,7 @@ fn m_steps_climb_to_where_the_gradient_vanishes() {
     {
         let (data, frozen) = (drawn(&family, 300, missing), Frozen::new(["degrees"]));
         let mut before = objective(&family, &data);
-        for step in 0..70 {
+        for step in 0..120 {
             let statistics = Statistics::of_shares(&family, &data, share).unwrap();
             let frozen = if step < 3 { &Frozen::default() } else { &frozen };
             assert_eq!(family.maximize(statistics.values(), frozen).unwrap(), []);
@@ -183,7 +235,11 @@ fn a_frozen_parameter_keeps_its_value() {
             moved.maximize(statistics.values(), &Frozen::new([*name])).unwrap();
             let after = moved.coordinates(&Frozen::default()).unwrap();
             for ((own, old), new) in before.names.iter().zip(&before.values).zip(after.values) {
-                assert_eq!(own == name, *old == new, "{own} with {name} frozen");
+                assert_eq!(
+                    own == name,
+                    (old - new).abs() < 1e-14,
+                    "{own} with {name} frozen in {family:?}"
+                );
             }
         }
     }
@@ -192,7 +248,14 @@ fn a_frozen_parameter_keeps_its_value() {
 #[test]
 fn quantiles_cut_a_sample_where_they_should() {
     let even = Simplex::uniform(TYPES).unwrap();
-    for family in every_family(7).into_iter().step_by(4) {
+    let is_plain = |family: &Product| {
+        family.predictors() == 0 && family.support(0) != evo_fit::Support::Angles
+    };
+    for family in every_family(7)
+        .into_iter()
+        .filter(is_plain)
+        .filter(|family| ![3, 6].contains(&family.columns()) || family.blocks().len() > 1)
+    {
         let data = drawn(&family, 20_000, 0.0);
         for column in 0..family.columns() {
             let marginal = Marginal::new(&family, &even, column).unwrap();

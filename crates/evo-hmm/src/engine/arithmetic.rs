@@ -47,6 +47,12 @@ pub trait Arithmetic: Sized + Send + Sync {
         offspring: &mut [Cell],
     );
 
+    /// A product that is to be carried on through many more steps.
+    #[inline(always)]
+    fn rescale<S: Simd>(number: Self::Number<S>, scale: Self::Number<S>) -> Self::Number<S> {
+        Self::times(number, scale)
+    }
+
     /// Keeps the smaller number for [`Self::is_safe`], if that looks at it.
     #[inline(always)]
     fn lower<S: Simd>(a: Self::Number<S>, _b: Self::Number<S>) -> Self::Number<S> {

@@ -6,6 +6,7 @@
 //! forgets slowly or never only costs more passes.
 
 mod arithmetic;
+mod driven;
 mod panels;
 mod span;
 mod stitch;
@@ -18,6 +19,7 @@ use std::sync::OnceLock;
 use arithmetic::Linear;
 pub use arithmetic::{Arithmetic, MaxPlus, Summing};
 use evo_core::{Error, Likelihood, Observations, Reason, Result, Simplex, StochasticMatrix};
+use evo_fit::Coefficients;
 pub use span::Span;
 pub use stitch::{Ends, Hindsight, Seams};
 pub use sweep::Direction;
@@ -27,6 +29,8 @@ pub use window::{Window, lanes_in};
 /// A model with its data.
 pub struct Chain<'a> {
     pub transitions: &'a StochasticMatrix,
+    /// What makes the transitions differ from row to row.
+    pub coefficients: Option<&'a Coefficients>,
     pub data: &'a Observations,
     likelihood: &'a dyn Likelihood,
     pub log_initial: Vec<f64>,
@@ -49,6 +53,7 @@ impl<'a> Chain<'a> {
     pub fn new(
         initial: &Simplex,
         transitions: &'a StochasticMatrix,
+        coefficients: Option<&'a Coefficients>,
         likelihood: &'a dyn Likelihood,
         data: &'a Observations,
     ) -> Result<Self> {
@@ -59,6 +64,7 @@ impl<'a> Chain<'a> {
         let (log_initial, may_forget) = (initial.to_log().to_vec(), transitions.is_irreducible());
         Ok(Self {
             transitions,
+            coefficients,
             data,
             likelihood,
             log_initial,

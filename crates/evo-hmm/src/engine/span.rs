@@ -42,7 +42,8 @@ impl Chain<'_> {
     /// Cuts all rows into spans, at the ends of sequences where those are near.
     pub fn spans(&self) -> impl Iterator<Item = Span> {
         let (ends, rows, states) = (self.data.ends(), self.data.rows(), self.states());
-        let longest = ((1 << 20) / states).clamp(2048, 8192);
+        let numbers = if self.coefficients.is_some() { 16 * states * states } else { states };
+        let longest = ((1 << 20) / numbers).clamp(2048, 8192);
         let is_worth_two_threads = rows >= 2048 && rows * states >= 1 << 14;
         let length = rows.div_ceil(
             rows.div_ceil(longest).next_multiple_of(1 + usize::from(is_worth_two_threads)),

@@ -5,7 +5,7 @@ use evo_core::{StochasticMatrix, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{Arithmetic, Window, lanes_in};
+use super::{Arithmetic, Window, driven, lanes_in};
 
 /// A repeated sweep looks this often for whether it has rejoined the earlier one.
 const STEPS_BETWEEN_CHECKS: usize = 8;
@@ -52,6 +52,7 @@ impl<A: Arithmetic> Window<'_, A> {
         let sweep = Sweep {
             arithmetic,
             direction,
+            transitions: self.chain.coefficients.map(|_| memory.transitions.cells(0)),
             fitness: memory.fitness.cells(0),
             restarts: &memory.restarts[direction as usize],
             messages: messages.cells_mut(0),
@@ -72,6 +73,8 @@ impl<A: Arithmetic> Window<'_, A> {
 struct Sweep<'a, A> {
     arithmetic: &'a A,
     direction: Direction,
+    /// A matrix for each step, in place of the arithmetic's own.
+    transitions: Option<&'a [Cell]>,
     fitness: &'a [Cell],
     restarts: &'a [u8],
     messages: &'a mut [Cell],
@@ -94,11 +97,12 @@ fn settle<S: Simd, A: Arithmetic>(simd: S, mut sweep: Sweep<A>, passes: usize) -
             sweep.messages[..width].copy_from_slice(sweep.earlier);
         }
         // With the number of states known, the loops over them unroll.
-        let is_safe = match width / A::CELLS {
-            2 => run(simd, &mut sweep, 2, pass > 0),
-            3 => run(simd, &mut sweep, 3, pass > 0),
-            4 => run(simd, &mut sweep, 4, pass > 0),
-            states => run(simd, &mut sweep, states, pass > 0),
+        let is_safe = match (width / A::CELLS, sweep.transitions) {
+            (states, Some(matrices)) => run(simd, &mut sweep, states, Some(matrices), pass > 0),
+            (2, None) => run(simd, &mut sweep, 2, None, pass > 0),
+            (3, None) => run(simd, &mut sweep, 3, None, pass > 0),
+            (4, None) => run(simd, &mut sweep, 4, None, pass > 0),
+            (states, None) => run(simd, &mut sweep, states, None, pass > 0),
         };
         if !is_safe {
             return false;
@@ -112,6 +116,7 @@ fn run<S: Simd, A: Arithmetic>(
     simd: S,
     sweep: &mut Sweep<A>,
     states: usize,
+    matrices: Option<&[Cell]>,
     is_repeat: bool,
 ) -> bool {
     let (width, steps, direction) = (states * A::CELLS, sweep.restarts.len() - 1, sweep.direction);
@@ -140,7 +145,15 @@ fn run<S: Simd, A: Arithmetic>(
         if is_check {
             earlier.copy_from_slice(next);
         }
-        sweep.arithmetic.mutate(simd, selected, A::inverse(total), next);
+        match matrices {
+            None => sweep.arithmetic.mutate(simd, selected, A::inverse(total), next),
+            Some(matrices) => {
+                let later_step = direction.position(position, steps)
+                    + usize::from(direction == Direction::Forward);
+                let matrix = &matrices[later_step * states * width..][..states * width];
+                driven::mutate::<S, A>(simd, matrix, direction, selected, A::inverse(total), next);
+            }
+        }
         restart::<A>(next, restarts);
         if is_check && agree::<S, A>(simd, earlier, next) {
             break;

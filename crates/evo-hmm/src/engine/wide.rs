@@ -134,10 +134,14 @@ impl Arithmetic for Wide {
             for edge in &edges[1..] {
                 sum = Self::plus(sum, edge.carry(Self::load(simd, parents, edge.parent)));
             }
-            let (mantissa, carried) = binary_parts(sum.mantissa * scale.mantissa);
-            let exponent = (sum.exponent + scale.exponent).max(ZERO) + carried;
-            Self::store(Number { mantissa, exponent }, offspring, child);
+            Self::store(Self::rescale(sum, scale), offspring, child);
         }
+    }
+
+    #[inline(always)]
+    fn rescale<S: Simd>(number: Number<S>, scale: Number<S>) -> Number<S> {
+        let (mantissa, carried) = binary_parts(number.mantissa * scale.mantissa);
+        Number { mantissa, exponent: (number.exponent + scale.exponent).max(ZERO) + carried }
     }
 }
 

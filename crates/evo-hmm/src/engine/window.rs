@@ -37,6 +37,8 @@ pub(super) struct Memory {
     pub messages: [Table; 2],
     /// The forward sweep's mean fitness at each step.
     pub totals: Table,
+    /// The transitions into each step, if they vary.
+    pub transitions: Table,
     /// For each direction and position in its sweep, a bit for each lane whose sequence starts there.
     pub restarts: [Vec<u8>; 2],
 }
@@ -68,6 +70,7 @@ impl<'a, A: Arithmetic> Window<'a, A> {
             Self { chain, span, ends, steps, rows, evidence: 0.0, memory, arithmetic: PhantomData };
         window.mark_restarts();
         window.compute_fitness();
+        window.compute_transitions();
         window
     }
 

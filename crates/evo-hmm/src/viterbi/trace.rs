@@ -48,11 +48,19 @@ fn best_parents<S: Simd>(
     }
     let (mut best, mut parents) = (splat(simd, f64::NEG_INFINITY), splat(simd, 0.0));
     for state in 0..states {
-        let transition = Lanes::from_fn(
-            simd,
-            #[inline(always)]
-            |lane| lines[lane][state],
-        );
+        let transition = match window.transitions(step + 1) {
+            None => Lanes::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| lines[lane][state],
+            ),
+            Some(matrix) => {
+                let row = &matrix[state * states..][..states];
+                Lanes::from_fn(simd, |lane| {
+                    row.get(children[lane] as usize).map_or(0.0, |cell| cell[lane])
+                })
+            }
+        };
         let score = load(simd, &predicted[state]) + load(simd, &fitness[state]) + transition;
         parents = score.simd_gt(best).select(splat(simd, f64::from_bits(state as u64)), parents);
         best = best.max(score);

@@ -2,6 +2,7 @@
 
 mod fitting;
 mod long;
+mod predictors;
 mod vectors;
 
 use approx::assert_relative_eq;

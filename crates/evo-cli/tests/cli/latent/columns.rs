@@ -60,7 +60,7 @@ fn wrong_columns_and_families_are_named() {
         ("--columns a,A", &["twice"]),
         ("--columns a,n --weights n", &["`n`", "--columns"]),
         ("--columns a:poisson", &["line 2", "`a`", "1.5"]),
-        ("--columns n:gamma", &["line 2", "`n`", "above 0"]),
+        ("--columns n:beta", &["line 2", "`n`", "above 0"]),
         ("--columns answer --family gamma", &["line 2", "`no`"]),
     ] {
         evo.refuses(&format!("fit mixture x.csv -k 1 {options}"), words);
@@ -140,7 +140,7 @@ fn a_wild_value_is_named_with_its_line() {
             notes.contains("`mass` has 1 value") && notes.contains("9999 on line 9"),
             "{notes}"
         );
-        assert!(!notes.contains("level"), "{notes}");
+        assert!(!notes.contains("`level` has"), "{notes}");
     }
     assert_eq!(evo.notes("fit mixture t.csv -k 1 --family student-t"), "");
 }

@@ -2,7 +2,7 @@
 
 use super::Gaussian;
 use crate::families::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
-use crate::{Likelihood, Result, Support};
+use crate::{Bounds, Likelihood, Result, Support};
 
 /// A block of more columns has too many correlations to read. The model file holds them.
 const MOST_CORRELATED_COLUMNS: usize = 3;
@@ -13,15 +13,19 @@ impl Gaussian {
         let (columns, deviations) = (self.columns(), self.deviations());
         let mut estimates = Vec::new();
         for column in 0..columns {
-            for (name, types) in names.into_iter().zip([self.means(), &deviations]) {
-                estimates
-                    .push(Scope::Column(column).has(name, types.iter().map(|row| row[column])));
-            }
+            let scope = Scope::Column(column);
+            estimates.push(scope.has(names[0], self.means().iter().map(|row| row[column])));
+            estimates.push(
+                scope
+                    .has(names[1], deviations.iter().map(|row| row[column]))
+                    .within(Bounds::Positive),
+            );
         }
         if self.shape().has_correlations() && columns <= MOST_CORRELATED_COLUMNS {
             for pair in (0..columns).flat_map(|j| (0..j).map(move |i| [i, j])) {
                 let types = (0..self.types()).flat_map(|index| self.correlation(index, pair));
-                estimates.push(Scope::Pair(pair).has("correlation", types));
+                estimates
+                    .push(Scope::Pair(pair).has("correlation", types).within(Bounds::Correlation));
             }
         }
         estimates

@@ -2,6 +2,7 @@
 
 mod coordinates;
 mod density;
+mod linked;
 mod listed;
 mod maximize;
 mod missing;

@@ -23,6 +23,16 @@ const CHANCE: f64 = 0.01;
 const LONE_ROW: f64 = 1.5;
 
 impl Gaussian {
+    /// The spikes of another family, whose types have about these means and variances on some scale.
+    pub(in crate::families) fn spikes_among(
+        types: impl Iterator<Item = [f64; 2]>,
+        sizes: &[f64],
+    ) -> Vec<usize> {
+        let (means, variances): (Vec<f64>, Vec<f64>) = types.map(<(f64, f64)>::from).unzip();
+        Self::univariate(&means, &variances)
+            .map_or_else(|_| Vec::new(), |alike| crate::Family::spikes(&alike, sizes))
+    }
+
     pub(super) fn is_spike(&self, index: usize, sizes: &[f64]) -> bool {
         let (size, total) = (sizes[index], sizes.iter().sum::<f64>());
         if self.shape.is_tied() {
