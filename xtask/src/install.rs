@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::layout::{LIBRARIES, UPPER};
-use crate::shell;
+use crate::{python, shell};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -20,9 +20,30 @@ const EXAMPLES: [(&str, &str); 5] = [
     ("evo-mls", "schools"),
 ];
 
-pub fn run() -> Result<()> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Checks only this language's part
+    language: Option<Language>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Language {
+    Rust,
+    Python,
+}
+
+pub fn run(options: &Options) -> Result<()> {
     let (root, outside) = (shell::root().canonicalize()?, tempfile::tempdir()?);
-    let outside = outside.path();
+    if options.language != Some(Language::Python) {
+        check_crates(&root, outside.path())?;
+    }
+    if options.language != Some(Language::Rust) {
+        python::check(&root, tempfile::tempdir()?.path())?;
+    }
+    Ok(())
+}
+
+fn check_crates(root: &Path, outside: &Path) -> Result<()> {
     install(outside, "git", &["--git", &format!("file://{}", root.display()), "evo-cli"])?;
     unpack_packages(outside)?;
     install(outside, "packages", &["--path", &format!("evo-cli-{VERSION}")])?;
@@ -55,8 +76,8 @@ fn install(outside: &Path, source: &str, arguments: &[&str]) -> Result<()> {
 
 /// Unpacks what `cargo package` makes, and has the packages stand in for the published crates.
 fn unpack_packages(outside: &Path) -> Result<()> {
-    let package = ["package", "--workspace", "--exclude", "xtask", "--no-verify", "--allow-dirty"];
-    shell::run(&mut cargo_in(&shell::root(), &package))?;
+    let package = ["package", "--workspace", "--no-verify", "--allow-dirty"];
+    shell::run(cargo_in(&shell::root(), &package).args(["--exclude=xtask", "--exclude=evo-py"]))?;
     let mut patches = String::from("[patch.crates-io]\n");
     for name in LIBRARIES.iter().chain(&UPPER).map(|(name, _)| *name).chain(["evo-cli"]) {
         let archive = shell::target().join(format!("install-check/package/{name}-{VERSION}.crate"));

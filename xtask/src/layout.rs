@@ -30,7 +30,7 @@ const WITHOUT_MODELS: [&str; 3] = ["evo-text", "evo-table", "evo-report"];
 
 /// What only a front may use.
 const FOR_FRONTS: [&str; 5] = ["anyhow", "clap", "indicatif", "crossterm", "pyo3"];
-const FRONTS: [&str; 2] = ["evo-cli", "xtask"];
+const FRONTS: [&str; 3] = ["evo-cli", "evo-py", "xtask"];
 
 /// All that a library may take from outside. Nothing for files, arguments or terminals is among it.
 const FROM_OUTSIDE: [&str; 10] = [

@@ -7,6 +7,7 @@ mod install;
 mod layout;
 mod manual;
 mod oracle;
+mod python;
 mod shell;
 mod verify;
 
@@ -19,14 +20,14 @@ enum Task {
     Verify(verify::Options),
     /// Times evo beside its peers, after checking that their answers agree
     Bench(bench::Options),
-    /// Installs the last commit and the packages outside the checkout, and builds a project on each model crate
-    InstallCheck,
+    /// Installs the last commit, the packages and the wheel outside the checkout, and builds a project on each model crate
+    InstallCheck(install::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Verify(options) => verify::run(&options),
         Task::Bench(options) => bench::run(&options),
-        Task::InstallCheck => install::run(),
+        Task::InstallCheck(options) => install::run(&options),
     }
 }

@@ -12,10 +12,9 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     if options.area.is_none() {
-        shell::run(
-            shell::cargo(&["test", "--quiet", "--workspace", "--all-features"])
-                .env("INSTA_UPDATE", "no"),
-        )?;
+        // The tests of evo-py need Python, and run in the install check.
+        let test = ["test", "--quiet", "--workspace", "--exclude", "evo-py", "--all-features"];
+        shell::run(shell::cargo(&test).env("INSTA_UPDATE", "no"))?;
         manual::check()?;
         layout::check()?;
     }

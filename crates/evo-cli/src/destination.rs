@@ -127,6 +127,12 @@ impl Staged<'_> {
     }
 }
 
+/// Writes a file whole or not at all. Without `content`, it only checks that it could.
+pub fn save(path: PathBuf, content: Option<&[u8]>) -> Result<()> {
+    let file = Destination::new(path)?;
+    content.map_or(Ok(()), |bytes| file.stage(|out| Ok(out.write_all(bytes)?))?.commit())
+}
+
 /// A reader that has gone, as `head` does, wants no more. That fails neither the run nor its other outputs.
 pub fn unless_closed(written: Result<()>) -> Result<()> {
     let is_closed = |error: &Error| *error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe);

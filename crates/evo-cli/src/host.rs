@@ -7,8 +7,6 @@ use evo_report::{Format, Report};
 use evo_table::{Document, Genre, Table, TableOptions};
 use evo_text::{Monitor, Result};
 
-use crate::session::Session;
-
 /// A verb with its arguments, ready to run.
 pub type Job = Box<dyn FnOnce(&dyn Host) -> Result<()> + Send>;
 
@@ -56,40 +54,5 @@ pub trait Host {
     /// Takes the result of a fit, whose JSON is the model.
     fn emit_model(&self, report: Report) -> Result<()> {
         self.emit(report)
-    }
-}
-
-impl Host for Session {
-    fn seed(&self) -> u64 {
-        self.seed
-    }
-
-    fn monitor(&self) -> &Monitor {
-        &self.monitor
-    }
-
-    fn starting_model(&self, path: &Path) -> Result<Document> {
-        self.protect_starting_model(path)?;
-        Document::read(path, &MODEL_FILES, &Monitor::default())
-    }
-
-    fn format(&self) -> Format {
-        Session::format(self)
-    }
-
-    fn asks_for(&self, format: Format) -> bool {
-        Session::asks_for(self, format)
-    }
-
-    fn wants_figures(&self) -> bool {
-        Session::wants_figures(self)
-    }
-
-    fn emit(&self, report: Report) -> Result<()> {
-        Session::emit(self, report)
-    }
-
-    fn emit_model(&self, report: Report) -> Result<()> {
-        Session::emit_model(self, report)
     }
 }

@@ -18,6 +18,7 @@ use clap::Parser;
 use evo_text::ErrorKind;
 
 pub use cli::Cli;
+pub use destination::save;
 pub use host::{Host, Job};
 pub use session::CommonArgs;
 use session::Session;
@@ -27,7 +28,7 @@ const INTERRUPTED: u8 = 130;
 
 /// Runs a command line, whose first word is the program, and returns its exit code.
 pub fn main(words: Vec<OsString>) -> u8 {
-    let done = Cli::parse_from(words).run(|common, job| job(&Session::start(common)?));
+    let done = Cli::parse_from(&words).run(|common, job| job(&Session::start(common, &words)?));
     match destination::unless_closed(done) {
         Ok(()) if signals::is_interrupted() => INTERRUPTED,
         Ok(()) => 0,

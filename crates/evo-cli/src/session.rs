@@ -1,15 +1,19 @@
 //! One run of a verb: the common options, notes and progress, and where the output goes.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use evo_analysis::MODEL_FILES;
 use evo_report::{Format, Provenance, Report};
+use evo_table::Document;
 use evo_text::{Callbacks, Monitor, Note, Progress, Result, bail, error, printable};
 
 use crate::destination::{Destination, unless_closed};
 use crate::flags::choice::plain;
 use crate::flags::numbers::{whole, whole_in};
+use crate::host::Host;
 use crate::signals;
 use crate::terminal::{self, Bar};
 
@@ -44,9 +48,9 @@ pub struct CommonArgs {
 }
 
 pub struct Session {
-    pub seed: u64,
-    /// What a job is given, to reach the terminal.
-    pub monitor: Monitor,
+    seed: u64,
+    monitor: Monitor,
+    command: String,
     format: Option<Format>,
     front: Arc<Front>,
 }
@@ -106,12 +110,12 @@ fn protect<'a>(input: &Path, mut outputs: impl Iterator<Item = &'a Destination>)
 }
 
 /// The command line, quoted so that it can be pasted into a shell.
-fn command_line() -> String {
-    let quoted = |word: std::ffi::OsString| {
+fn command_line(words: &[OsString]) -> String {
+    let quoted = |word: &OsString| {
         let word = printable(&word.to_string_lossy()).into_owned();
         shlex::try_quote(&word).map_or(word.clone(), Into::into)
     };
-    let words = std::env::args_os().skip(1).map(quoted);
+    let words = words.iter().skip(1).map(quoted);
     ["evo".into()].into_iter().chain(words).collect::<Vec<String>>().join(" ")
 }
 
@@ -127,7 +131,7 @@ impl CommonArgs {
 
 impl Session {
     /// Checks that every output can be written, before any work is done.
-    pub fn start(args: CommonArgs) -> Result<Self> {
+    pub fn start(args: CommonArgs, words: &[OsString]) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0));
         pool.use_current_thread().build_global().map_err(|cause| {
             error!(Limit, "cannot start the threads: {cause}; give fewer --threads")
@@ -171,45 +175,10 @@ impl Session {
         Ok(Self {
             seed: args.seed,
             monitor: Monitor::new(front.clone()),
+            command: command_line(words),
             format: args.format,
             front,
         })
-    }
-
-    /// The form of a result that is not a fitted model.
-    pub fn format(&self) -> Format {
-        let by_name = |file: &Destination| match file.extension().as_deref() {
-            Some("json") => Format::Json,
-            Some("txt") => Format::Table,
-            _ => Format::Csv,
-        };
-        self.format.or(self.front.output.as_ref().map(by_name)).unwrap_or(Format::Table)
-    }
-
-    /// Whether `--format` names this form.
-    pub fn asks_for(&self, format: Format) -> bool {
-        self.format == Some(format)
-    }
-
-    /// Whether `--plot` or `--report` was given.
-    pub fn wants_figures(&self) -> bool {
-        self.front.plot.is_some() || self.front.report.is_some()
-    }
-
-    /// The model of `--init` may be saved over, but not drawn over.
-    pub fn protect_starting_model(&self, path: &Path) -> Result<()> {
-        protect(path, self.front.plot.iter().chain(&self.front.report))
-    }
-
-    /// Shows or saves a result, and draws it, as was asked.
-    pub fn emit(&self, report: Report) -> Result<()> {
-        let format = self.format();
-        self.write(report, format, self.front.output.is_none().then_some(format))
-    }
-
-    /// The same for a fit, whose model is saved while its result is shown.
-    pub fn emit_model(&self, report: Report) -> Result<()> {
-        self.write(report, Format::Json, Some(self.format.unwrap_or_default()))
     }
 
     fn write(&self, report: Report, saved: Format, shown: Option<Format>) -> Result<()> {
@@ -230,8 +199,7 @@ impl Session {
         }
         if let Some(file) = &front.report {
             let notes = front.notes.lock().unwrap_or_else(PoisonError::into_inner).clone();
-            let page =
-                report.html(&figures, &Provenance { notes: &notes, command: &command_line() });
+            let page = report.html(&figures, &Provenance { notes: &notes, command: &self.command });
             staged.push(file.stage(|out| Ok(out.write_all(page.as_bytes())?))?);
         }
         if let Some(file) = &front.output {
@@ -243,5 +211,47 @@ impl Session {
             self.monitor.note(format!("wrote {REPORT}"));
         }
         Ok(())
+    }
+}
+
+impl Host for Session {
+    fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    fn format(&self) -> Format {
+        let by_name = |file: &Destination| match file.extension().as_deref() {
+            Some("json") => Format::Json,
+            Some("txt") => Format::Table,
+            _ => Format::Csv,
+        };
+        self.format.or(self.front.output.as_ref().map(by_name)).unwrap_or(Format::Table)
+    }
+
+    fn asks_for(&self, format: Format) -> bool {
+        self.format == Some(format)
+    }
+
+    fn wants_figures(&self) -> bool {
+        self.front.plot.is_some() || self.front.report.is_some()
+    }
+
+    /// It may be saved over, but not drawn over.
+    fn starting_model(&self, path: &Path) -> Result<Document> {
+        protect(path, self.front.plot.iter().chain(&self.front.report))?;
+        Document::read(path, &MODEL_FILES, &Monitor::default())
+    }
+
+    fn emit(&self, report: Report) -> Result<()> {
+        let format = self.format();
+        self.write(report, format, self.front.output.is_none().then_some(format))
+    }
+
+    fn emit_model(&self, report: Report) -> Result<()> {
+        self.write(report, Format::Json, Some(self.format.unwrap_or_default()))
     }
 }

@@ -50,6 +50,11 @@ impl Distributions {
         &self.values
     }
 
+    /// The same, without a copy.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     /// Each row's most probable type, and the first of them in a tie.
     pub fn modes(&self) -> Vec<usize> {
         let mode = |row: &[f64]| {

@@ -37,6 +37,13 @@ impl Timing {
             }
         }
     }
+
+    /// Whether the answers are the same, relative to the larger of 1 and the size of the other's.
+    pub fn agrees_with(&self, other: &Self, tolerance: f64) -> bool {
+        let close = |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * b.abs().max(1.0);
+        let same_length = !self.answer.is_empty() && self.answer.len() == other.answer.len();
+        same_length && self.answer.iter().zip(&other.answer).all(close)
+    }
 }
 
 /// One line of the benchmark.
@@ -111,13 +118,10 @@ impl<'a> Bench<'a> {
         let mut times = Vec::new();
         for &(function, label) in case.peers {
             let Some(theirs) = self.peer(function, &case.arguments)? else { continue };
-            let close = |(a, b): (&f64, &f64)| (a - b).abs() <= case.tolerance * b.abs().max(1.0);
-            let same_length = !ours.answer.is_empty() && ours.answer.len() == theirs.answer.len();
             let shown =
                 |timing: &Timing| format!("{:?}", &timing.answer[..timing.answer.len().min(8)]);
-            let agree = same_length && ours.answer.iter().zip(&theirs.answer).all(close);
             ensure!(
-                agree,
+                ours.agrees_with(&theirs, case.tolerance),
                 "{}: {label} answers {}, and evo {}",
                 case.name,
                 shown(&theirs),
@@ -143,7 +147,8 @@ impl<'a> Bench<'a> {
         let peers: Vec<String> =
             peers.iter().map(|(label, time)| format!("{label} {}", milliseconds(*time))).collect();
         let verdict = if ratio.is_some_and(|ratio| ratio < target) { ", missed" } else { "" };
-        let shown = ratio.map_or_else(String::new, |ratio| format!("{ratio:.1}×"));
+        let decimals = if target < 1.0 { 2 } else { 1 };
+        let shown = ratio.map_or_else(String::new, |ratio| format!("{ratio:.decimals$}×"));
         println!(
             "| {name} | {} | {} | {shown} | {target}×{verdict} |",
             milliseconds(seconds),

@@ -13,17 +13,17 @@ use super::{Bench, Case, Timing};
 
 #[derive(Clone, Copy)]
 pub struct Size {
-    sequences: usize,
-    steps: usize,
-    columns: usize,
-    states: usize,
+    pub sequences: usize,
+    pub steps: usize,
+    pub columns: usize,
+    pub states: usize,
 }
 
 pub const fn size(sequences: usize, steps: usize, columns: usize, states: usize) -> Size {
     Size { sequences, steps, columns, states }
 }
 
-const HEADLINE: [Size; 5] = [
+pub const HEADLINE: [Size; 5] = [
     size(1, 1_000_000, 1, 4),
     size(1, 200_000, 8, 16),
     size(2000, 100, 1, 8),

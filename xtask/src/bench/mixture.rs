@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use evo_core::Simplex;
 use evo_core::random::{Random, stream};
+use evo_core::{Observations, Simplex};
 use evo_ecology::Mixture;
 use evo_fit::{Covariance, Frozen, Gaussian, Model, Update};
 use nalgebra::DMatrix;
@@ -22,17 +22,19 @@ type Size = (usize, usize, usize, Covariance);
 
 /// The usual distance between two components, in standard deviations.
 const APART: f64 = 12.0;
-const OVERLAPPING: f64 = 2.0;
+pub const OVERLAPPING: f64 = 2.0;
+
+/// Each with its target.
+pub const HEADLINE: [(Size, f64); 4] = [
+    ((1_000_000, 2, 8, Covariance::Full), 25.0),
+    ((200_000, 16, 16, Covariance::Full), 10.0),
+    ((50_000, 64, 16, Covariance::Full), 7.0),
+    ((200_000, 64, 32, Covariance::Diag), 6.0),
+];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     use Covariance::{Diag, Full, Spherical, Tied};
-    let headline = [
-        ((1_000_000, 2, 8, Full), 25.0),
-        ((200_000, 16, 16, Full), 10.0),
-        ((50_000, 64, 16, Full), 7.0),
-        ((200_000, 64, 32, Diag), 6.0),
-    ];
-    for (size, target) in headline {
+    for (size, target) in HEADLINE {
         em_step(bench, "apart", size, APART, target)?;
         em_step(bench, "overlapping", size, OVERLAPPING, target)?;
     }
@@ -58,7 +60,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-fn describe((rows, columns, components, shape): Size) -> String {
+pub fn describe((rows, columns, components, shape): Size) -> String {
     format!("{rows} × {columns}, {components} {}", format!("{shape:?}").to_lowercase())
 }
 
@@ -98,17 +100,21 @@ fn em_step(bench: &mut Bench, label: &str, size: Size, distance: f64, target: f6
     }
     let model = random_mixture(size, distance, &mut stream(1, 0))?;
     let data = model.sample(size.0, 0)?.observations;
-    let step = || {
-        let mut next = model.clone();
-        next.step(&data, &mut Update::new(&Frozen::default()))?;
-        Ok(next)
-    };
-    let ours = Timing::of(step, |next| [next.weights(), &next.family().means()[0][..]].concat())?;
+    let ours = time_step(&model, &data)?;
     let peers = &[("scikit_learn_step", "scikit-learn"), ("armadillo_step", "Armadillo")];
     let peers = &peers[..if matches!(size.3, Covariance::Full | Covariance::Diag) { 2 } else { 1 }];
     let arguments = json!({ "rows": bench.rows(&data)?, "model": model });
     bench.compare(&Case { name, target, tolerance: 1e-8, peers, arguments }, &ours)?;
     Ok(())
+}
+
+pub fn time_step(model: &Mixture<Gaussian>, data: &Observations) -> Result<Timing> {
+    let step = || {
+        let mut next = model.clone();
+        next.step(data, &mut Update::new(&Frozen::default()))?;
+        Ok(next)
+    };
+    Timing::of(step, |next| [next.weights(), &next.family().means()[0][..]].concat())
 }
 
 fn whole_fit(bench: &mut Bench, size: Size, distance: f64) -> Result<()> {

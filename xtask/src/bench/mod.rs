@@ -12,6 +12,7 @@ mod multilevel;
 mod mutation;
 mod optima;
 mod peers;
+mod python;
 mod regression;
 mod sizes;
 
@@ -20,7 +21,7 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 12] = [
+const AREAS: [Area; 13] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("regression", regression::run),
@@ -33,6 +34,7 @@ const AREAS: [Area; 12] = [
     ("files", files::run),
     ("sizes", sizes::run),
     ("commands", commands::run),
+    ("python", python::run),
 ];
 
 #[derive(clap::Args)]

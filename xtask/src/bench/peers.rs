@@ -41,7 +41,7 @@ impl Drop for Peers {
 }
 
 /// An area may have requirements of its own, and then has an environment of its own.
-fn installed_python(area: &str) -> Result<PathBuf> {
+pub fn installed_python(area: &str) -> Result<PathBuf> {
     let file = |name: &str| shell::root().join(format!("xtask/peers/{name}.txt"));
     let name = Some(format!("requirements-{area}"))
         .filter(|own| file(own).exists())

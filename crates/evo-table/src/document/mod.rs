@@ -89,6 +89,11 @@ impl Document {
         &self.kind
     }
 
+    /// All of its text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The file's name, for messages.
     pub fn name(&self) -> String {
         source::name(&self.path)

@@ -31,7 +31,12 @@ pub struct Places<'a> {
     stride: usize,
 }
 
-impl Places<'_> {
+impl<'a> Places<'a> {
+    /// Cells that lie end to end, between these bounds.
+    pub fn between(bounds: &'a [u32]) -> Self {
+        Self { before: bounds, stride_before: 1, gap: 0, ends: &bounds[1..], stride: 1 }
+    }
+
     #[inline(always)]
     pub fn of(&self, row: usize) -> Range<usize> {
         let start = self.before[row * self.stride_before] as usize + self.gap;

@@ -9,7 +9,7 @@ mod quotes;
 mod split;
 mod stacked;
 
-pub use grid::Grid;
+pub use grid::{Grid, Places};
 pub use head::Head;
 pub use header::Header;
 pub use quotes::double_escaped_quotes;

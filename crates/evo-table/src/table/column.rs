@@ -48,7 +48,7 @@ impl<'a> Column<'a> {
 
     /// The text of one cell.
     pub fn cell(&self, row: usize) -> Cow<'a, str> {
-        cell::text(self.raw(row))
+        self.cell_in_file(self.table.grid_row(row))
     }
 
     #[inline]
@@ -58,7 +58,10 @@ impl<'a> Column<'a> {
 
     /// The text of a cell by its row in the file, which the option `where` may have left out.
     pub(super) fn cell_in_file(&self, place: usize) -> Cow<'a, str> {
-        cell::text(self.table.grid.raw(place, self.index))
+        match self.held() {
+            Some(held) => held.cell(place),
+            None => cell::text(self.table.grid.raw(place, self.index)),
+        }
     }
 
     /// "FILE, line 7, column `x`: `VALUE` PROBLEM". The problem should end with what to do.

@@ -21,6 +21,9 @@ fn votes<'a>(cells: impl IntoIterator<Item = (usize, Cow<'a, str>)>) -> Votes {
 impl<'a> Column<'a> {
     /// The mark that the option gives, or a sample of the column shows, or else of the file.
     pub(super) fn apparent_decimal(&self) -> Option<Decimal> {
+        if self.held().is_some() {
+            return Some(Decimal::Point);
+        }
         let of_file = || {
             let columns = self.table.columns().take(COLUMNS_ASKED);
             let numbers = columns.filter(|column| column.kind() == Kind::Numbers);

@@ -105,7 +105,10 @@ impl Column<'_> {
     /// The values in these rows of the file, up to the first that is no number.
     fn leading_numbers(&self, places: impl Iterator<Item = usize>) -> Vec<f64> {
         let mark = LazyCell::new(|| self.apparent_decimal().unwrap_or(Decimal::Point));
-        let number = |place| {
+        let number = |place: usize| {
+            if let Some(held) = self.held() {
+                return Some(held.values[place]);
+            }
             let plain = fast_float2::parse(cell::bare(self.table.grid.raw(place, self.index)));
             plain.ok().or_else(|| numeral::parse(&self.cell_in_file(place), *mark))
         };

@@ -39,6 +39,8 @@ pub struct Table {
     /// The columns of each folded name.
     lookup: OnceLock<HashMap<String, Vec<usize>>>,
     grid: Grid,
+    /// The columns that were given as numbers. A file has none.
+    held: Vec<Option<memory::Held>>,
     /// The rows of the grid that the option `where` keeps.
     kept: Option<Vec<u32>>,
     options: TableOptions,
@@ -93,7 +95,7 @@ impl Table {
         let options = &options;
         let head = Head::read(&text, options).at(name)?;
         let (header, delimiter) = (Header::find(&head, options).at(name)?, head.splitter.delimiter);
-        Self::new(name, text, delimiter, header, options, monitor)
+        Self::new(name, text, delimiter, header, Vec::new(), options, monitor)
     }
 
     fn new(
@@ -101,6 +103,7 @@ impl Table {
         text: Vec<u8>,
         delimiter: u8,
         header: Header,
+        held: Vec<Option<memory::Held>>,
         options: &TableOptions,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -110,6 +113,7 @@ impl Table {
             header: column_names(header.names, header.width).at(name)?,
             lookup: OnceLock::new(),
             grid: Grid::new(text, delimiter, header.body, header.width).at(name)?,
+            held,
             kept: None,
             options: options.clone(),
             delimiter,

@@ -75,7 +75,8 @@ impl<'a> Column<'a> {
 
     /// The different cells in the rows from `first` on, byte for byte. `codes` gets each row's place among them.
     pub(super) fn spellings(&self, first: usize, codes: &mut [usize]) -> Vec<&'a [u8]> {
-        let (text, places) = (self.table.grid.text(), self.table.grid.places(self.index));
+        let in_file = (self.table.grid.text(), self.table.grid.places(self.index));
+        let (text, places) = self.held().map_or(in_file, |held| held.written());
         let (mut short, mut long) = (HashMap::<u128, _>::default(), HashMap::default());
         let mut spellings = Vec::new();
         for (row, code) in (first..).zip(codes) {

@@ -115,6 +115,11 @@ impl Column<'_> {
 
     /// Parses the rows from `first` on, and returns the first that it could not.
     fn fill(&self, first: usize, mark: Option<Decimal>, values: &mut [f64]) -> Option<usize> {
+        if let Some(held) = self.held() {
+            let rows = (first..).zip(values.iter_mut());
+            rows.for_each(|(row, value)| *value = held.values[self.table.grid_row(row)]);
+            return values.iter().position(|value| value.is_infinite()).map(|at| first + at);
+        }
         let byte = mark.map(|mark| if mark == Decimal::Point { b'.' } else { b',' });
         let (text, places) = (self.table.grid.text(), self.table.grid.places(self.index));
         let is_padded = |row| self.raw(row) != cell::bare(self.raw(row));

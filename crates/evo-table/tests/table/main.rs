@@ -280,12 +280,13 @@ fn empty_lines_leave_no_holes_in_a_long_table() {
 fn columns_in_memory_are_typed_as_a_file_is() {
     use evo_table::Cells;
     let columns = [
-        ("day", Cells::Text(&["2024-01-31", "2024-02-01", "2024-02-02"])),
-        ("size", Cells::Numbers(&[0.1 + 0.2, f64::NAN, 1e300])),
-        ("name", Cells::Text(&["a,b", "", "=1"])),
+        ("day", Cells::text(["2024-01-31", "2024-02-01", "2024-02-02"])),
+        ("size", Cells::Numbers(vec![0.1 + 0.2, f64::NAN, 1e300])),
+        ("name", Cells::text(["a,b", "", "=1"])),
     ];
+    let columns = columns.map(|(name, cells)| (name.into(), cells)).into();
     let table =
-        Table::from_columns("frame", &columns, &TableOptions::default(), &Monitor::default())
+        Table::from_columns("frame", columns, &TableOptions::default(), &Monitor::default())
             .unwrap();
     assert_eq!(
         Vec::from_iter(table.columns().map(|column| column.kind())),
@@ -293,6 +294,7 @@ fn columns_in_memory_are_typed_as_a_file_is() {
     );
     let sizes = table.column("size").unwrap().numbers().unwrap();
     assert!(sizes[0] == 0.1 + 0.2 && sizes[1].is_nan() && sizes[2] == 1e300);
+    assert_eq!(table.column("size").unwrap().symbols().labels, ["0.30000000000000004", "1e300"]);
     assert_eq!(table.column("name").unwrap().symbols().labels, ["a,b", "=1"]);
 }
 
