@@ -1,4 +1,4 @@
-"""statsmodels' MarkovRegression and dynamax's LinearRegressionHMM. `rows` holds the columns, then the predictors."""
+"""MarkovRegression and LinearRegressionHMM. `rows` holds the columns, and then the predictors."""
 
 import warnings
 from typing import Any
@@ -41,7 +41,9 @@ def dynamax(rows: Array, model: dict[str, Any]) -> Timing:
 
     def step(parameters: Any, emissions: Any, inputs: Any) -> Any:
         sums, _ = jax.vmap(lambda y, x: hmm.e_step(parameters, y, x))(emissions, inputs)
-        return hmm.m_step(parameters, properties, sums, hmm.initialize_m_step_state(parameters, properties))[0]
+        return hmm.m_step(parameters, properties, sums, hmm.initialize_m_step_state(parameters, properties))[
+            0
+        ]
 
     arguments = parameters, jnp.array(rows[None, :, :columns]), jnp.array(rows[None, :, columns:])
     compiled = jax.jit(step).lower(*arguments).compile()
