@@ -290,7 +290,11 @@ impl Family for Regression {
         for index in 0..self.types() {
             base.shift(index, &base.locations(index).iter().map(|at| -at).collect::<Vec<_>>());
         }
-        base.spikes(&sizes.iter().map(|size| (size - own).max(size.min(1.0))).collect::<Vec<_>>())
+        let spare: Vec<f64> = sizes.iter().map(|size| (size - own).max(size.min(1.0))).collect();
+        let (thin, total) = (base.spikes(&spare), sizes.iter().sum::<f64>());
+        // With under two rows to spare it is one, even if the others are no wider.
+        let exact = |index: usize| own > 0.0 && spare[index] < 1.5 && sizes[index] < total;
+        (0..sizes.len()).filter(|&index| thin.contains(&index) || exact(index)).collect()
     }
 }
 

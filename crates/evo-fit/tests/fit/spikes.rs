@@ -1,6 +1,6 @@
 //! Which small types owe their likelihood to chance.
 
-use evo_fit::{Family, Gaussian};
+use evo_fit::{Family, Gaussian, Predictor, Regression};
 
 /// The spikes among two broad types of width 1 and a third, of `rows` rows, at `centre`.
 fn spikes(centre: f64, width: f64, rows: f64, unit: f64) -> Vec<usize> {
@@ -19,4 +19,13 @@ fn a_spike_is_thin_small_and_near_others_in_any_units() {
             assert_eq!(spikes(centre, width, rows, unit), [0; 0], "{centre} {width} {rows} {unit}");
         }
     }
+}
+
+#[test]
+fn a_regression_that_can_pass_through_all_its_rows_is_a_spike() {
+    let own = |index| Predictor { index, centre: 0.0, reach: 1.0, shared: false };
+    let alike = Gaussian::univariate(&[0.0, 1.0], &[1.0, 1.0]).unwrap();
+    let lines = Regression::standard(alike, &[0, 1, 2].map(own)).unwrap();
+    assert_eq!(lines.spikes(&[4.0, 30.0]), [0]);
+    assert_eq!(lines.spikes(&[6.0, 30.0]), [0; 0]);
 }
