@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod chain;
 mod combine;
 pub mod cost;
 pub mod counts;
+mod discoveries;
 mod finite;
 mod flow;
 mod forces;
 mod game;
+pub mod loci;
 mod replicator;
 mod trajectory;
 

@@ -6,6 +6,7 @@ mod counts;
 mod dynamics;
 mod errors;
 mod hmm;
+mod loci;
 mod mixture;
 mod multilevel;
 mod mutation;
@@ -18,9 +19,10 @@ use rand::RngExt;
 
 type Area = (&'static str, fn() -> Result<Vec<Equivalence>>);
 
-const AREAS: [Area; 10] = [
+const AREAS: [Area; 11] = [
     ("dynamics", dynamics::equivalences),
     ("counts", counts::equivalences),
+    ("loci", loci::equivalences),
     ("hmm", hmm::equivalences),
     ("regression", regression::equivalences),
     ("errors", errors::equivalences),

@@ -5,6 +5,7 @@ pub mod community;
 pub mod counts;
 pub mod dynamics;
 pub mod hmm;
+pub mod loci;
 pub mod multilevel;
 pub mod mutation;
 pub mod regression;

@@ -45,6 +45,7 @@ mod wander;
 pub use backtest::{Accuracy, Backtest};
 pub use constancy::RateChange;
 pub use coupling::MAX_COUPLINGS;
+pub(crate) use drift::check_population_size;
 pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
 pub use estimate::Estimate;
 pub use fit::{Dispersion, Options};

@@ -1,10 +1,12 @@
 //! The likelihood under drift, and its profile.
 
+use std::sync::Arc;
+
 use evo_core::univariate::{crossing, peak};
 use evo_core::{Error, Reason, Result, parallel};
 
-use super::chain::{Chain, States};
 use super::{check_generations, gaussian};
+use crate::chain::{Chain, Frequency, Grid, Origin, Pass, Reading, Selection};
 use crate::counts::noise::{MISS, squared_quantile};
 use crate::counts::table::{Counts, GroupCounts};
 
@@ -46,7 +48,29 @@ pub(super) struct Moments {
 pub(super) struct Likelihood {
     size: u64,
     pub groups: Vec<Vec<Sample>>,
-    states: Option<States>,
+    /// `None` in a population that is too large for the chain.
+    chained: Option<Chained>,
+}
+
+/// The samples of all groups as the chain takes them. Each group starts from a uniform frequency.
+struct Chained {
+    grid: Arc<Grid>,
+    readings: Vec<Reading>,
+    start: Vec<f64>,
+}
+
+impl Chained {
+    fn new(groups: &[Vec<Sample>], size: u64) -> Self {
+        let of_group = |(group, samples): (usize, &Vec<Sample>)| -> Vec<Origin> {
+            samples.iter().map(|sample| Origin { group: Some(group), age: sample.age }).collect()
+        };
+        let origins: Vec<Origin> = groups.iter().enumerate().flat_map(of_group).collect();
+        let samples = || groups.iter().flatten();
+        let largest = samples().map(|sample| sample.total).fold(0.0, f64::max);
+        let grid = Arc::new(Grid::fine(&origins, size, largest));
+        let readings = samples().map(|x| Reading { count: x.count, depth: x.total }).collect();
+        Self { start: grid.distribution(|_| 1.0), readings, grid }
+    }
 }
 
 impl Likelihood {
@@ -70,32 +94,41 @@ impl Likelihood {
             Ok((0..series.times.len()).map(sample).collect())
         };
         let groups: Vec<Vec<Sample>> = counts.series.iter().map(samples).collect::<Result<_>>()?;
-        let largest = groups.iter().flatten().map(|sample| sample.total).fold(0.0, f64::max);
-        Ok(Self {
-            size,
-            groups,
-            states: (size <= LARGEST_CHAIN).then(|| States::new(size, largest)),
-        })
+        let chained = (size <= LARGEST_CHAIN).then(|| Chained::new(&groups, size));
+        Ok(Self { size, groups, chained })
     }
 
     /// Without the binomial coefficients.
     pub fn at(&self, selection: f64, depth: f64) -> f64 {
-        let chain = self.states.as_ref().map(|states| Chain::new(states, selection, depth));
-        let of_group = |samples: &Vec<Sample>| match &chain {
-            Some(chain) => chain.filter(samples, |_| ()).unwrap_or(f64::NEG_INFINITY),
-            None => gaussian::smooth(samples, self.size, selection).0,
+        let Some(Chained { grid, readings, start }) = &self.chained else {
+            return self.walks(selection).iter().map(|group| group.0).sum();
         };
-        parallel::map(&self.groups, of_group).into_iter().sum()
+        let chain = Chain::new(grid, Selection::additive(selection), depth);
+        let of_group = |group| {
+            let mut pass = Pass::new(grid);
+            chain.run(group, readings, &mut pass);
+            pass.log_likelihood(start)
+        };
+        parallel::map(0..self.groups.len(), of_group).into_iter().sum()
     }
 
     /// Each group's log likelihood, and its hidden frequencies given all its samples.
     pub fn smooth(&self, selection: f64, depth: f64) -> Result<Vec<(f64, Vec<Moments>)>> {
-        let chain = self.states.as_ref().map(|states| Chain::new(states, selection, depth));
-        let of_group = |samples: &Vec<Sample>| match &chain {
-            Some(chain) => chain.smooth(samples).map_err(|_| self.too_rigid()),
-            None => Ok(gaussian::smooth(samples, self.size, selection)),
+        let Some(Chained { grid, readings, start }) = &self.chained else {
+            return Ok(self.walks(selection));
         };
-        parallel::map(&self.groups, of_group).into_iter().collect()
+        let chain = Chain::new(grid, Selection::additive(selection), depth);
+        let of_group = |group| {
+            let (log_likelihood, frequencies) =
+                chain.smooth(group, readings, start).ok_or_else(|| self.too_rigid())?;
+            let moments = |(_, Frequency { mean, variance, .. })| Moments { mean, variance };
+            Ok((log_likelihood, frequencies.into_iter().map(moments).collect()))
+        };
+        parallel::map(0..self.groups.len(), of_group).into_iter().collect()
+    }
+
+    fn walks(&self, selection: f64) -> Vec<(f64, Vec<Moments>)> {
+        parallel::map(&self.groups, |samples| gaussian::smooth(samples, self.size, selection))
     }
 
     /// Solves a problem at the first depth that is enough at the `points` of its solution.

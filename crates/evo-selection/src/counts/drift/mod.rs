@@ -1,6 +1,5 @@
 //! Two types whose true frequency drifts: the hidden state of a Wright-Fisher chain, seen by binomial sampling.
 
-mod chain;
 mod future;
 mod gaussian;
 mod likelihood;
@@ -53,7 +52,7 @@ struct End {
 
 impl Drift {
     pub fn check(&self, paths: &[Trajectory]) -> Result<()> {
-        check_size(self.population_size)?;
+        check_population_size(self.population_size)?;
         Error::check_shape("the number of ends", paths.len(), self.ends.len())?;
         for (path, end) in paths.iter().zip(&self.ends) {
             Error::check_shape("the number of types that drift", 2, path.types.len())?;
@@ -67,7 +66,7 @@ impl Drift {
     }
 }
 
-fn check_size(size: u64) -> Result<()> {
+pub(crate) fn check_population_size(size: u64) -> Result<()> {
     if (2..=MAX_POPULATION_SIZE).contains(&size) {
         return Ok(());
     }
@@ -87,7 +86,7 @@ fn check_generations(span: f64, generation_time: f64) -> Result<()> {
 }
 
 pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<FitnessModel> {
-    check_size(size)?;
+    check_population_size(size)?;
     let seen: Vec<usize> = counts
         .type_totals()
         .iter()
