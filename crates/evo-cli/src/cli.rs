@@ -7,6 +7,7 @@ use clap_complete::Shell;
 use evo_text::Result;
 
 use crate::flags::fit::{self, Latent};
+use crate::flags::loci::Loci;
 use crate::flags::model::{self, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
@@ -61,6 +62,7 @@ enum Fit {
     Hmm(Common<Latent<fit::Hmm>>),
     Mixture(Common<Latent<fit::Mixture>>),
     Selection(Common<OnTable<fit::Selection>>),
+    Loci(Common<Loci>),
     Hierarchy(Common<Latent<fit::Hierarchy>>),
 }
 
@@ -96,6 +98,7 @@ fn run(verb: Verb, start: Start) -> Result<()> {
         Verb::Fit(Fit::Hmm(args)) => args.run(verbs::fit_hmm, start),
         Verb::Fit(Fit::Mixture(args)) => args.run(verbs::fit_mixture, start),
         Verb::Fit(Fit::Selection(args)) => args.run(verbs::fit_selection, start),
+        Verb::Fit(Fit::Loci(args)) => args.run(verbs::fit_loci, start),
         Verb::Fit(Fit::Hierarchy(args)) => args.run(verbs::fit_hierarchy, start),
         Verb::Score(args) => args.run(verbs::score, start),
         Verb::Infer(args) => args.run(verbs::infer, start),

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use evo_analysis::{
-    Describe, ForecastOptions, HierarchyOptions, HmmOptions, InferOptions, MixtureOptions,
-    ModelFile, PriceOptions, SampleOptions, SearchOptions,
+    Describe, ForecastOptions, HierarchyOptions, HmmOptions, InferOptions, LociData,
+    MixtureOptions, ModelFile, PriceOptions, SampleOptions, SearchOptions,
 };
 use evo_report::Format;
 use evo_scenario::{CompareOptions, Example, RunOptions, SCENARIO_FILES};
 use evo_table::{Table, TableOptions};
-use evo_text::Result;
+use evo_text::{Result, bail, ensure, option};
 
 use crate::flags::fit::{self, Latent};
+use crate::flags::loci::Loci;
 use crate::flags::model::{self, Ahead, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
@@ -50,6 +51,34 @@ pub fn fit_selection(args: OnTable<fit::Selection>, session: &dyn Host) -> Resul
             .note("CSV has no room for the backtest; it is in the table, the JSON and the report");
     }
     session.emit_model(fit.report()?)
+}
+
+pub fn fit_loci(args: Loci, session: &dyn Host) -> Result<()> {
+    let is_vcf = args.is_named("vcf");
+    let is_sync = args.is_named("sync") || !args.fit.times.is_empty();
+    let reading = TableOptions::from(args.reading);
+    let samples = args.sample_times.map(|path| session.table(&path, &reading)).transpose()?;
+    let data = match &samples {
+        Some(samples) => LociData::Vcf(&args.path, samples),
+        None if is_vcf => {
+            bail!(
+                Usage,
+                "a VCF does not say when its samples were taken: give {}",
+                option("sample_times")
+            )
+        }
+        None if is_sync => {
+            ensure!(
+                reading.conditions.is_empty(),
+                Usage,
+                "{} does not apply to a sync file",
+                option("where")
+            );
+            LociData::Sync(&args.path)
+        }
+        None => LociData::Table(Box::new(session.table(&args.path, &reading)?)),
+    };
+    session.emit(evo_analysis::fit_loci(data, &args.fit.into(), session.monitor())?.report()?)
 }
 
 pub fn score(args: OnModel<OnTable<model::Score>>, session: &dyn Host) -> Result<()> {

@@ -14,6 +14,6 @@ mod time;
 pub use document::{Document, Genre, Syntax};
 pub use evo_text::{Error, ErrorKind, Monitor, Result};
 pub use options::{DateOrder, Decimal, EmptyRows, TableOptions};
-pub use source::stream;
+pub use source::{name as file_name, stream};
 pub use table::{Cells, Column, Kind, Names, Symbols, Table};
 pub use time::{TimeScale, Times};

@@ -7,6 +7,7 @@ mod dynamics;
 mod files;
 mod harness;
 mod hmm;
+mod loci;
 mod mixture;
 mod multilevel;
 mod mutation;
@@ -21,13 +22,14 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 13] = [
+const AREAS: [Area; 14] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("regression", regression::run),
     ("optima", optima::run),
     ("dynamics", dynamics::run),
     ("counts", counts::run),
+    ("loci", loci::run),
     ("mutation", mutation::run),
     ("adapt", adapt::run),
     ("multilevel", multilevel::run),

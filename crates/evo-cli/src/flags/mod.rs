@@ -20,6 +20,7 @@ macro_rules! flags {
 
 pub mod choice;
 pub mod fit;
+pub mod loci;
 pub mod model;
 pub mod numbers;
 pub mod price;

@@ -8,6 +8,7 @@ mod files;
 mod hierarchy;
 mod latent;
 mod limits;
+mod loci;
 mod multilevel;
 mod mutation;
 mod pictures;
