@@ -1,5 +1,7 @@
 """Peers for fitness from counts. Each takes groups x times x types, and answers with the first rates."""
 
+from typing import Any
+
 import numpy as np
 from scipy import optimize, special, stats
 
@@ -8,21 +10,24 @@ from harness import Array, Timing, timed
 SHOWN = 10
 
 
+def long_table(counts: Array) -> Any:
+    import pandas as pd
+
+    groups, times, types = counts.shape
+    levels = [range(groups), pd.date_range("2024-01-01", periods=times), map(str, range(types))]
+    index = pd.MultiIndex.from_product([list(level) for level in levels], names=["location", "date", "variant"])
+    return pd.DataFrame({"sequences": counts.ravel()}, index).reset_index()
+
+
+def in_order(rates: Array, names: list[str]) -> Array:
+    return rates[np.argsort([int(name) for name in names])]
+
+
 def evofr(counts: Array) -> Timing:
     """evofr has no defaults for its variational fit. These settings are usual in public analyses."""
     import evofr as ef
-    import pandas as pd
 
-    _, times, types = counts.shape
-    dates = pd.date_range("2024-01-01", periods=times)
-    table = pd.DataFrame(
-        {
-            "date": np.repeat(dates, types),
-            "variant": np.tile([str(index) for index in range(types)], times),
-            "sequences": counts.ravel(),
-        }
-    )
-    data = ef.VariantFrequencies(table, pivot="0")
+    data = ef.VariantFrequencies(long_table(counts), pivot="0")
 
     def fit() -> Array:
         method = ef.InferFullRank(iters=50_000, lr=4e-3, num_samples=500)
@@ -30,7 +35,39 @@ def evofr(counts: Array) -> Timing:
         return np.asarray(samples["beta"])[:, 1].mean(axis=0)
 
     fit()
-    return timed(fit, lambda rates: rates[np.argsort([int(name) for name in data.var_names])])
+    return timed(fit, lambda rates: in_order(rates, data.var_names))
+
+
+def evofr_hierarchical(counts: Array) -> Timing:
+    """The same steps, but only to the mode, which is evofr's quickest fit and gives no intervals."""
+    import evofr as ef
+
+    data = ef.HierFrequencies(long_table(counts), group="location", pivot="0")
+
+    def fit() -> Array:
+        samples = ef.InferMAP(iters=50_000, lr=4e-3).fit(ef.HierMLR(tau=1.0), data).samples
+        return np.asarray(samples["beta"])[0, 1].mean(axis=1)
+
+    return timed(fit, lambda rates: in_order(rates, data.var_names))
+
+
+def pydeseq2(counts: Array) -> Timing:
+    """The start against the replicates' ends, on all cores. The answer is relative to the median guide."""
+    import pandas as pd
+    from pydeseq2.dds import DeseqDataSet
+    from pydeseq2.ds import DeseqStats
+
+    table = pd.DataFrame(np.vstack([counts[0, 0], counts[:, 1]]).astype(int)).rename(index=str, columns=str)
+    samples = pd.DataFrame({"stage": ["start"] + ["end"] * len(counts)}, table.index)
+
+    def fit() -> Array:
+        data = DeseqDataSet(counts=table, metadata=samples, design="~stage", quiet=True)
+        data.deseq2()
+        tests = DeseqStats(data, contrast=["stage", "end", "start"], quiet=True)
+        tests.summary()
+        return np.asarray(tests.results_df["log2FoldChange"]) * np.log(2)
+
+    return timed(fit, lambda rates: rates[:SHOWN] - np.median(rates))
 
 
 def statsmodels(counts: Array) -> Timing:
@@ -41,39 +78,6 @@ def statsmodels(counts: Array) -> Timing:
     cells = np.repeat(np.arange(times * types), counts.ravel().astype(int))
     design = np.column_stack([np.ones(len(cells)), cells // types])
     return timed(lambda: MNLogit(cells % types, design).fit(disp=False), lambda fit: [0, *fit.params[1]])
-
-
-def newton(counts: Array) -> tuple[Array, Array]:
-    """Newton's method with the whole Hessian, and its inverse for the standard errors."""
-    groups, times, types = counts.shape
-    free, time, totals = types - 1, np.arange(times) - times / 2, counts.sum(axis=2, keepdims=True)
-    powers, each = time ** np.arange(3)[:, None], np.arange(1, groups + 1)
-    logs = np.log(counts.sum(axis=1) + 0.5)
-    parameters = np.vstack([np.zeros(free), logs[:, 1:] - logs[:, :1]])
-    while True:
-        logits = parameters[1:, None] + time[:, None] * parameters[0]
-        shares = special.softmax(np.pad(logits, ((0, 0), (0, 0), (1, 0))), axis=2)[..., 1:]
-        errors = counts[..., 1:] - totals * shares
-        gradient = np.vstack([time @ errors.sum(axis=0), errors.sum(axis=1)]).ravel()
-        variances = (totals * shares)[..., None] * (np.eye(free) - shares[..., None, :])
-        levels, cross, slopes = np.tensordot(powers, variances, (1, 1))
-        hessian = np.zeros((groups + 1, free, groups + 1, free))
-        hessian[each, :, each] = levels
-        hessian[each, :, 0] = hessian[0, :, each] = cross
-        hessian[0, :, 0] = slopes.sum(axis=0)
-        matrix = hessian.reshape(parameters.size, -1)
-        step = np.linalg.solve(matrix, gradient)
-        parameters += step.reshape(parameters.shape)
-        if step @ gradient < 1e-9:
-            return parameters[0], np.linalg.inv(matrix).diagonal()
-
-
-def dense_newton(counts: Array) -> Timing:
-    """The same eleven fits as evo's default: the whole, each half, and the pasts of eight backtests."""
-    times = counts.shape[1]
-    ends = [times, times // 2, *np.linspace(times // 3, times, 8, endpoint=False, dtype=int)]
-    parts = [counts[:, :end] for end in ends] + [counts[:, times // 2 :]]
-    return timed(lambda: [newton(part) for part in parts], lambda fits: [0, *fits[0][0]])
 
 
 def barcodes(counts: Array) -> Timing:

@@ -19,7 +19,7 @@ mod rows;
 mod score;
 mod timeline;
 
-pub use counts::{SelectionFit, SelectionModel, SelectionOptions, fit_selection};
+pub use counts::{EmptyCounts, SelectionFit, SelectionModel, SelectionOptions, fit_selection};
 pub use emissions::{
     Emissions, FamilySpec, Parameter, Role, Term, Trials, Variable, Variables, parameter_table,
 };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use evo_table::Table;
 use evo_text::{Result, bail, option};
 
+use crate::counts::EmptyCounts;
 use crate::timeline::Step;
 
 /// The columns that arrange a table's rows. Each defaults to the one that the model was fitted with.
@@ -28,6 +29,12 @@ pub struct Layout {
     pub types: Vec<String>,
     /// With a row of counts for each type, the time of each column.
     pub times: Vec<String>,
+    /// With those times, the replicate of each column. By default, a time that repeats marks replicates.
+    pub groups: Vec<String>,
+    /// The times of a table of counts run backwards from the present.
+    pub ago: bool,
+    /// What an empty count means. By default it is unknown, if the table writes its zeros.
+    pub empty_counts: Option<EmptyCounts>,
 }
 
 /// What to infer.
@@ -132,6 +139,9 @@ impl ByKind for Layout {
             ("count", self.count.is_some()),
             ("types", !self.types.is_empty()),
             ("times", !self.times.is_empty()),
+            ("groups", !self.groups.is_empty()),
+            ("ago", self.ago),
+            ("empty_counts", self.empty_counts.is_some()),
         ]
     }
 }

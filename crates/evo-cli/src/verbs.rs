@@ -43,8 +43,9 @@ latent_fit!(fit_mixture, fit::Mixture, MixtureOptions);
 latent_fit!(fit_hierarchy, fit::Hierarchy, HierarchyOptions);
 
 pub fn fit_selection(args: OnTable<fit::Selection>, session: &dyn Host) -> Result<()> {
-    let table = args.data.read(session)?;
-    let fit = evo_analysis::fit_selection(table, &args.own.into(), session.monitor())?;
+    let options = evo_analysis::SelectionOptions::from(args.own);
+    let table = args.data.read_under(&options.layout.times, session)?;
+    let fit = evo_analysis::fit_selection(table, &options, session.monitor())?;
     if fit.backtest.is_some() && session.asks_for(Format::Csv) {
         session
             .monitor()

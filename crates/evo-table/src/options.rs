@@ -11,6 +11,8 @@ pub struct TableOptions {
     pub missing: Vec<String>,
     /// The first row names the columns, though it looks like data.
     pub header: bool,
+    /// A first row that ends with these cells, in order, names the columns. They are the times of a table of counts.
+    pub headings: Vec<String>,
     /// The first row is data, and the columns are named x0, x1 and so on.
     pub no_header: bool,
     /// A space stands for runs of spaces and tabs.

@@ -1,4 +1,4 @@
-//! Fitness from counts: variants against evofr and statsmodels, barcodes and drift against numpy.
+//! Fitness from counts: variants against evofr and statsmodels, a screen against PyDESeq2, barcodes and drift against numpy.
 
 use std::fmt::Write;
 use std::process::{Command, Stdio};
@@ -35,7 +35,7 @@ impl Cube {
         Ok(Self { shape, values })
     }
 
-    fn fit(&self, options: &Options) -> Result<FitnessModel> {
+    fn counts(&self) -> Result<Counts> {
         let [groups, times, types] = self.shape;
         let names = |count: usize| (0..count).map(|index| index.to_string()).collect();
         let records = self.values.chunks(types).enumerate().flat_map(|(sample, counts)| {
@@ -47,10 +47,27 @@ impl Cube {
                 count,
             })
         });
-        Ok(FitnessModel::fit(
-            &Counts::from_records(names(types), names(groups), records)?,
-            options,
-        )?)
+        Ok(Counts::from_records(names(types), names(groups), records)?)
+    }
+
+    fn fit(&self, options: &Options) -> Result<FitnessModel> {
+        Ok(FitnessModel::fit(&self.counts()?, options)?)
+    }
+
+    /// A screen in three replicates that share their start, in which a tenth of the guides lose.
+    fn screen(guides: usize) -> Result<Self> {
+        let (rng, mut values) = (&mut stream(0, 0), Vec::new());
+        let size = 500 * guides as u64;
+        let sweep = Sweep {
+            initial: (0..guides).map(|_| rng.random_range(-1.0..1.0f64).exp()).collect(),
+            rates: (0..guides).map(|guide| if guide % 10 == 1 { -1.5 } else { 0.0 }).collect(),
+            samples: vec![(0.0, size), (1.0, size), (1.0, size), (1.0, size)],
+            abundance_noise: 0.03,
+            ..Sweep::default()
+        };
+        let rows = sweep.simulate(rng)?.0;
+        rows[1..].iter().for_each(|end| values.extend(rows[0].iter().chain(end)));
+        Ok(Self { shape: [3, 2, guides], values })
     }
 }
 
@@ -82,11 +99,11 @@ const PROBLEMS: [Problem; 5] = [
         name: "10 variants × 80 days, exact", peer: ("statsmodels", "statsmodels"), ..EXACT
     },
     Problem {
-        name: "10 variants × 80 days × 50 regions",
+        name: "10 variants × 80 days × 50 regions, against evofr",
         shape: [50, 80, 10],
         size: 30,
-        peer: ("dense_newton", "numpy"),
-        ..EXACT
+        peer: ("evofr_hierarchical", "evofr"),
+        ..VARIANTS
     },
     Problem {
         name: "100,000 barcodes × 6 times",
@@ -112,17 +129,35 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let cube = Cube::simulate(shape, size)?;
         let options =
             Options { reference: Some("0".into()), population_size, ..Options::default() };
-        let rates = |model: FitnessModel| {
-            model.types().iter().take(10).filter_map(|estimate| estimate.rate).collect()
-        };
-        let ours = Timing::of(|| cube.fit(&options), rates)?;
+        let ours = Timing::of(|| cube.fit(&options), first_rates)?;
         let mut arguments = json!({ "counts": bench.array("counts", &shape, &cube.values)? });
         if let Some(size) = population_size {
             arguments["size"] = size.into();
         }
         bench.compare(&Case { name, target, tolerance, peers: &[peer], arguments }, &ours)?;
     }
+    screen(bench)?;
     million_barcodes(bench)
+}
+
+/// Rates, p-values and false discovery rates of every guide.
+fn screen(bench: &mut Bench) -> Result<()> {
+    const NAME: &str = "70,000 guides in 3 replicates, against PyDESeq2";
+    if !bench.wants(NAME) {
+        return Ok(());
+    }
+    let cube = Cube::screen(70_000)?;
+    let fit = || Ok(FitnessModel::fit(&cube.counts()?.with_shared_start()?, &Options::default())?);
+    let ours = Timing::of(fit, first_rates)?;
+    let arguments = json!({ "counts": bench.array("counts", &cube.shape, &cube.values)? });
+    let peers = &[("pydeseq2", "PyDESeq2")];
+    bench
+        .compare(&Case { name: NAME, target: 50.0, tolerance: 0.02, peers, arguments }, &ours)
+        .map(drop)
+}
+
+fn first_rates(model: FitnessModel) -> Vec<f64> {
+    model.types().iter().take(10).filter_map(|estimate| estimate.rate).collect()
 }
 
 /// In the library, and through the command from the file to the saved model.

@@ -4,13 +4,13 @@ use anyhow::{Context, Result};
 use evo_core::random::{Random, stream};
 use evo_core::{LogLikelihoodTable, Simplex, StochasticMatrix};
 use evo_hmm::Hmm;
-use evo_selection::counts::{Counts, Dispersion, FitnessModel, Options, Record, Sweep};
+use evo_selection::counts::{Band, Counts, Dispersion, FitnessModel, Options, Record, Sweep};
 use rand::RngExt;
 
 use super::{Equivalence, random_simplex};
 use crate::oracle::counts::{self as oracle, Regression, Sample};
 
-const NORMAL_QUANTILE: f64 = 1.959963984540054;
+pub const NORMAL_QUANTILE: f64 = 1.959963984540054;
 
 pub fn equivalences() -> Result<Vec<Equivalence>> {
     let mut all = [
@@ -67,7 +67,7 @@ fn random_samples(rng: &mut Random) -> Result<Vec<Sample>> {
     Ok(samples)
 }
 
-fn counts(samples: &[Sample]) -> Result<Counts> {
+pub fn counts(samples: &[Sample]) -> Result<Counts> {
     let names = |count: usize| (0..count).map(|index| index.to_string()).collect();
     let records = samples.iter().flat_map(|&Sample { group, time, ref counts }| {
         counts.iter().enumerate().map(move |(type_index, &count)| Record {
@@ -80,7 +80,7 @@ fn counts(samples: &[Sample]) -> Result<Counts> {
     Ok(Counts::from_records(names(samples[0].counts.len()), names(3), records)?)
 }
 
-fn options() -> Options {
+pub fn options() -> Options {
     Options { reference: Some("0".into()), dispersion: Dispersion::None, ..Options::default() }
 }
 
@@ -105,7 +105,7 @@ fn replicator(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
 
 fn regression(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
     const LATER: f64 = 60.0;
-    let model = FitnessModel::fit(&counts(samples)?, &options())?.without_wander();
+    let model = FitnessModel::fit(&counts(samples)?, &options())?.with_constant_fitness();
     let (others, dense) =
         (&model.types()[1..], Regression::fit(samples, None).context("no regression")?);
     let rates: Vec<f64> = others.iter().filter_map(|estimate| estimate.rate).collect();
@@ -114,14 +114,7 @@ fn regression(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
     equivalence
         .agree(&errors, &dense.covariance.diagonal().map(f64::sqrt).as_slice()[..others.len()]);
     for forecast in model.forecast(&[LATER])? {
-        let logit = |share: f64| (share / (1.0 - share)).ln();
-        let (shares, errors): (Vec<f64>, Vec<f64>) = forecast
-            .bands
-            .iter()
-            .map(|band| {
-                (band.frequency, (logit(band.upper) - logit(band.frequency)) / NORMAL_QUANTILE)
-            })
-            .unzip();
+        let (shares, errors) = shares_and_errors(&forecast.bands, NORMAL_QUANTILE);
         equivalence.agree(&shares, dense.frequencies(forecast.group, LATER).as_slice());
         equivalence.agree(&errors, &dense.log_odds_errors(forecast.group, LATER));
     }
@@ -132,6 +125,15 @@ fn regression(samples: &[Sample], equivalence: &mut Equivalence) -> Result<()> {
     let summed = Regression::fit(&summed, None).context("no regression")?;
     equivalence.differ(&rates, &summed.parameters.as_slice()[..others.len()]);
     Ok(())
+}
+
+/// The frequencies of some bands, and the standard errors of their log odds.
+pub fn shares_and_errors(bands: &[Band], quantile: f64) -> (Vec<f64>, Vec<f64>) {
+    let logit = |share: f64| (share / (1.0 - share)).ln();
+    bands
+        .iter()
+        .map(|band| (band.frequency, (logit(band.upper) - logit(band.frequency)) / quantile))
+        .unzip()
 }
 
 /// The last type is seen only on the last date.

@@ -3,6 +3,7 @@
 mod adapt;
 mod community;
 mod counts;
+mod course;
 mod dynamics;
 mod errors;
 mod hmm;
@@ -19,10 +20,11 @@ use rand::RngExt;
 
 type Area = (&'static str, fn() -> Result<Vec<Equivalence>>);
 
-const AREAS: [Area; 11] = [
+const AREAS: [Area; 12] = [
     ("dynamics", dynamics::equivalences),
     ("counts", counts::equivalences),
     ("loci", loci::equivalences),
+    ("course", course::equivalences),
     ("hmm", hmm::equivalences),
     ("regression", regression::equivalences),
     ("errors", errors::equivalences),

@@ -78,13 +78,21 @@ impl Regression {
 
     /// The standard error of each type's log odds, by the delta method.
     pub fn log_odds_errors(&self, group: usize, time: f64) -> Vec<f64> {
-        let (design, shares) = (self.design(group, time), self.frequencies(group, time));
-        let error = |index: usize| {
-            let slope = (design.row(index) - shares.transpose() * &design) / (1.0 - shares[index]);
-            (&slope * &self.covariance).dot(&slope).sqrt()
-        };
-        (0..self.types).map(error).collect()
+        log_odds_errors(&self.design(group, time), &self.frequencies(group, time), &self.covariance)
     }
+}
+
+/// `design` gives the log abundances from parameters of this covariance.
+pub fn log_odds_errors(
+    design: &DMatrix<f64>,
+    shares: &DVector<f64>,
+    covariance: &DMatrix<f64>,
+) -> Vec<f64> {
+    let error = |index: usize| {
+        let slope = (design.row(index) - shares.transpose() * design) / (1.0 - shares[index]);
+        (&slope * covariance).dot(&slope).sqrt()
+    };
+    (0..shares.len()).map(error).collect()
 }
 
 /// The probability of `successes` in `trials`.

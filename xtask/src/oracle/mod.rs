@@ -3,6 +3,7 @@
 pub mod adapt;
 pub mod community;
 pub mod counts;
+pub mod course;
 pub mod dynamics;
 pub mod hmm;
 pub mod loci;

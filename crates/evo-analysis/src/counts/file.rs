@@ -9,51 +9,29 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::sheet::Sheet;
+use super::reading::{Columns, Sheet};
 use crate::model_file::ModelFile;
 use crate::options::Layout;
 
 /// The file's keys. Its two parts are parsed apart, so that an error keeps its path, and neither knows the other's keys.
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 16] = [
     "time_unit",
     "time_scale",
     "columns",
     "backtest",
     "reference",
+    "zero",
     "generation_time",
     "types",
+    "sets",
     "fit",
     "wander",
     "groups",
     "group_deviation",
     "drift",
+    "course",
     "trajectories",
 ];
-
-/// The options that say where a table holds what.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Columns {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub time: Option<String>,
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
-    pub type_column: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub count: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub group: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub types: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub times: Vec<String>,
-}
-
-impl From<&Layout> for Columns {
-    fn from(layout: &Layout) -> Self {
-        let Layout { time, type_column, count, group, types, times, .. } = layout.clone();
-        Self { time, type_column, count, group, types, times }
-    }
-}
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -125,26 +103,8 @@ impl SelectionModel {
         layout: &Layout,
         monitor: &Monitor,
     ) -> Result<(Sheet, Counts)> {
-        let (mut wanted, own) = (Columns::from(layout), &self.columns);
-        let has = |name: &String| table.find(&[name]).is_some();
-        for (wanted, own) in [
-            (&mut wanted.time, &own.time),
-            (&mut wanted.type_column, &own.type_column),
-            (&mut wanted.count, &own.count),
-            (&mut wanted.group, &own.group),
-        ] {
-            *wanted = wanted.take().or_else(|| own.clone().filter(has));
-        }
-        if wanted.types.is_empty() && wanted.type_column.is_none() && own.types.iter().all(has) {
-            wanted.types = own.types.clone();
-        }
-        if wanted.times.is_empty()
-            && wanted.time.is_none()
-            && table.find(&["date", "time"]).is_none()
-        {
-            wanted.times = own.times.clone();
-        }
-        let mut sheet = Sheet::read(table, &wanted, monitor)?;
+        let wanted = Columns::from(layout).or(&self.columns, table);
+        let mut sheet = Sheet::read(table, &wanted, &[], monitor)?;
         let [theirs, ours] = [sheet.scale, self.scale]
             .map(|scale| if scale == TimeScale::Number { "numbers" } else { "dates" });
         ensure!(

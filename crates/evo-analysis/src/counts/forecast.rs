@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use evo_report::{Listing, Report};
-use evo_selection::counts::{Band, Counts, FitnessModel, Forecast, MAX_TIMES};
+use evo_selection::counts::{Band, Counts, FitnessModel, Forecast, MAX_BANDS, MAX_TIMES};
 use evo_table::{Table, TimeScale};
 use evo_text::{Locate, Monitor, Result, count, option, share};
 use serde_json::{Value, json};
 
 use super::file::{SelectionModel, time_unit};
-use super::summary::some_of;
+use super::words::some_of;
 use super::{LAYOUT, figures};
 use crate::model_file::ModelFile;
 use crate::options::{ByKind, ForecastOptions};
@@ -17,10 +17,10 @@ use crate::outcome::{Describe, Outcome};
 
 /// What a forecast's bands allow for.
 pub fn band_label(model: &FitnessModel) -> &'static str {
-    match (model.wander(), model.population_size()) {
-        (Some(_), _) => "widened by the errors of backtests",
-        (None, Some(_)) => "with drift, if fitness stays constant",
-        (None, None) => "if fitness stays constant",
+    match (model.allows_change(), model.population_size()) {
+        (true, _) => "which allow for fitness to change",
+        (false, Some(_)) => "with drift, if fitness stays constant",
+        (false, None) => "if fitness stays constant",
     }
 }
 
@@ -63,7 +63,7 @@ fn forecast<'a>(
     let read = table.map(|table| saved.read(table, &options.layout, monitor)).transpose()?;
     let (counts, scale) = (read.map(|(_, counts)| counts), saved.scale);
     let model = match options.constant_fitness {
-        true => Cow::Owned(saved.model.clone().without_wander()),
+        true => Cow::Owned(saved.model.clone().with_constant_fitness()),
         false => Cow::Borrowed(&saved.model),
     };
     let [_, end] = model.window();
@@ -76,9 +76,33 @@ fn forecast<'a>(
     }
     evo_core::Error::check_size("steps ahead", options.horizon, MAX_TIMES).at(option("horizon"))?;
     let times: Vec<f64> = (1..=options.horizon).map(|step| start + step as f64).collect();
-    let groups = model.forecast_at_level(&times, options.level).at(&*saved.name)?;
+    let groups = in_stages(&model, &times, options, monitor).at(&*saved.name)?;
     note_gaps(&model, &groups, monitor);
     Ok(ShareForecast { times, groups, level: options.level, model, scale, counts })
+}
+
+/// Forecasts a stretch of the times at once, to tell of progress. A simulation of drift runs through them all.
+fn in_stages(
+    model: &FitnessModel,
+    times: &[f64],
+    options: &ForecastOptions,
+    monitor: &Monitor,
+) -> Result<Vec<Forecast>> {
+    const BANDS_IN_A_STAGE: usize = 2_000_000;
+    const MOST_STAGES: usize = 10;
+    let (task, bands) =
+        (monitor.task("Forecasting"), model.bands_per_time().saturating_mul(times.len()));
+    let is_whole = model.population_size().is_some() || bands > MAX_BANDS || times.is_empty();
+    let stages = if is_whole { 1 } else { bands.div_ceil(BANDS_IN_A_STAGE).min(MOST_STAGES) };
+    let (first, later) = times.split_at(times.len().div_ceil(stages));
+    task.reach(0, stages, "")?;
+    let mut groups = model.forecast_with_seed(first, options.level, options.seed)?;
+    for (stage, times) in later.chunks(first.len()).enumerate() {
+        task.reach(stage + 1, stages, "")?;
+        let more = model.forecast_at_level(times, options.level)?;
+        groups.iter_mut().zip(more).for_each(|(group, more)| group.bands.extend(more.bands));
+    }
+    Ok(groups)
 }
 
 impl Describe for ShareForecast<'_> {

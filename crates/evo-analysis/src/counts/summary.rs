@@ -1,92 +1,56 @@
-//! A fit in words and tables.
+//! A fit in tables.
 
 use evo_report::{Listing, Report, Row};
-use evo_selection::counts::{Backtest, Counts, Dispersion, Estimate, FitnessModel, Options};
+use evo_selection::counts::{Backtest, Counts, Estimate, FitnessModel, Zero};
 use evo_table::TimeScale;
-use evo_text::{Result, brief, count, option, readable, share};
+use evo_text::{Result, brief, count, readable, share};
 
 use super::file::time_unit;
+use super::words;
 
-/// With fewer degrees of freedom, doubt about the dispersion is much of an interval's width.
-const ENOUGH_FREEDOM: f64 = 2.5;
+/// The false discovery rate at which findings are counted.
+pub const FALSE_DISCOVERIES: f64 = 0.05;
 
-/// A dispersion beyond this is worth a warning of its own.
-const LARGE_DISPERSION: f64 = 10.0;
+/// With fewer dates, a current rate says little that the constant one does not.
+const DATES_OF_A_COURSE: usize = 5;
+
+/// From this many types on, counts without a course to show are presented as a screen.
+const TYPES_OF_A_SCREEN: usize = 20;
+
+/// Whether the reader will ask which types differ from the zero, and not where things are heading.
+pub fn is_screen(model: &FitnessModel, counts: &Counts) -> bool {
+    let is_designed = model.zero() == Zero::Neutral || !model.sets().is_empty();
+    let has_course = shows_course(model, counts) && !counts.are_replicates();
+    is_designed || (model.types().len() >= TYPES_OF_A_SCREEN && !has_course)
+}
+
+pub fn shows_course(model: &FitnessModel, counts: &Counts) -> bool {
+    model.allows_change() && counts.times().len() >= DATES_OF_A_COURSE
+}
 
 fn signed_percent(value: f64) -> String {
     format!("{}{}%", if value > 0.0 { "+" } else { "" }, brief(100.0 * value))
 }
 
-fn interval(ends: [Option<f64>; 2], show: fn(f64) -> String) -> String {
-    match ends.map(|end| end.map(show)) {
+fn or_dash(value: Option<f64>, show: fn(f64) -> String) -> String {
+    value.map_or_else(|| "-".into(), show)
+}
+
+/// Adds a value and its interval.
+fn with_interval(
+    row: &mut Row,
+    value: Option<f64>,
+    ends: [Option<f64>; 2],
+    show: fn(f64) -> String,
+) {
+    let interval = match ends.map(|end| end.map(show)) {
+        _ if ends == [Some(0.0); 2] => "reference".into(),
         [Some(lower), Some(upper)] => format!("{lower} to {upper}"),
         [Some(lower), None] => format!("above {lower}"),
         [None, Some(upper)] => format!("below {upper}"),
         [None, None] => "unknown".into(),
-    }
-}
-
-/// "a, b, c and 7 more".
-pub fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<&str> = names.collect();
-    match names.split_at_checked(3) {
-        Some((first, rest)) if rest.len() > 1 => {
-            format!("{} and {} more", first.join(", "), rest.len())
-        }
-        _ => names.join(", "),
-    }
-}
-
-/// What a reader of the JSON or CSV must be told too.
-pub fn warnings(
-    model: &FitnessModel,
-    counts: &Counts,
-    options: &Options,
-    scale: TimeScale,
-) -> Vec<String> {
-    let (fit, mut warnings) = (model.summary(), Vec::new());
-    if !fit.converged {
-        warnings.push("the fit did not converge, so do not rely on these rates".into());
-    }
-    let most_counted = &counts.types()[counts.most_counted(1)[0]];
-    if options.reference.is_none() && model.reference() != most_counted {
-        warnings.push(format!(
-            "the reference is {}, as no type has a finite rate relative to {most_counted}",
-            model.reference()
-        ));
-    }
-    let unrated = || model.types().iter().filter(|estimate| estimate.rate.is_none());
-    if unrated().next().is_some() {
-        warnings.push(format!(
-            "there is no finite rate for {}. Each was seen only before or only after the types that can be compared \
-             with {}, or never beside them. The interval gives the bound that the counts do set",
-            some_of(unrated().map(|estimate| estimate.name.as_str())),
-            model.reference()
-        ));
-    }
-    if options.dispersion == Dispersion::Auto
-        && options.population_size.is_none()
-        && fit.degrees_of_freedom < ENOUGH_FREEDOM
-    {
-        warnings.push(if fit.degrees_of_freedom == 0.0 {
-            "there are too few dates to measure overdispersion. If there is any, the intervals are too narrow".into()
-        } else {
-            "there are too few dates to measure overdispersion well, and the intervals allow for that doubt. More dates would narrow them".into()
-        });
-    }
-    if let Some(change) = &fit.change {
-        warnings.push(format!(
-            "the counts contradict a constant fitness: the rate of {} relative to {} was {} before {}, and {} from then on. \
-             The rates given are averages over the window; {} gives recent ones", change.name,
-            change.reference,
-            brief(change.rates[0]),
-            scale.format(change.time),
-            brief(change.rates[1]), option("from")
-        ));
-    } else if fit.dispersion > LARGE_DISPERSION {
-        warnings.push("the counts are far from what a constant fitness and sampling would give: fitness may change, or the samples be biased".into());
-    }
-    warnings
+    };
+    row.text(or_dash(value, show)).text(interval);
 }
 
 pub fn describe<'a>(
@@ -94,28 +58,33 @@ pub fn describe<'a>(
     counts: &Counts,
     scale: TimeScale,
 ) -> Result<Report<'a>> {
-    let (fit, unit, [from, to]) = (model.summary(), time_unit(scale), model.window());
-    let groups = (counts.series().len() > 1)
-        .then(|| format!(" in {}", count(counts.series().len(), "group")));
-    let (ranking, shares) = (model.ranking(), model.current_shares()?);
-    let mut report = Report::new(format!("Fitness relative to {}", model.reference()))
-        .say(format!(
-            "{} counts of {}{}, on {} from {} to {}.",
-            readable(fit.observations),
-            count(model.types().len(), "type"),
-            groups.unwrap_or_default(),
-            count(counts.times().len(), "date"),
-            scale.format(from),
-            scale.format(to)
-        ))
-        .say(format!(
-            "Rates are per {unit}, and advantages per generation of {} {unit}{}. Shares are on the last date.",
-            readable(model.generation_time()),
-            if model.generation_time() == 1.0 { "" } else { "s" }
-        ))
-        .say(noise(model, counts))
-        .table(for_people(model, ranking.clone(), shares.clone(), unit))
-        .say_all(fit.change.as_ref().map(|change| format!("The counts contradict a constant fitness, most clearly for {}.", change.name)));
+    let (unit, ranking, shares) = (time_unit(scale), model.ranking(), model.current_shares()?);
+    let mut report = Report::new(format!("Fitness relative to {}", words::zero(model)))
+        .say(words::extent(model, counts, scale));
+    if is_screen(model, counts) {
+        report = report
+            .say(format!("Rates are per {unit}."))
+            .say_all(words::noise(model, counts, scale))
+            .say(findings(model.types(), "type"))
+            .table(tests("type", model.types()));
+    } else {
+        let (generation, has_course) = (model.generation_time(), shows_course(model, counts));
+        report = report
+            .say(format!(
+                "Rates are per {unit}, and advantages per generation of {} {unit}{}, over the whole window. {} on the last date.",
+                readable(generation),
+                if generation == 1.0 { "" } else { "s" },
+                if has_course { "Current rates and shares are" } else { "Shares are" }
+            ))
+            .say_all(words::noise(model, counts, scale))
+            .table(outlook(model, ranking.clone(), shares.clone(), unit, has_course));
+    }
+    if !model.sets().is_empty() {
+        report = report
+            .heading("Sets")
+            .say(findings(model.sets(), "set"))
+            .table(tests("set", model.sets()));
+    }
     let own: Vec<(&str, &Estimate)> = model
         .groups()
         .iter()
@@ -123,16 +92,20 @@ pub fn describe<'a>(
         .collect();
     if let Some(deviation) = model.group_deviation() {
         let mut others = own.clone();
-        others.retain(|(_, estimate)| estimate.name != model.reference());
+        others.retain(|(_, estimate)| {
+            model.zero() != Zero::Reference || estimate.name != model.reference()
+        });
         let listing = Listing::new(
             ["group", "type", "rate", "95% interval"],
             others.len(),
             move |index, row| {
                 let (group, estimate) = others[index];
-                row.text(group)
-                    .text(&estimate.name)
-                    .text(estimate.rate.map_or_else(String::new, brief))
-                    .text(interval(estimate.interval, brief));
+                with_interval(
+                    row.text(group).text(&estimate.name),
+                    estimate.rate,
+                    estimate.interval,
+                    brief,
+                );
             },
         );
         report = report
@@ -146,114 +119,110 @@ pub fn describe<'a>(
     Ok(report.csv(for_machines(model, ranking, shares, own)))
 }
 
-/// What the intervals allow for.
-fn noise(model: &FitnessModel, counts: &Counts) -> String {
-    let fit = model.summary();
-    if let Some(size) = model.population_size() {
-        format!("The interval is the profile likelihood's, with drift among {size} gene copies.")
-    } else if let Some(growth) = fit.growth {
-        let rows = counts.series().iter().flat_map(|series| series.rows());
-        let largest = rows.flat_map(|(_, counts)| counts).copied().fold(10.0, f64::max);
-        let large = 10f64.powf(largest.log10().floor());
-        format!(
-            "Counts vary {} times as much as sampling explains near 1, and {} times near {}. The intervals allow for that.",
-            brief(growth.dispersion(1.0)),
-            brief(growth.dispersion(large)),
-            readable(large)
-        )
-    } else if fit.dispersion > 1.0 {
-        format!(
-            "The counts vary {} times as much as sampling explains, and the intervals allow for that.",
-            brief(fit.dispersion)
-        )
-    } else if fit.degrees_of_freedom > 0.0 {
-        "The counts vary no more than sampling explains.".into()
-    } else {
-        "The intervals allow for sampling alone.".into()
-    }
+fn findings(estimates: &[Estimate], noun: &str) -> String {
+    let found = || {
+        estimates.iter().filter(|estimate| estimate.q_value.is_some_and(|q| q < FALSE_DISCOVERIES))
+    };
+    let gaining = found().filter(|estimate| estimate.supported_rate() > 0.0).count();
+    format!(
+        "At a false discovery rate of {}, {gaining} of {} gain and {} lose.",
+        share(FALSE_DISCOVERIES),
+        count(estimates.len(), noun),
+        found().count() - gaining
+    )
 }
 
-fn for_people<'a>(
-    model: &'a FitnessModel,
-    ranking: Vec<usize>,
-    shares: Vec<f64>,
-    unit: &'static str,
-) -> Listing<'a> {
-    let header = [
-        "type",
-        "rate",
-        "95% interval",
-        "advantage",
-        "95% interval",
-        "share",
-        &format!("odds double in, {unit}s"),
-    ];
-    Listing::new(header, ranking.len(), move |rank, row| {
-        let estimate = &model.types()[ranking[rank]];
-        let (advantage, advantages) = estimate.advantage(model.generation_time());
-        let dash = || "-".to_string();
-        row.text(&estimate.name);
-        if estimate.name == model.reference() {
-            row.text("0").text("reference").text("0%").text("reference");
-        } else {
-            row.text(estimate.rate.map_or_else(dash, brief))
-                .text(interval(estimate.interval, brief));
-            row.text(advantage.map_or_else(dash, signed_percent))
-                .text(interval(advantages, signed_percent));
-        }
-        let doubling =
-            |time: f64| if time > 0.0 { brief(time) } else { format!("halve in {}", brief(-time)) };
-        row.text(share(shares[ranking[rank]]))
-            .text(estimate.doubling_time().map_or_else(dash, doubling));
+/// The clearest gains first, and the clearest losses last.
+fn tests<'a>(noun: &str, estimates: &'a [Estimate]) -> Listing<'a> {
+    let mut order: Vec<(f64, usize)> =
+        estimates.iter().map(Estimate::supported_rate).zip(0..).collect();
+    order.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Listing::new([noun, "rate", "95% interval", "p", "q"], order.len(), move |rank, row| {
+        let estimate = &estimates[order[rank].1];
+        with_interval(row.text(&estimate.name), estimate.rate, estimate.interval, brief);
+        row.text(or_dash(estimate.p_value, brief)).text(or_dash(estimate.q_value, brief));
     })
 }
 
-/// The common rates, and then the groups' own.
+fn outlook<'a>(
+    model: &'a FitnessModel,
+    ranking: Vec<usize>,
+    shares: Vec<f64>,
+    unit: &str,
+    has_course: bool,
+) -> Listing<'a> {
+    let doubling = format!("odds double in, {unit}s");
+    let current: &[&str] = if has_course { &["current rate", "95% interval"] } else { &[] };
+    let header = [
+        &["type", "rate", "95% interval"],
+        current,
+        &["advantage", "95% interval", "share", &doubling],
+    ]
+    .concat();
+    Listing::new(header, ranking.len(), move |rank, row| {
+        let estimate = &model.types()[ranking[rank]];
+        with_interval(row.text(&estimate.name), estimate.rate, estimate.interval, brief);
+        if has_course {
+            with_interval(row, estimate.current_rate, estimate.current_interval, brief);
+        }
+        let (advantage, advantages) = estimate.advantage(model.generation_time());
+        with_interval(row, advantage, advantages, signed_percent);
+        let doubling =
+            |time: f64| if time > 0.0 { brief(time) } else { format!("halve in {}", brief(-time)) };
+        row.text(share(shares[ranking[rank]])).text(or_dash(estimate.doubling_time(), doubling));
+    })
+}
+
+/// The common rates, then the groups' own, and then the sets'.
 fn for_machines<'a>(
     model: &'a FitnessModel,
     ranking: Vec<usize>,
     shares: Vec<f64>,
     own: Vec<(&'a str, &'a Estimate)>,
 ) -> Listing<'a> {
-    let header = [
-        "type",
-        "rate",
-        "standard_error",
-        "lower",
-        "upper",
-        "fitness",
-        "doubling_time",
-        "share",
-        "group",
-    ];
-    let cells = |row: &mut Row, estimate: &Estimate, share: f64| {
-        let Estimate { rate, standard_error, interval: [lower, upper], fitness, .. } = *estimate;
-        let numbers = [rate, standard_error, lower, upper, fitness, estimate.doubling_time()];
-        row.text(&estimate.name)
-            .numbers(&numbers.map(|number| number.unwrap_or(f64::NAN)))
-            .number(share);
-    };
-    let width = header.len() - usize::from(own.is_empty());
-    Listing::new(header.into_iter().take(width), ranking.len() + own.len(), move |index, row| {
+    let (has_groups, sets) = (!own.is_empty(), model.sets());
+    let header =
+        ["type", "rate", "standard_error", "lower", "upper", "fitness", "doubling_time", "share"]
+            .into_iter()
+            .chain(has_groups.then_some("group"))
+            .chain(["p_value", "q_value", "current_rate", "current_lower", "current_upper"])
+            .chain((!sets.is_empty()).then_some("set"));
+    let before_sets = ranking.len() + own.len();
+    Listing::new(header, before_sets + sets.len(), move |index, row| {
+        let is_set = index >= before_sets;
         let (group, estimate, share) = match ranking.get(index) {
-            Some(&index) => ("", &model.types()[index], shares[index]),
-            None => (own[index - ranking.len()].0, own[index - ranking.len()].1, f64::NAN),
+            Some(&index) => ("", &model.types()[index], Some(shares[index])),
+            None if is_set => ("", &sets[index - before_sets], None),
+            None => (own[index - ranking.len()].0, own[index - ranking.len()].1, None),
         };
-        cells(row, estimate, share);
-        if !own.is_empty() {
+        let number = |number: Option<f64>| number.unwrap_or(f64::NAN);
+        let Estimate { rate, standard_error, interval: [lower, upper], fitness, .. } = *estimate;
+        row.text(if is_set { "" } else { &estimate.name }).numbers(
+            &[rate, standard_error, lower, upper, fitness, estimate.doubling_time(), share]
+                .map(number),
+        );
+        if has_groups {
             row.text(group);
+        }
+        let Estimate { p_value, q_value, current_rate, current_interval: [lower, upper], .. } =
+            *estimate;
+        row.numbers(&[p_value, q_value, current_rate, lower, upper].map(number));
+        if !sets.is_empty() {
+            row.text(if is_set { &estimate.name } else { "" });
         }
     })
 }
 
 pub fn with_backtest<'a>(report: Report<'a>, backtest: &Backtest, scale: TimeScale) -> Report<'a> {
     let rows = [("this model", backtest.forecast), ("nothing changes", backtest.no_change)];
+    let header = ["forecast", "error", "Brier score", "within the 95% band", "its mean width"];
     report
         .heading("Backtest")
         .say(format!("Fitted up to {}, and tested on the {} after that.", scale.format(backtest.cut), count(backtest.cells, "count")))
-        .say("The error is the share of a sample that would have to change type to match the forecast.")
-        .table(Listing::new(["forecast", "error", "within the 95% band"], rows.len(), move |index, row| {
+        .say("The error is the share of a sample that would have to change type to match the forecast. A lower Brier score is better.")
+        .table(Listing::new(header, rows.len(), move |index, row| {
             let (name, accuracy) = rows[index];
-            row.text(name).percent(accuracy.error).percent(accuracy.coverage);
+            let [brier, width] = [accuracy.brier, accuracy.width].map(|value| value.unwrap_or(f64::NAN));
+            row.text(name).percent(accuracy.error).fixed(brier, 4).percent(accuracy.coverage).percent(width);
         }))
 }

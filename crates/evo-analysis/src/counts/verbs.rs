@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::file::SelectionModel;
 use super::forecast::{header, time_value};
-use super::sheet::Sheet;
+use super::reading::Sheet;
 use super::{LAYOUT, figures};
 use crate::figures::Pictures;
 use crate::model_file::ModelFile;
@@ -132,7 +132,9 @@ impl Describe for FittedCounts<'_> {
         };
         let listing = beside_the_input(table, &sheet.labels, move |index, row| {
             for column in 0..sheet.labels.len() {
-                row.number(frequency(sheet.record(index, column)).unwrap_or(f64::NAN));
+                row.number(
+                    sheet.records(index, column).next().and_then(frequency).unwrap_or(f64::NAN),
+                );
             }
         });
         Ok(Report::new("Fitted frequencies")

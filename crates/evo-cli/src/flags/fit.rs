@@ -12,6 +12,7 @@ use super::choice::{choice, plain};
 use super::model::CountColumns;
 use super::numbers::{non_negative, whole, whole_in};
 use super::table::Data;
+use super::table::condition;
 
 const COLUMNS: &str = "Choosing columns";
 const PREDICTORS: &str = "Predictors";
@@ -222,13 +223,20 @@ flags! {
   evo fit selection variants.csv --generation-time 4.8 -o fitness.json --plot shares.svg
   evo fit selection variants.csv --backtest 21
   evo fit selection barcodes.csv --no-header --times 0,8,16,24 -o fitness.json
+  evo fit selection guides.tsv --times 0,18,18,18 --set gene --report screen.html
   evo fit selection allele.csv --population-size 1000")]
     Selection => SelectionOptions {
         #[command(flatten)]
         layout: CountsLayout,
-        /// The type that rates are relative to [default: the most counted]
+        /// The type that rates are relative to [default: the most counted, or the median type where none holds 5%]
         #[arg(long, value_name = "TYPE")]
         reference: Option<String>,
+        /// The types with this value are controls, whose median rate is 0. It may be repeated
+        #[arg(long, value_name = "COL=VALUE", value_parser = condition, conflicts_with = "reference")]
+        neutral: Vec<(String, String)>,
+        /// Also give a rate for each set of types in this column, such as the guides of a gene
+        #[arg(long, value_name = "COL", conflicts_with = "population_size")]
+        set: Option<String>,
         /// The length of a generation, in days or in the unit of the times
         #[arg(long, value_name = "X", default_value_t = 1.0)]
         generation_time: f64,
@@ -258,8 +266,8 @@ pub struct CountsLayout {
     /// The column of times: numbers, dates or ISO weeks [default: date or time]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
-    /// The column of regions or replicates, each with its own frequencies [default: location or group]
-    #[arg(long, value_name = "COL")]
+    /// The columns of regions or replicates, each with its own frequencies, or `none` [default: location or group, and replicate]
+    #[arg(long, value_name = "COL,...")]
     group: Option<String>,
     #[command(flatten)]
     counts: CountColumns,

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use evo_analysis::{ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions, Step};
+use evo_analysis::{
+    EmptyCounts, ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions, Step,
+};
 
-use super::choice::choice;
+use super::choice::{choice, plain};
 use super::numbers::{positive, probability};
 
 const PROBABILITIES: [(Probabilities, &[&str], &str); 3] = [
@@ -137,14 +139,23 @@ flags! {
         /// The column that names the types (selection) [default: variant or type]
         #[arg(long = "type", value_name = "COL")]
         type_column: Option<String>,
-        /// The column of counts (selection) [default: sequences or count; else each row counts once]
+        /// The column of counts, or with --times the columns (selection) [default: sequences or count; else each row counts once]
         #[arg(long, value_name = "COL")]
         count: Option<String>,
         /// With a column for each type, those columns (selection) [default: all]
         #[arg(long, value_name = "COL,...", value_delimiter = ',', conflicts_with_all = ["type_column", "count", "times"])]
         types: Vec<String>,
-        /// With a row for each type, the time of each column (selection)
-        #[arg(long, value_name = "T,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with_all = ["time", "count"])]
+        /// With a row for each type, the time of each column. A time that repeats marks replicates (selection)
+        #[arg(long, value_name = "T,...", value_delimiter = ',', allow_hyphen_values = true, conflicts_with = "time")]
         times: Vec<String>,
+        /// With --times, the replicate of each column (selection)
+        #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+        groups: Vec<String>,
+        /// The times count backwards from the present (selection)
+        #[arg(long)]
+        ago: bool,
+        /// What an empty count means (selection) [default: unknown, if the table writes its zeros]
+        #[arg(long, value_name = "MEANING", value_parser = plain(&[(EmptyCounts::Zero, "zero"), (EmptyCounts::Unknown, "unknown")]))]
+        empty_counts: Option<EmptyCounts>,
     }
 }

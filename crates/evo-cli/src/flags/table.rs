@@ -38,7 +38,12 @@ pub struct Data {
 
 impl Data {
     pub fn read(self, host: &dyn Host) -> Result<Table> {
-        host.table(&self.path, &self.reading.into())
+        self.read_under(&[], host)
+    }
+
+    /// Reads a table whose header, if it has one, may end with these cells.
+    pub fn read_under(self, headings: &[String], host: &dyn Host) -> Result<Table> {
+        host.table(&self.path, &TableOptions { headings: headings.into(), ..self.reading.into() })
     }
 }
 
@@ -76,7 +81,7 @@ flags! {
     }
 }
 
-fn condition(text: &str) -> Result<(String, String), &'static str> {
+pub fn condition(text: &str) -> Result<(String, String), &'static str> {
     let (column, value) = text.split_once('=').ok_or("write it as COL=VALUE")?;
     Ok((column.trim().into(), value.trim().into()))
 }

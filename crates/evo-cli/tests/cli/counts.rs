@@ -33,6 +33,26 @@ fn every_layout_gives_the_same_rate() {
         ("time,a,total\n0,100,1000\n14,200,1000\n", ""),
         ("time,a,b\n-1,5,5\n0,100,900\n14,200,800\n20,9,1\n", "--from 0 --to 14"),
         ("barcode,start,end\na,100,200\nb,900,800\n", "--times 0,14"),
+        ("guide,0,14\na,100,200\nb,900,800\n", "--times 0,14"),
+        ("oligo,0,14,14\na,100,200,20\nb,900,800,80\n", "--times 0,14,14"),
+        (
+            "seq,WT,Nham,in1_count,in2_count,out1_count,out2_count\na,,1,10,1,20,2\nb,TRUE,0,90,9,80,8\n",
+            "--times 0,0,14,14 --neutral WT=TRUE",
+        ),
+        ("name,w,x,y,z\na,10,2,1,20\nb,90,8,9,80\n", "--times 0,14,0,14 --groups p,q,q,p"),
+        ("time,a,b\n114,100,900\n100,200,800\n", "--ago"),
+        ("time,n_sequenced,total_cases,a\n0,1000,9000,100\n14,1000,7000,200\n", ""),
+        ("time,a,a %,b,b %\n0,100,10,900,90\n14,200,20,800,80\n", ""),
+        ("time,a,b,c\n0,100,900,0\n7,,500,0\n14,200,800,0\n", ""),
+        ("time,a\n0,0.1\n14,0.2\n28,0.36\n", ""),
+        (
+            "region,rep,time,a,b\nX,1,0,10,90\nX,2,0,5,5\nX,1,14,20,80\nX,2,14,9,4\n",
+            "--reference b",
+        ),
+        (
+            "date,clade,location,count\n2024-01-01,a,,1\n2024-01-01,b,,9\n2024-01-15,a,,2\n2024-01-15,b,,8\n2024-01,a,,50\n2024-01-15,?,,9\n",
+            "",
+        ),
         (&individuals, ""),
     ] {
         let model =
@@ -52,7 +72,7 @@ fn regions_are_not_summed_and_a_sum_is_pointed_out() {
 }
 
 #[test]
-fn a_late_type_gets_a_bound_and_no_forecast() {
+fn a_late_type_gets_a_bound_and_no_forecast_under_a_constant_fitness() {
     let evo = Evo::new();
     assert!(evo.write("c.csv", LATE).text("fit selection c.csv -o m.json").contains("above"));
     let model: Value = serde_json::from_str(&evo.read("m.json")).unwrap();
@@ -62,7 +82,7 @@ fn a_late_type_gets_a_bound_and_no_forecast() {
             && late["interval"][0].as_f64() > Some(0.0)
             && late["interval"][1].is_null()
     );
-    let forecast = evo.json("forecast m.json --horizon 2");
+    let forecast = evo.json("forecast m.json --horizon 2 --constant-fitness");
     evo.refuses("forecast m.json --horizon 3000000", &["--horizon"]);
     assert_eq!(forecast["band"], "if fitness stays constant");
     assert_eq!(forecast["groups"][0]["newcomers"][0], "late");
@@ -78,13 +98,21 @@ fn bad_tables_are_refused_by_their_cause() {
     for (table, options, words) in [
         ("time,a,b\n0,1,9\n1,-2,8\n", "", &["-2", "line 3"][..]),
         ("time,type,count\n0,a,1\n0,b,9\n1,a,2x\n1,b,8\n", "", &["2x", "line 4"]),
-        ("time,a,b\n0,1,9\n1,NA,8\n", "", &["missing", "line 3"]),
-        ("time,a,b\n0,1,9\n1,inf,8\n", "", &["infinite", "remove the sample"]),
+        ("time,a,b\n0,1,9\n1,NA,8\n", "", &["--empty-counts zero", "line 3"]),
+        ("time,a,b\n0,1,9\n1,inf,8\n", "", &["infinite"]),
         ("time,a,b\n0,1,9\n", "", &["single date"]),
         ("time,a,b\n0,0.1,0.9\n1,0.2,0.8\n", "", &["shares"]),
         ("time,a,total\n0,1,9\n1,20,8\n", "", &["total", "line 3"]),
         ("time,type,seen\n0,a,1\n0,b,9\n1,a,2\n1,b,8\n", "", &["--count seen"]),
-        ("time,clade,count\n0,a,1\n0,b,9\n1,a,2\n1,b,8\n", "", &["--type clade"]),
+        ("time,morph,count\n0,a,1\n0,b,9\n1,a,2\n1,b,8\n", "", &["--type morph"]),
+        ("time,batch,a,b\n0,1,10,90\n0,2,30,60\n1,1,20,80\n1,2,45,50\n", "", &["--group batch"]),
+        ("gene,guide,x,y\nA,a,1,2\nA,b,9,8\nB,c,5,5\n", "--times 0,1", &["--type guide"]),
+        (
+            "guide,gene,x,y\na,A,1,2\nb,B,9,8\n",
+            "--times 0,1 --neutral gene=C",
+            &["--neutral", "`C`"],
+        ),
+        (LATE, "--group-rates", &["two groups"]),
         ("name,x,y\na,1,2\nb,9,8\n", "--times 0,1,2", &["--times"]),
         (LATE, "--reference 99Z", &["99Z"]),
         (LATE, "--population-size 100", &["two types"]),
@@ -128,9 +156,14 @@ fn saved_models_open_and_their_samples_fit() {
 fn what_is_no_type_is_not_fitted_as_one() {
     let evo = Evo::new();
     let long = "time,type,count\n0,a,10\n0,b,90\n0,NAME,100\n1,a,20\n1,b,80\n1,NAME,100\n";
-    for name in ["Total", "everyone"] {
-        evo.write("c.csv", long.replace("NAME", name)).refuses("fit selection c.csv", &[name]);
-    }
+    let types = |table: &str| {
+        evo.write("c.csv", table).json("fit selection c.csv")["types"].as_array().unwrap().len()
+    };
+    assert_eq!(["Total", "everyone"].map(|name| types(&long.replace("NAME", name))), [2, 2]);
+    evo.write("c.csv", long.replace("NAME,100", "Total,120"))
+        .refuses("fit selection c.csv", &["Total"]);
+    let nested = "time,delta,omicron,ba1,ba2\n0,900,310,300,10\n1,500,745,700,45\n2,90,1130,930,200\n3,9,1400,800,600\n";
+    assert_eq!(types(nested), 3);
     evo.write("c.csv", "date,week,a,b,Sum\n2024-01-01,1,10,90,100\n2024-01-08,2,20,80,100\n");
     assert_eq!(evo.json("fit selection c.csv")["types"].as_array().unwrap().len(), 2);
     evo.write("c.csv", "id,first,last\n101,10,20\n102,90,80\n");
@@ -138,4 +171,39 @@ fn what_is_no_type_is_not_fitted_as_one() {
     evo.write("c.csv", "time,type,sick\n0,a,4\n0,a,6\n0,b,90\n1,a,20\n1,b,80\n");
     evo.refuses("fit selection c.csv", &["--count sick"]);
     evo.refuses("fit selection c.csv --count sick -o model.json.gz", &[".gz"]);
+}
+
+#[test]
+fn a_screen_has_sets_and_its_own_pictures() {
+    let guide = |index: usize| {
+        let (start, kept) = (400 + index * 37 % 200, if index < 8 { 10 } else { 1 });
+        let ends = [3, 5, 7].map(|step| ((start + index * step * 13 % 90 - 45) / kept).to_string());
+        format!("g{index}\tG{}\t{start}\t{}\n", index / 4, ends.join("\t"))
+    };
+    let evo = Evo::new();
+    evo.write(
+        "c.tsv",
+        "sgRNA\tGene\tT0\tA\tB\tC\n".to_owned() + &(0..200).map(guide).collect::<String>(),
+    );
+    let model = evo.json("fit selection c.tsv --times 0,18,18,18 --set Gene --report r.html");
+    let sets = model["sets"].as_array().unwrap().iter();
+    let found: Vec<&Value> =
+        sets.filter(|set| set["q_value"].as_f64() < Some(0.01)).map(|set| &set["name"]).collect();
+    assert_eq!(found, ["G0", "G1"]);
+    assert_eq!(model["zero"], "median");
+    assert!(
+        ["Volcano plot", "Agreement of replicates"]
+            .iter()
+            .all(|title| evo.read("r.html").contains(title))
+    );
+}
+
+#[test]
+fn a_forecast_with_drift_follows_the_seed() {
+    let evo = Evo::new();
+    evo.saved("selection-drift-1.json");
+    let [first, again, other] = [1, 1, 2].map(|seed| {
+        evo.json(&format!("forecast selection-drift-1.json --horizon 9 --seed {seed}"))
+    });
+    assert!(first == again && first != other);
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use evo_core::univariate::crossing;
 use evo_core::{Result, parallel};
 
-use super::fit::fit_classes;
-use super::newton::Class;
+use super::newton::{Class, fit_classes};
+use super::noise::{MISS, Noise, Sandwich};
 use super::separation::{Precedence, split};
 use super::table::Counts;
 
@@ -15,47 +15,68 @@ use super::table::Counts;
 /// Leaving out the others conditions on them. That keeps the bound valid, and its cost the same for any number of types.
 const COMPANIONS: usize = 30;
 
-/// The interval of each of these types' rates relative to the reference, where the deviance is below `threshold`.
-pub(super) fn bounds(
-    counts: &Counts,
-    types: &[usize],
-    reference: usize,
-    threshold: f64,
-) -> Result<Vec<[Option<f64>; 2]>> {
-    if types.is_empty() {
-        return Ok(Vec::new());
+/// What the counts say of a rate that has no finite estimate.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub interval: [Option<f64>; 2],
+    /// The deviance at a rate of 0, over that at the bound.
+    pub squared_distance: f64,
+}
+
+/// What the bounds take as known.
+pub(super) struct Hypothesis {
+    /// The type that the others are compared with, and its rate relative to the zero.
+    pub anchor: usize,
+    pub anchor_rate: f64,
+    pub noise: Noise,
+}
+
+impl Hypothesis {
+    pub fn bounds(&self, counts: &Counts, types: &[usize]) -> Result<Vec<Bounds>> {
+        if types.is_empty() {
+            return Ok(Vec::new());
+        }
+        let companions = counts.most_counted(COMPANIONS);
+        // Among many barcodes, thousands have the same counts, and so the same bound.
+        let (mut patterns, mut distinct) = (HashMap::new(), Vec::new());
+        let mut place = |&type_index: &usize| {
+            *patterns.entry(pattern(counts, type_index)).or_insert_with(|| {
+                distinct.push(type_index);
+                distinct.len() - 1
+            })
+        };
+        let places: Vec<usize> = types.iter().map(&mut place).collect();
+        let margin = self.noise.margin(MISS);
+        let bounds = parallel::map(distinct, |type_index| {
+            let mut chosen = [&companions[..], &[type_index, self.anchor]].concat();
+            let few = counts.select(&mut chosen);
+            let pair =
+                [type_index, self.anchor].map(|old| chosen.partition_point(|&other| other < old));
+            let threshold = margin.at(Sandwich::if_neutral(counts, type_index).effect(&self.noise));
+            bound(&few, pair, self.anchor_rate, threshold)
+        });
+        places.into_iter().map(|place| bounds[place].clone()).collect()
     }
-    let companions = counts.most_counted(COMPANIONS);
-    // Among many barcodes, thousands have the same counts, and so the same bound.
-    let (mut patterns, mut distinct) = (HashMap::new(), Vec::new());
-    let mut place = |&type_index: &usize| {
-        *patterns.entry(pattern(counts, type_index)).or_insert_with(|| {
-            distinct.push(type_index);
-            distinct.len() - 1
-        })
-    };
-    let places: Vec<usize> = types.iter().map(&mut place).collect();
-    let intervals = parallel::map(distinct, |type_index| {
-        let mut chosen = [&companions[..], &[type_index, reference]].concat();
-        let few = counts.select(&mut chosen);
-        let pair = [type_index, reference].map(|old| chosen.partition_point(|&other| other < old));
-        bound(&few, pair, threshold)
-    });
-    places.into_iter().map(|place| intervals[place].clone()).collect()
 }
 
-fn pattern(counts: &Counts, type_index: usize) -> Vec<(usize, u64)> {
-    let cells = counts.series.iter().flat_map(|series| {
-        let row = series.counts_of(type_index).unwrap_or_default();
-        row.iter().map(|count| (series.group, count.to_bits()))
-    });
-    cells.collect()
+/// Each count of a type with its group, or nothing where it is unknown.
+fn pattern(counts: &Counts, type_index: usize) -> Vec<(usize, Option<u64>)> {
+    let mut cells = Vec::new();
+    for series in &counts.series {
+        let Ok(row) = series.types.binary_search(&type_index) else { continue };
+        let cell = |(at, count): (usize, &f64)| {
+            (series.group, series.is_known(row, at).then_some(count.to_bits()))
+        };
+        cells.extend(series.row(row).iter().enumerate().map(cell));
+    }
+    cells
 }
 
-fn bound(counts: &Counts, pair: [usize; 2], threshold: f64) -> Result<[Option<f64>; 2]> {
+/// Where the deviance of the first type's rate reaches `threshold`, if the second's rate is `other_rate`.
+fn bound(counts: &Counts, pair: [usize; 2], other_rate: f64, threshold: f64) -> Result<Bounds> {
     let [from_below, from_above] = Precedence::new(counts, None).bounded(pair[1])[pair[0]];
     if from_below == from_above {
-        return Ok([None; 2]);
+        return Ok(Bounds { interval: [None; 2], squared_distance: f64::NAN });
     }
     let classes = Precedence::new(counts, Some(pair)).classes();
     let mut joined: Vec<usize> =
@@ -65,8 +86,8 @@ fn bound(counts: &Counts, pair: [usize; 2], threshold: f64) -> Result<[Option<f6
     let supremum: f64 = fit_classes(&counts)?.iter().map(|class| class.objective).sum();
 
     let mut class = Class::new(split(&counts, &vec![0; joined.len()]).remove(0), 0);
-    let mut excess = |difference: f64| {
-        set_difference(&mut class, tie, difference);
+    let mut excess = |rate: f64| {
+        set_difference(&mut class, tie, rate - other_rate);
         class.maximize(Some(tie))?;
         let deviance = 2.0 * (supremum - class.objective).max(0.0);
         Ok(if class.converged { (deviance / threshold).sqrt() - 1.0 } else { f64::NAN })
@@ -77,7 +98,8 @@ fn bound(counts: &Counts, pair: [usize; 2], threshold: f64) -> Result<[Option<f6
     let limit = if (at_zero > 0.0) == from_below { 1e12 * step } else { -1e12 * step };
     // Where rounding defeats the search, an open side is still true.
     let edge = crossing(excess, (0.0, at_zero), step, limit, 1e-7).unwrap_or(None);
-    Ok(if from_below { [edge, None] } else { [None, edge] })
+    let interval = if from_below { [edge, None] } else { [None, edge] };
+    Ok(Bounds { interval, squared_distance: (at_zero + 1.0).powi(2) })
 }
 
 /// Turns the first type's path about the mean time of its counts, until its rate is the second's plus `difference`.

@@ -15,7 +15,6 @@ use super::low_rank::{
     Covariance, add_product, compress, inner_products, inverse_roots, row_products, scale_rows,
 };
 use super::table::MAX_CELLS;
-use super::trajectory::Members;
 
 /// The most independent ways in which the types' rates may be coupled, where a few of them cannot stand for the rest.
 ///
@@ -39,60 +38,32 @@ const ENTRY_LEFT: f64 = 0.02;
 /// One group's diag(spreads) − Z Zᵀ, as the spreads and Z.
 pub(super) type Part<'a> = (&'a DVector<f64>, &'a DMatrix<f64>);
 
-/// The choices made in an inversion. Two inverses can be subtracted only if they followed the same.
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    /// The slot whose rate is held fixed.
+/// The inverse of a ridge plus the groups' parts, with the rate in the slot `pinned` held fixed, and the sum's log determinant.
+pub(super) fn invert(
+    parts: &[Part],
+    slots: &[Vec<usize>],
+    spreads: &DVector<f64>,
     pinned: usize,
-    /// The number of directions and of the passes that found them, unless A was factorized exactly.
-    sketch: Option<[usize; 2]>,
-}
-
-/// The inverse of a ridge plus the groups' parts.
-pub(super) struct Inverse {
-    pub covariance: Covariance,
-    /// Of the sum.
-    pub log_determinant: f64,
-    pub plan: Plan,
-}
-
-impl Inverse {
-    pub fn of_sum(
-        parts: &[Part],
-        members: &Members,
-        ridge: DVector<f64>,
-        plan: Option<Plan>,
-    ) -> Result<Self> {
-        let (mut spreads, mut diagonal) = (ridge, DVector::zeros(members.types.len()));
-        for ((part, coupling), slots) in parts.iter().zip(&members.slots) {
-            add_at(&mut spreads, slots, part);
-            add_at(&mut diagonal, slots, &row_products(coupling, coupling));
-        }
-        let pinned = plan.map_or_else(|| spreads.imax(), |plan| plan.pinned);
-        let mut scales = inverse_roots(&spreads);
-        scales[pinned] = 0.0;
-        diagonal.zip_apply(&scales, |entry, scale| *entry = *entry * scale * scale);
-        let coupling = Coupling { parts, slots: &members.slots, scales: &scales, diagonal };
-        let sketch = match plan {
-            Some(plan) => {
-                plan.sketch.map(|[directions, passes]| coupling.sketch(directions, passes))
-            }
-            None => coupling.search(),
-        };
-        let plan = Plan { pinned, sketch: sketch.as_ref().map(|sketch| sketch.shape) };
-        let (factor, left) = match sketch {
-            Some(Sketch { factor, left, .. }) => (factor, Some(left)),
-            None => (coupling.factorize()?, None),
-        };
-        let (mut covariance, mut log_inverse) = Covariance::invert(&scales, factor)?;
-        if let Some(left) = left {
-            covariance.independent.component_mul_assign(&left.add_scalar(1.0));
-            log_inverse += left.sum();
-        }
-        let log_scales: f64 =
-            scales.iter().filter(|&&scale| scale > 0.0).map(|scale| scale.ln()).sum();
-        Ok(Self { covariance, log_determinant: -2.0 * log_scales - log_inverse, plan })
+) -> Result<(Covariance, f64)> {
+    let mut diagonal = DVector::zeros(spreads.len());
+    for ((_, coupling), slots) in parts.iter().zip(slots) {
+        add_at(&mut diagonal, slots, &row_products(coupling, coupling));
     }
+    let mut scales = inverse_roots(spreads);
+    scales[pinned] = 0.0;
+    diagonal.zip_apply(&scales, |entry, scale| *entry = *entry * scale * scale);
+    let coupling = Coupling { parts, slots, scales: &scales, diagonal };
+    let (factor, left) = match coupling.search() {
+        Some(Sketch { factor, left, .. }) => (factor, Some(left)),
+        None => (coupling.factorize()?, None),
+    };
+    let (mut covariance, mut log_inverse) = Covariance::invert(&scales, factor)?;
+    if let Some(left) = left {
+        covariance.independent.component_mul_assign(&left.add_scalar(1.0));
+        log_inverse += left.sum();
+    }
+    let log_scales: f64 = scales.iter().filter(|&&scale| scale > 0.0).map(|scale| scale.ln()).sum();
+    Ok((covariance, -2.0 * log_scales - log_inverse))
 }
 
 /// A, which is never formed.
@@ -105,8 +76,7 @@ struct Coupling<'a> {
 
 /// Nyström's approximation F Fᵀ of A, which never exceeds it.
 struct Sketch {
-    /// The numbers of directions and of passes.
-    shape: [usize; 2],
+    passes: usize,
     factor: DMatrix<f64>,
     /// The diagonal of A − F Fᵀ.
     left: DVector<f64>,
@@ -175,7 +145,7 @@ impl Coupling<'_> {
     }
 
     fn refine(&self, sketch: Sketch) -> Sketch {
-        self.within(sketch.factor, sketch.shape[1] + 1)
+        self.within(sketch.factor, sketch.passes + 1)
     }
 
     /// The sketch within the span of these columns.
@@ -189,7 +159,7 @@ impl Coupling<'_> {
         }
         let factor = image * eigen.eigenvectors;
         let left = (&self.diagonal - row_products(&factor, &factor)).map(|entry| entry.max(0.0));
-        Sketch { shape: [basis.ncols(), passes], factor, left, eigenvalues: eigen.eigenvalues }
+        Sketch { passes, factor, left, eigenvalues: eigen.eigenvalues }
     }
 
     /// A M.
@@ -224,7 +194,7 @@ impl Sketch {
     /// Whether the largest eigenvalue is known far better than its distance from 1, which the inverse divides by.
     fn has_settled(&self) -> bool {
         let (least, largest) = (self.eigenvalues.min().max(0.0), self.eigenvalues.max());
-        let error = self.left.len() as f64 * (1.5 * least).powi(2 * self.shape[1] as i32 - 1);
+        let error = self.left.len() as f64 * (1.5 * least).powi(2 * self.passes as i32 - 1);
         error <= 1e-3 * (1.0 - largest).max(1e-10)
     }
 }

@@ -23,16 +23,14 @@ pub struct Fitted {
 impl FitnessModel {
     /// The frequency of every type in one group at one time.
     ///
-    /// A type without a finite rate has the share that was seen, at the times when it was seen. Between and beyond the
+    /// They follow the course of fitness, if the model has one. Under a constant fitness, a type without a finite rate has the share that was seen, at the times when it was seen. Between and beyond the
     /// samples, the frequencies are those among the types that were followed nearest to that time.
     pub fn frequencies(&self, group: usize, time: f64) -> Result<Vec<f64>> {
         Error::check_finite("the time", &[time])?;
         let paths: Vec<_> = self.0.trajectories.iter().filter(|path| path.group == group).collect();
         Error::check_size("counts in this group", paths.len(), usize::MAX)?;
         let mut frequencies = vec![0.0; self.0.types.len()];
-        visit_log_frequencies(&paths, time, |type_index, log| {
-            frequencies[type_index] += log.exp()
-        })?;
+        self.visit_present(&paths, time, |type_index, log| frequencies[type_index] += log.exp())?;
         Ok(frequencies)
     }
 
@@ -43,11 +41,29 @@ impl FitnessModel {
         for paths in self.paths_by_group() {
             let paths: Vec<_> = paths.iter().map(|&index| &self.0.trajectories[index]).collect();
             let weight = paths.iter().map(|path| path.size()).sum::<f64>() / total;
-            visit_log_frequencies(&paths, end, |type_index, log| {
+            self.visit_present(&paths, end, |type_index, log| {
                 shares[type_index] += weight * log.exp()
             })?;
         }
         Ok(shares)
+    }
+
+    /// Gives the log frequency of each type in the group of these trajectories, by the course if there is one.
+    fn visit_present(
+        &self,
+        paths: &[&Trajectory],
+        time: f64,
+        mut visit: impl FnMut(usize, f64),
+    ) -> Result<()> {
+        let (Some(course), [path, ..]) = (&self.0.course, paths) else {
+            return visit_log_frequencies(paths, time, visit);
+        };
+        let position = course.groups.iter().position(|region| region.group == path.group);
+        let position =
+            position.ok_or_else(|| Reason::Malformed.error("the course lacks a group"))?;
+        let population = course.population(position, time)?;
+        course.types.iter().zip(population.iter()).for_each(|(&index, &log)| visit(index, log));
+        Ok(())
     }
 
     /// Each type's expected share of all the counts, which at the maximum likelihood is the share that it had.
@@ -63,7 +79,7 @@ impl FitnessModel {
         shares
     }
 
-    /// The fitted frequencies and the log likelihood of each of [`Counts::series`]. Types and groups are matched by name.
+    /// The fitted frequencies and the log likelihood of each of [`Counts::series`], under a constant fitness. Types and groups are matched by name.
     ///
     /// With drift, a fitted frequency is the mean of the hidden one, given all the counts of its group.
     #[doc(alias("score", "predict", "log likelihood"))]
@@ -89,10 +105,13 @@ impl FitnessModel {
             for (at, &time) in series.times.iter().enumerate() {
                 series.types.iter().for_each(|&index| logs[types[index]] = f64::NEG_INFINITY);
                 visit_log_frequencies(&paths, time, |type_index, log| logs[type_index] = log)?;
-                for (row, (index, counts)) in series.rows().enumerate() {
-                    frequencies[row * series.times.len() + at] = logs[types[index]].exp();
+                let log = |row: usize| logs[types[series.types[row]]];
+                let unknown = (0..series.types.len()).filter(|&row| !series.is_known(row, at));
+                let log_measured = (-unknown.map(|row| log(row).exp()).sum::<f64>()).ln_1p();
+                for (row, (_, counts)) in series.rows().enumerate() {
+                    frequencies[row * series.times.len() + at] = log(row).exp();
                     if counts[at] > 0.0 {
-                        log_likelihood += counts[at] * logs[types[index]];
+                        log_likelihood += counts[at] * (log(row) - log_measured);
                     }
                 }
             }
@@ -119,6 +138,7 @@ impl FitnessModel {
     /// Pearson's residual of each cell of a group, in standard deviations that allow for the dispersion.
     ///
     /// Where less than one count is expected, or less than one of the others, the variance is that of one count.
+    /// A cell that was not measured has NaN.
     pub fn residuals(&self, series: &GroupCounts, fitted: &Fitted) -> Result<Vec<f64>> {
         let (dates, mut residuals) = (series.times.len(), fitted.frequencies.clone());
         Error::check_shape(
@@ -128,10 +148,13 @@ impl FitnessModel {
         )?;
         for (at, &total) in series.totals.iter().enumerate() {
             let shares: Vec<f64> = residuals[at..].iter().step_by(dates).copied().collect();
-            for (row, factor) in self.noise().factors(total, &shares).into_iter().enumerate() {
+            for (row, factor) in self.0.fit.noise().factors(total, &shares).into_iter().enumerate()
+            {
                 let mean = total * shares[row];
                 let variance = factor * (mean * (1.0 - shares[row])).max(1.0);
-                residuals[row * dates + at] = (series.row(row)[at] - mean) / variance.sqrt();
+                let residual = (series.row(row)[at] - mean) / variance.sqrt();
+                residuals[row * dates + at] =
+                    if series.is_known(row, at) { residual } else { f64::NAN };
             }
         }
         Ok(residuals)

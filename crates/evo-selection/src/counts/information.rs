@@ -8,7 +8,7 @@
 use evo_core::{Result, Table, parallel};
 use nalgebra::{DMatrix, DVector};
 
-use super::coupling::{Inverse, Plan};
+use super::components::RateCovariance;
 use super::low_rank::{
     Covariance, add_product, compress, inverse_roots, multiply_in_place, project, row_products,
     scale_rows, whitening,
@@ -34,13 +34,13 @@ impl Block {
     pub fn new(
         path: &Trajectory,
         expected: &Table,
-        totals: &[f64],
         ridge: impl Fn(usize, f64) -> f64,
     ) -> Result<Self> {
         let (types, elapsed) = (path.types.len(), path.elapsed());
         let [mut masses, mut centres, mut spreads] = [0; 3].map(|_| DVector::zeros(types));
         let [mut level_part, mut rate_part] = [0; 2].map(|_| DMatrix::zeros(types, elapsed.len()));
-        let sample_scales: Vec<f64> = totals.iter().map(|total| total.sqrt().recip()).collect();
+        let sample_scales: Vec<f64> =
+            path.totals.iter().map(|total| total.sqrt().recip()).collect();
         for row in 0..types {
             [masses[row], centres[row], spreads[row]] = moments(expected.line(row), &elapsed);
             let cells = expected.line(row).iter().zip(&elapsed).zip(&sample_scales);
@@ -124,39 +124,24 @@ pub(super) struct Information {
     pub blocks: Vec<Block>,
     pub scatter: Option<Scatter>,
     /// The covariance of the common rates. The best known of them is held fixed.
-    pub rates: Covariance,
+    pub rates: RateCovariance,
     /// The log determinant of the Hessian of all the rates, less that of the scatter alone.
     pub log_determinant: f64,
-    pub plan: Plan,
 }
 
 impl Information {
     /// Without a `precision`, all groups share their rates.
     pub fn of(paths: &[Trajectory], members: &Members, precision: Option<f64>) -> Result<Self> {
-        Self::of_blocks(paths, members, precision, None, |path, expected| {
-            Block::new(path, &expected, &path.totals, |_, _| 0.0)
-        })
-    }
-
-    /// `block` makes a group's block from its expected counts.
-    pub fn of_blocks(
-        paths: &[Trajectory],
-        members: &Members,
-        precision: Option<f64>,
-        plan: Option<Plan>,
-        block: impl Fn(&Trajectory, Table) -> Result<Block> + Sync,
-    ) -> Result<Self> {
         let blocks = parallel::map(paths, |path| {
             let mut expected = Table::default();
             path.expected_counts(&mut expected);
-            block(path, expected)
+            Block::new(path, &expected, |_, _| 0.0)
         });
         Self::new(
             blocks.into_iter().collect::<Result<_>>()?,
             members,
             precision,
             DVector::zeros(members.types.len()),
-            plan,
         )
     }
 
@@ -166,14 +151,12 @@ impl Information {
         members: &Members,
         precision: Option<f64>,
         ridge: DVector<f64>,
-        plan: Option<Plan>,
     ) -> Result<Self> {
         let Some(precision) = precision else {
             let parts: Vec<_> =
                 blocks.iter().map(|block| (&block.spreads, &block.coupling)).collect();
-            let Inverse { covariance: rates, log_determinant, plan } =
-                Inverse::of_sum(&parts, members, ridge, plan)?;
-            return Ok(Self { blocks, scatter: None, rates, log_determinant, plan });
+            let (rates, log_determinant) = RateCovariance::of_sum(&parts, members, ridge)?;
+            return Ok(Self { blocks, scatter: None, rates, log_determinant });
         };
         let (mut groups, mut parts, mut log_determinant) = (Vec::new(), Vec::new(), 0.0);
         for block in &blocks {
@@ -187,9 +170,8 @@ impl Information {
             groups.push(own);
         }
         let parts: Vec<_> = parts.iter().map(|(a, b)| (a, b)).collect();
-        let Inverse { covariance: rates, log_determinant: rest, plan } =
-            Inverse::of_sum(&parts, members, ridge, plan)?;
+        let (rates, rest) = RateCovariance::of_sum(&parts, members, ridge)?;
         let scatter = Some(Scatter { precision, groups });
-        Ok(Self { blocks, scatter, rates, log_determinant: log_determinant + rest, plan })
+        Ok(Self { blocks, scatter, rates, log_determinant: log_determinant + rest })
     }
 }

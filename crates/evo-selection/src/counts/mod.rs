@@ -1,7 +1,8 @@
 //! Fitness estimated from counts over time: which type is winning, how fast, and how sure that is.
 //!
-//! The model is the replicator with constant fitness, seen through sampling. Read as inference, it is multinomial
-//! logistic regression on time.
+//! The model is the replicator, seen through sampling. Under a constant fitness it is multinomial logistic regression on
+//! time, which gives each type's `rate`. Its interval allows for the noise that the residuals show, drift included.
+//! Current rates and forecasts let fitness change, and let types and groups borrow from each other.
 //!
 //! ```
 //! use evo_selection::counts::{Counts, FitnessModel, Options};
@@ -18,41 +19,52 @@
 
 mod backtest;
 mod bound;
-mod constancy;
+mod components;
+mod constant;
 mod coupling;
-mod dispersion;
+mod course;
+mod current;
+mod design;
 mod drift;
 mod estimate;
 mod fit;
 mod forecast;
 mod frequencies;
-mod growth;
 mod information;
 mod low_rank;
 mod model;
 mod newton;
 mod noise;
+mod options;
+mod outliers;
 mod pooling;
-mod sandwich;
+mod rates;
+mod released;
 mod separation;
+mod sets;
+mod significance;
 mod simulate;
 mod start;
+mod subset;
+mod summary;
 mod table;
 mod trajectory;
 mod variance;
-mod wander;
+mod zero;
 
 pub use backtest::{Accuracy, Backtest};
-pub use constancy::RateChange;
 pub use coupling::MAX_COUPLINGS;
 pub(crate) use drift::check_population_size;
 pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
 pub use estimate::Estimate;
-pub use fit::{Dispersion, Options};
+pub use fit::Stage;
 pub use forecast::{Band, Forecast, MAX_BANDS, MAX_TIMES};
 pub use frequencies::Fitted;
-pub use growth::Growth;
-pub use model::{FitnessModel, Group, Summary};
+pub use model::{FitnessModel, Group};
+pub use noise::{BlindSpot, Bottleneck, Growth};
+pub use options::{Dispersion, Options};
+pub use outliers::Outlier;
 pub use simulate::Sweep;
+pub use summary::Summary;
 pub use table::{Counts, GroupCounts, MAX_CELLS, MAX_COUNT, Record};
-pub use wander::Wander;
+pub use zero::Zero;

@@ -2,18 +2,18 @@
 
 use evo_core::{Error, Reason, Result};
 
-use super::constancy::RateChange;
+use super::course::Course;
 use super::drift::Drift;
-use super::estimate::Estimate;
-use super::growth::{Growth, check_dispersion};
-use super::noise::Noise;
+use super::estimate::{Estimate, nearest_to_zero};
+use super::released::Wander;
+use super::summary::Summary;
 use super::table::{MAX_CELLS, check_distinct};
 use super::trajectory::Trajectory;
-use super::wander::Wander;
+use super::zero::Zero;
 
-/// Each type's constant fitness, and each group's frequencies under it. [`FitnessModel::fit`] makes one.
+/// Each type's fitness, over the whole window and at its end, and each group's frequencies. [`FitnessModel::fit`] makes one.
 ///
-/// Read as inference, this is a multinomial logistic regression on time, with an intercept for each group.
+/// Read as inference, a constant fitness is a multinomial logistic regression on time, with an intercept for each group.
 #[doc(alias("MLR", "multinomial logistic regression"))]
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
@@ -23,19 +23,26 @@ use super::wander::Wander;
 )]
 pub struct FitnessModel(pub(super) Parts);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Parts {
     pub reference: String,
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub zero: Zero,
     pub generation_time: f64,
     pub types: Vec<Estimate>,
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub sets: Vec<Estimate>,
     pub fit: Summary,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub wander: Option<Wander>,
     pub groups: Vec<Group>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub group_deviation: Option<f64>,
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub drift: Option<Drift>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub course: Option<Course>,
     /// In the order of their classes, and then of their groups.
     pub trajectories: Vec<Trajectory>,
 }
@@ -55,38 +62,13 @@ pub struct Group {
     pub types: Vec<Estimate>,
 }
 
-/// How well a model fits the counts that it came from.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
-pub struct Summary {
-    /// The log probability of the counts, given the size of each sample.
-    pub log_likelihood: f64,
-    /// How many times more the counts vary than multinomial sampling allows, over all types. It is at least 1.
-    pub dispersion: f64,
-    /// Pearson's factor, where it was below 1. With very few degrees of freedom, it still widens the intervals.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
-    pub pearson: Option<f64>,
-    /// How much the dispersion rests on. It is 0 where the dispersion was not estimated.
-    pub degrees_of_freedom: f64,
-    /// How the dispersion grows with the count, if it does. The intervals then rest on this, and not on the one factor.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
-    pub growth: Option<Growth>,
-    /// The sum of the counts.
-    pub observations: f64,
-    /// The steps taken to the maximum.
-    pub iterations: usize,
-    /// Whether the maximum was reached.
-    pub converged: bool,
-    /// The clearest contradiction of a constant fitness, if there is one.
-    pub change: Option<RateChange>,
-}
-
 impl FitnessModel {
-    /// The name of the type whose rate is 0.
+    /// What the rates are relative to.
+    pub fn zero(&self) -> Zero {
+        self.0.zero
+    }
+
+    /// The name of the type whose rate is 0 or, where the zero is a median, nearest to it.
     pub fn reference(&self) -> &str {
         &self.0.reference
     }
@@ -101,6 +83,11 @@ impl FitnessModel {
         &self.0.types
     }
 
+    /// The fitness of each of [`Options::sets`](super::Options::sets), in the order in which they first appear.
+    pub fn sets(&self) -> &[Estimate] {
+        &self.0.sets
+    }
+
     /// The groups, in the order of the counts.
     pub fn groups(&self) -> &[Group] {
         &self.0.groups
@@ -111,14 +98,17 @@ impl FitnessModel {
         &self.0.fit
     }
 
-    /// How far fitness wandered in backtests. Without it, a forecast's band holds only if fitness stays constant.
-    pub fn wander(&self) -> Option<&Wander> {
-        self.0.wander.as_ref()
+    /// Whether a forecast's bands allow for fitness to change.
+    pub fn allows_change(&self) -> bool {
+        self.0.course.is_some() || self.0.wander.is_some()
     }
 
-    /// The same model, with bands that hold only if fitness stays constant.
-    pub fn without_wander(self) -> Self {
-        Self(Parts { wander: None, ..self.0 })
+    /// The same model without its current rates, so that it forecasts from the constant ones, as if they will last.
+    pub fn with_constant_fitness(mut self) -> Self {
+        for estimate in &mut self.0.types {
+            (estimate.current_rate, estimate.current_interval) = (None, [None; 2]);
+        }
+        Self(Parts { wander: None, course: None, ..self.0 })
     }
 
     /// The number of individuals counted in each group.
@@ -145,22 +135,20 @@ impl FitnessModel {
         self.0.trajectories.iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
     }
 
-    /// The types from the fittest down. One with only a lower bound stands first, and one without any bound last.
+    /// The types from the fittest down, by the rate that the evidence supports: the one nearest to 0 in the current
+    /// interval, or else in the constant one. Among those that may be neutral, the interval's lower end decides.
     pub fn ranking(&self) -> Vec<usize> {
-        let key = |index: usize| match &self.0.types[index] {
-            Estimate { rate: Some(rate), .. } => (2, *rate),
-            Estimate { interval: [Some(lower), _], .. } => (3, *lower),
-            Estimate { interval: [_, Some(upper)], .. } => (1, *upper),
-            _ => (0, 0.0),
+        let key = |estimate: &Estimate| {
+            let interval = if estimate.current_rate.is_some() {
+                estimate.current_interval
+            } else {
+                estimate.interval
+            };
+            [nearest_to_zero(interval), interval[0].unwrap_or(f64::NEG_INFINITY)]
         };
-        let mut keys: Vec<_> = (0..self.0.types.len()).map(|index| (key(index), index)).collect();
-        keys.sort_by(|(a, _), (b, _)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+        let mut keys: Vec<_> = self.0.types.iter().map(key).zip(0..).collect();
+        keys.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));
         keys.into_iter().map(|(_, index)| index).collect()
-    }
-
-    pub(super) fn noise(&self) -> Noise {
-        let Summary { dispersion, pearson, degrees_of_freedom, growth, .. } = self.0.fit;
-        Noise { pearson: pearson.unwrap_or(dispersion), degrees_of_freedom, growth }
     }
 
     /// Each group's trajectories, by their positions.
@@ -184,15 +172,7 @@ impl TryFrom<Parts> for FitnessModel {
             return Err(Reason::UnknownName
                 .error(format!("the reference {reference:?} is not among the types")));
         }
-        check_dispersion(fit.dispersion)?;
-        Error::check_each(
-            "Pearson's factor",
-            fit.pearson.as_slice(),
-            "from 0 to 1, at a dispersion of 1",
-            |x| (0.0..=1.0).contains(&x) && fit.dispersion == 1.0,
-        )?;
-        fit.growth.iter().try_for_each(Growth::check)?;
-        Error::check_non_negative("the degrees of freedom", &[fit.degrees_of_freedom])?;
+        fit.check()?;
         let cells =
             trajectories.iter().map(|path| path.times.len().saturating_mul(path.types.len()));
         Error::check_size(
@@ -211,6 +191,9 @@ impl TryFrom<Parts> for FitnessModel {
             "the wander",
             parts.wander.map(|wander| wander.variance).as_slice(),
         )?;
+        if let Some(course) = &parts.course {
+            course.check(parts.types.len(), parts.groups.len())?;
+        }
         if let Some(drift) = &parts.drift {
             drift.check(&parts.trajectories)?;
         }
@@ -239,6 +222,8 @@ fn complete(path: &mut Trajectory, types: &[Estimate], groups: usize) -> Result<
         path.log_frequencies.len(),
     )?;
     Error::check_shape("the number of rates", path.types.len(), path.rates.len())?;
+    let cells = path.times.len() * path.types.len();
+    path.unknown.iter().try_for_each(|&cell| Error::check_index("an unknown cell", cell, cells))?;
     Error::check_finite("time", &path.times)?;
     Error::check_positive("total", &path.totals)?;
     Error::check_finite("log frequency", &path.log_frequencies)?;

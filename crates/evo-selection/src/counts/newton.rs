@@ -5,9 +5,8 @@ use nalgebra::DVector;
 
 use super::coupling::add_at;
 use super::information::{Block, Information};
-use super::noise::Noise;
-use super::sandwich::Sandwich;
-use super::table::GroupCounts;
+use super::separation::{Precedence, split};
+use super::table::{Counts, GroupCounts};
 use super::trajectory::{Members, Trajectory};
 
 const MAX_ITERATIONS: usize = 200;
@@ -52,6 +51,16 @@ struct Step {
     squared_length: f64,
 }
 
+/// The maximum likelihood of each class of types.
+pub(super) fn fit_classes(counts: &Counts) -> Result<Vec<Class>> {
+    let classes = split(counts, &Precedence::new(counts, None).classes());
+    let fit = |(number, series)| {
+        let mut class = Class::new(series, number);
+        class.maximize(None).map(|()| class)
+    };
+    classes.into_iter().enumerate().map(fit).collect()
+}
+
 impl Class {
     /// Starts from equal rates, which is already the maximum for a class of one type.
     pub fn new(series: Vec<GroupCounts>, number: usize) -> Self {
@@ -74,10 +83,6 @@ impl Class {
 
     pub fn information(&self) -> Result<Information> {
         Information::of(&self.paths, &self.members, self.precision)
-    }
-
-    pub fn sandwich(&self, noise: Noise) -> Result<Sandwich<Information>> {
-        Sandwich::new(&self.paths, &self.members, self.precision, noise)
     }
 
     /// The objective without its penalty.
@@ -176,9 +181,7 @@ impl Class {
     ) -> Result<Information> {
         let blocks =
             parallel::map(self.paths.iter().zip(sums).zip(expected), |((path, sums), expected)| {
-                Block::new(path, expected, &path.totals, |row, mass| {
-                    (sums.counts[row] - mass).abs() / reach
-                })
+                Block::new(path, expected, |row, mass| (sums.counts[row] - mass).abs() / reach)
             });
         let blocks: Vec<Block> = blocks.into_iter().collect::<Result<_>>()?;
         let mut slopes = DVector::zeros(self.rates.len());
@@ -198,7 +201,6 @@ impl Class {
             &self.members,
             self.precision,
             slopes.abs() * (self.span() / reach),
-            None,
         )
     }
 

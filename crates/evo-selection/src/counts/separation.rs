@@ -24,12 +24,16 @@ impl Precedence {
         for series in &counts.series {
             let samples = nodes..nodes + series.times.len();
             edges.extend(samples.clone().skip(1).map(|sample| [sample - 1, sample]));
-            for (type_index, counts) in series.rows() {
-                let mut seen = samples.clone().zip(counts).filter(|(_, count)| **count > 0.0);
-                let Some((first, _)) = seen.next() else { continue };
-                edges.push([seen.next_back().map_or(first, |(last, _)| last), type_index]);
-                if first + 1 < samples.end {
-                    edges.push([type_index, first + 1]);
+            for (row, (type_index, counts)) in series.rows().enumerate() {
+                let mut seen = (0..counts.len()).filter(|&at| counts[at] > 0.0);
+                let Some(first) = seen.next() else { continue };
+                let last = seen.next_back().unwrap_or(first);
+                let is_known = |at| series.is_known(row, at);
+                if (0..last).any(is_known) {
+                    edges.push([samples.start + last, type_index]);
+                }
+                if (first + 1..counts.len()).any(is_known) {
+                    edges.push([type_index, samples.start + first + 1]);
                 }
             }
             nodes = samples.end;

@@ -6,9 +6,8 @@ use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 
 use super::drift;
-use super::growth::{Growth, check_dispersion};
 use super::model::FitnessModel;
-use super::noise::Noise;
+use super::noise::{Growth, Noise, check_dispersion};
 use super::table::{Counts, MAX_CELLS, MAX_COUNT, Record};
 use crate::finite::multinomial::Multinomial;
 
@@ -57,12 +56,13 @@ impl Sweep {
         let growth = Growth {
             base: self.dispersion,
             coefficient: self.abundance_noise,
-            ..Growth::power(1.0)
+            exponent: 1.0,
+            degrees_of_freedom: 0.0,
         };
         let noise = Noise {
             pearson: self.dispersion,
-            degrees_of_freedom: 0.0,
             growth: (self.abundance_noise > 0.0).then_some(growth),
+            ..Noise::MULTINOMIAL
         };
         let mut population = Simplex::from_weights(self.initial.clone())?.to_log();
         let (mut rates, mut now) = (self.rates.clone(), self.samples[0].0);
@@ -117,7 +117,7 @@ impl FitnessModel {
                     &mut sampler,
                     &frequencies,
                     size,
-                    self.noise(),
+                    self.0.fit.noise(),
                     rng,
                 ));
                 let record =

@@ -29,6 +29,10 @@ pub struct Counts {
     pub(super) types: Vec<String>,
     pub(super) groups: Vec<String>,
     pub(super) series: Vec<GroupCounts>,
+    /// The time of a first sample that all groups share. Each then holds an equal part of its counts.
+    pub(super) shared_start: Option<f64>,
+    pub(super) are_replicates: bool,
+    pub(super) are_shares: bool,
 }
 
 /// The counts of one group. It holds only the times at which something was found, and the types that were.
@@ -38,7 +42,9 @@ pub struct GroupCounts {
     pub(super) times: Vec<f64>,
     pub(super) totals: Vec<f64>,
     pub(super) types: Vec<usize>,
-    counts: Vec<f64>,
+    pub(super) counts: Vec<f64>,
+    /// The positions of the cells that were not measured, in order. They hold 0.
+    pub(super) unknown: Vec<usize>,
 }
 
 impl Counts {
@@ -93,7 +99,14 @@ impl Counts {
             series[record.group].add(record);
         }
         series.retain(|series| !series.times.is_empty());
-        Ok(Self { types, groups, series })
+        Ok(Self {
+            types,
+            groups,
+            series,
+            shared_start: None,
+            are_replicates: false,
+            are_shares: false,
+        })
     }
 
     /// The names of the types.
@@ -150,31 +163,6 @@ impl Counts {
     /// Whether some group was sampled more than once.
     pub(super) fn spans_time(&self) -> bool {
         self.series.iter().any(|series| series.times.len() > 1)
-    }
-
-    /// The counts at the times that pass a test, if they are enough for a fit.
-    pub(super) fn stretch(&self, keep: impl Fn(f64) -> bool) -> Option<Self> {
-        let has_rivals = |counts: &Self| counts.series.iter().any(|series| series.types.len() > 1);
-        let records = self.series.iter().flat_map(GroupCounts::records);
-        let kept = records.filter(|record| keep(record.time));
-        Self::from_records(self.types.clone(), self.groups.clone(), kept)
-            .ok()
-            .filter(|counts| counts.spans_time() && has_rivals(counts))
-    }
-
-    /// These types alone, numbered anew in the order of their old numbers. Their rates relative to each other stay the same.
-    pub(super) fn select(&self, chosen: &mut Vec<usize>) -> Self {
-        sort_distinct(chosen);
-        let part = |series: &GroupCounts| {
-            let find = |(new, old)| Some((new, series.types.binary_search(old).ok()?));
-            let (types, rows): (_, Vec<_>) = chosen.iter().enumerate().filter_map(find).unzip();
-            (!rows.is_empty()).then(|| GroupCounts { types, ..series.part(&rows) })
-        };
-        Self {
-            types: chosen.iter().map(|&index| self.types[index].clone()).collect(),
-            groups: self.groups.clone(),
-            series: self.series.iter().filter_map(part).collect(),
-        }
     }
 }
 
@@ -239,24 +227,8 @@ impl GroupCounts {
         &self.counts[row * self.times.len()..][..self.times.len()]
     }
 
-    /// These rows alone, at the times when any of them was seen.
-    pub(super) fn part(&self, rows: &[usize]) -> Self {
-        let mut totals = vec![0.0; self.times.len()];
-        for &row in rows {
-            totals.iter_mut().zip(self.row(row)).for_each(|(total, count)| *total += count);
-        }
-        let sampled: Vec<usize> = (0..totals.len()).filter(|&at| totals[at] > 0.0).collect();
-        let mut counts = Vec::with_capacity(rows.len() * sampled.len());
-        for &row in rows {
-            counts.extend(sampled.iter().map(|&at| self.row(row)[at]));
-        }
-        Self {
-            group: self.group,
-            times: sampled.iter().map(|&at| self.times[at]).collect(),
-            totals: sampled.iter().map(|&at| totals[at]).collect(),
-            types: rows.iter().map(|&row| self.types[row]).collect(),
-            counts,
-        }
+    pub(super) fn is_known(&self, row: usize, at: usize) -> bool {
+        self.unknown.binary_search(&(row * self.times.len() + at)).is_err()
     }
 
     fn add(&mut self, record: Record) {

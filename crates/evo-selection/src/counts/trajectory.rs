@@ -18,6 +18,9 @@ pub(super) struct Trajectory {
     pub times: Vec<f64>,
     pub totals: Vec<f64>,
     pub types: Vec<usize>,
+    /// The cells that were not measured, counted type by type.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub unknown: Vec<usize>,
     /// At the first time, up to a constant.
     pub log_frequencies: Vec<f64>,
     /// In a saved model, only where they are not the rates listed under its types.
@@ -41,6 +44,7 @@ impl Trajectory {
             times: series.times.clone(),
             totals: series.totals.clone(),
             types: series.types.clone(),
+            unknown: series.unknown.clone(),
             log_frequencies: series.rows().map(log_share).collect(),
             own_rates: None,
             rates: vec![0.0; series.types.len()],
@@ -85,6 +89,9 @@ impl Trajectory {
                 *cell = log + rate * elapsed;
             }
         }
+        for cell in &self.unknown {
+            table.line_mut(cell / self.times.len())[cell % self.times.len()] = f64::NEG_INFINITY;
+        }
         let mut log_means = vec![0.0; table.rows()];
         table.reweight_rows(&totals, &mut log_means);
         log_means.truncate(self.times.len());
@@ -109,9 +116,5 @@ impl Members {
             path.types.iter().map(|index| types.partition_point(|other| other < index)).collect()
         };
         Self { slots: trajectories.iter().map(slots).collect(), types }
-    }
-
-    pub fn slot(&self, type_index: usize) -> Option<usize> {
-        self.types.binary_search(&type_index).ok()
     }
 }

@@ -13,40 +13,46 @@ fn unit(len: usize, index: usize) -> DVector<f64> {
 }
 
 /// Var(x − y) for each x, given Var x, Cov(x, y) and Var y.
-fn differences(variances: &DVector<f64>, covariances: &DVector<f64>, other: f64) -> DVector<f64> {
+pub(super) fn differences(
+    variances: &DVector<f64>,
+    covariances: &DVector<f64>,
+    other: f64,
+) -> DVector<f64> {
     variances
         .zip_map(covariances, |variance, covariance| (variance - 2.0 * covariance + other).max(0.0))
 }
 
 impl Information {
-    /// The variance of each common rate, relative to the one in the slot `reference`.
-    pub fn rate_variances(&self, reference: usize) -> DVector<f64> {
-        let variances = self.rates.diagonal();
-        let covariances = self.rates.times(&unit(variances.len(), reference));
-        differences(&variances, &covariances, variances[reference])
+    /// The variance of each common rate, relative to the mean of the rates under these weights.
+    pub fn rate_variances(&self, zero: &DVector<f64>) -> DVector<f64> {
+        let covariances = self.rates.times(zero);
+        differences(&self.rates.diagonal(), &covariances, covariances.dot(zero))
     }
 
-    /// The variance of each of a group's own rates, relative to the reference's in that group.
+    /// The variance of each of a group's own rates, relative to their mean under the weights `zero`.
+    ///
+    /// For a type that the group lacks, that mean takes the common rate, with its scatter.
     pub fn own_rate_variances(
         &self,
         group: usize,
         members: &Members,
-        reference: usize,
+        zero: &DVector<f64>,
     ) -> DVector<f64> {
         let slots = &members.slots[group];
-        let rates = GroupRates::new(self, group, slots);
-        let variances = rates.diagonal();
-        match (slots.binary_search(&reference), rates.own) {
-            (Ok(row), _) => {
-                differences(&variances, &rates.times(&unit(slots.len(), row)), variances[row])
-            }
-            (Err(_), None) => self.rate_variances(reference).select_rows(slots),
-            (Err(_), Some((own, precision))) => {
-                let common = self.rates.times(&unit(members.types.len(), reference));
-                let covariances = own.times(&common.select_rows(slots)) * precision;
-                differences(&variances, &covariances, common[reference] + precision.recip())
-            }
-        }
+        let rates = GroupRates::new(self, group);
+        let Some((own, precision)) = rates.own else {
+            return self.rate_variances(zero).select_rows(slots);
+        };
+        let here = zero.select_rows(slots);
+        let mut elsewhere = zero.clone();
+        slots.iter().for_each(|&slot| elsewhere[slot] = 0.0);
+        let common = self.rates.times(&elsewhere);
+        let with_here = rates.times(&here);
+        let with_elsewhere = own.times(&common.select_rows(slots)) * precision;
+        let of_zero = here.dot(&(&with_here + &with_elsewhere * 2.0))
+            + common.dot(&elsewhere)
+            + elsewhere.norm_squared() / precision;
+        differences(&rates.diagonal(), &(with_here + with_elsewhere), of_zero)
     }
 }
 
@@ -57,10 +63,10 @@ struct GroupRates<'a> {
 }
 
 impl<'a> GroupRates<'a> {
-    fn new(information: &'a Information, group: usize, slots: &[usize]) -> Self {
+    fn new(information: &'a Information, group: usize) -> Self {
         let own =
             information.scatter.as_ref().map(|scatter| (&scatter.groups[group], scatter.precision));
-        Self { common: information.rates.select(slots), own }
+        Self { common: information.rates.of_group(group), own }
     }
 
     fn times(&self, x: &DVector<f64>) -> DVector<f64> {
@@ -96,14 +102,9 @@ pub(super) struct PathVariance<'a> {
 }
 
 impl<'a> PathVariance<'a> {
-    pub fn new(
-        information: &'a Information,
-        members: &Members,
-        index: usize,
-        path: &'a Trajectory,
-    ) -> Self {
+    pub fn new(information: &'a Information, index: usize, path: &'a Trajectory) -> Self {
         let block = &information.blocks[index];
-        let rates = GroupRates::new(information, index, &members.slots[index]);
+        let rates = GroupRates::new(information, index);
         let product = rates.times_matrix(&block.coupling);
         let covariances = row_products(&block.levels.factor, &product);
         let through_rates = inner_products(&block.coupling, &product);
@@ -114,7 +115,7 @@ impl<'a> PathVariance<'a> {
     }
 
     /// The time since each type's level.
-    fn lags(&self, time: f64) -> DVector<f64> {
+    pub fn lags(&self, time: f64) -> DVector<f64> {
         self.block.centres.map(|centre| time - self.path.start() - centre)
     }
 
@@ -125,7 +126,7 @@ impl<'a> PathVariance<'a> {
     }
 
     /// The variance of each type's log frequency, at a time when the frequencies are these.
-    pub fn of_log_frequencies(&self, time: f64, frequencies: &DVector<f64>) -> DVector<f64> {
+    fn of_log_frequencies(&self, time: f64, frequencies: &DVector<f64>) -> DVector<f64> {
         let lags = self.lags(time);
         let slopes = self.rate_variances.component_mul(&lags) + &self.covariances * 2.0;
         let variances = slopes.component_mul(&lags) + &self.level_variances;
@@ -135,13 +136,8 @@ impl<'a> PathVariance<'a> {
 
     /// The variance of each type's log odds against all the others.
     pub fn of_log_odds(&self, time: f64, odds: &Odds) -> DVector<f64> {
-        let variances = self.of_log_frequencies(time, &odds.frequencies);
-        let mut variances =
-            variances.zip_map(&odds.frequencies, |x, frequency| x / (1.0 - frequency).powi(2));
-        let contrast = unit(variances.len(), odds.leader) - &odds.rivals;
-        variances[odds.leader] =
-            self.covariances_with(&contrast, &self.lags(time)).dot(&contrast).max(0.0);
-        variances
+        let relative = self.of_log_frequencies(time, &odds.frequencies);
+        odds.variances(relative, |contrast| self.covariances_with(contrast, &self.lags(time)))
     }
 }
 
@@ -171,6 +167,19 @@ impl Odds {
             leader,
             rivals,
         })
+    }
+
+    /// The variances of the log odds, from those of the log frequencies and a product with the log abundances' covariance.
+    pub fn variances(
+        &self,
+        of_logs: DVector<f64>,
+        times: impl Fn(&DVector<f64>) -> DVector<f64>,
+    ) -> DVector<f64> {
+        let mut variances =
+            of_logs.zip_map(&self.frequencies, |x, frequency| x / (1.0 - frequency).powi(2));
+        let contrast = unit(variances.len(), self.leader) - &self.rivals;
+        variances[self.leader] = times(&contrast).dot(&contrast).max(0.0);
+        variances
     }
 }
 

@@ -44,7 +44,7 @@ fn nothing_depends_on_the_unit_or_origin_of_time() {
         [rate(&model, 2) * unit, error(&model, 2) * unit, band.lower, band.upper]
     });
     for other in &results[1..] {
-        other.iter().zip(results[0]).for_each(|(&other, first)| close(other, first, 1e-6));
+        other.iter().zip(results[0]).for_each(|(&other, first)| close(other, first, 1e-5));
     }
 }
 
@@ -62,18 +62,6 @@ fn huge_counts_that_swap_places_keep_their_digits() {
     let model = fit(&counts(&[[1e9, 3.0], [2.0, 1e9]]), 0);
     close(rate(&model, 1), (1e18f64 / 6.0).ln(), 1e-5);
     close(error(&model, 1), (1.0f64 / 3.0 + 0.5).sqrt(), 1e-5);
-}
-
-#[test]
-fn a_bend_contradicts_constant_fitness() {
-    let change = |rows: &[Vec<f64>]| {
-        FitnessModel::fit(&counts(rows), &Options::default()).unwrap().summary().change.clone()
-    };
-    let mut rows = rows(&sweep(&[0.0, 0.2], 12, 2000), 6);
-    assert_eq!(change(&rows), None);
-    rows[6..].reverse();
-    let rates = change(&rows).unwrap().rates;
-    assert!(rates[0] * rates[1] < 0.0);
 }
 
 #[test]

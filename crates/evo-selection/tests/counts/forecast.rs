@@ -4,8 +4,7 @@ use super::*;
 
 #[test]
 fn two_dates_extrapolate_the_log_odds_and_their_errors() {
-    let model = fit(&counts(&[[900.0, 100.0], [800.0, 200.0]]), 0);
-    assert!(model.wander().is_none());
+    let model = fit(&counts(&[[900.0, 100.0], [800.0, 200.0]]), 0).with_constant_fitness();
     let half_width = 1.959963985 * (1.0f64 / 900.0 + 0.01 + 4.0 * (1.0 / 800.0 + 0.005)).sqrt();
     let bands = model.forecast(&[2.0]).unwrap().remove(0).bands;
     close(bands[1].frequency, 0.36, 1e-10);
@@ -16,6 +15,7 @@ fn two_dates_extrapolate_the_log_odds_and_their_errors() {
 #[test]
 fn a_distant_forecast_keeps_a_band() {
     let bands = fit(&counts(&[[900.0, 100.0], [800.0, 200.0]]), 0)
+        .with_constant_fitness()
         .forecast(&[200.0])
         .unwrap()
         .remove(0)
@@ -46,5 +46,8 @@ fn a_backtest_of_a_sweep_beats_no_change() {
     let backtest = Backtest::hold_out(&counts, &Options::default(), 10.0).unwrap();
     assert_eq!((backtest.cut, backtest.cells), (19.0, 30));
     assert!(backtest.forecast.error < backtest.no_change.error / 3.0, "{backtest:?}");
+    assert!(
+        backtest.forecast.brier < backtest.no_change.brier && backtest.forecast.width > Some(0.0)
+    );
     assert!(backtest.forecast.coverage > 0.85 && backtest.no_change.coverage < 0.5, "{backtest:?}");
 }

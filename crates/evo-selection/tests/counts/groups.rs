@@ -60,7 +60,8 @@ fn equal_groups_pool_completely() {
         (pooled(&[rows.clone(), rows.clone()]), fit(&grouped(&[&rows, &rows]), 0));
     close(model.groups()[1].types[2].rate.unwrap(), rate(&shared, 2), 1e-6);
     close(model.groups()[1].types[2].standard_error.unwrap(), error(&shared, 2), 1e-5);
-    let [own, common] = [model, shared].map(|model| model.forecast(&[9.0]).unwrap()[1].bands[2]);
+    let [own, common] = [model, shared]
+        .map(|model| model.with_constant_fitness().forecast(&[9.0]).unwrap()[1].bands[2]);
     close(own.upper, common.upper, 1e-3);
 }
 

@@ -1,11 +1,13 @@
 //! Fitness from counts.
 
+mod course;
 mod dispersion;
 mod drift;
 mod fit;
 mod forecast;
 mod groups;
 mod input;
+mod screens;
 mod separation;
 mod spread;
 
@@ -47,6 +49,14 @@ fn fit(counts: &Counts, reference: usize) -> FitnessModel {
     let model = FitnessModel::fit(counts, &plain(reference)).unwrap();
     assert!(model.summary().converged);
     model
+}
+
+fn relative_to_first(counts: &Counts) -> FitnessModel {
+    FitnessModel::fit(counts, &Options { dispersion: Dispersion::Auto, ..plain(0) }).unwrap()
+}
+
+fn holds(model: &FitnessModel, index: usize, rate: f64) -> bool {
+    matches!(model.types()[index].interval, [Some(a), Some(b)] if (a..b).contains(&rate))
 }
 
 fn rate(model: &FitnessModel, index: usize) -> f64 {

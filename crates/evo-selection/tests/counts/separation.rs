@@ -13,7 +13,8 @@ fn sides(model: &FitnessModel, index: usize) -> (bool, [bool; 2]) {
 fn a_late_type_gets_a_lower_bound_and_disturbs_no_other() {
     let (with, without) = (fit(&counts(&LATE), 0), fit(&counts(&LATE.map(|[a, b, _]| [a, b])), 0));
     assert_eq!(sides(&with, 2), (false, [true, false]));
-    assert_eq!(with.types()[1], without.types()[1]);
+    assert_eq!(with.types()[1].interval, without.types()[1].interval);
+    let with = with.with_constant_fitness();
     assert_eq!(with.ranking(), [2, 1, 0]);
     close(with.current_shares().unwrap()[2], 0.03, 1e-12);
 }
@@ -49,7 +50,7 @@ fn a_takeover_separates_two_classes_that_each_keep_their_rates() {
     close(rate(&old, 1), 1.5f64.ln(), 1e-9);
     close(rate(&new, 3), 4f64.ln(), 1e-9);
     assert_eq!([sides(&old, 3), sides(&new, 1)], [(false, [true, false]), (false, [false, true])]);
-    let forecast = old.forecast(&[3.0]).unwrap().remove(0);
+    let forecast = old.clone().with_constant_fitness().forecast(&[3.0]).unwrap().remove(0);
     assert_eq!((forecast.types, forecast.vanished), (vec![2, 3], vec![0, 1]));
     close(forecast.bands[1].frequency, 16.0 / 17.0, 1e-9);
 }
@@ -66,7 +67,11 @@ fn groups_without_a_common_type_and_unseen_types_set_no_bound() {
     let model =
         fit(&grouped(&[&first, &[[0.0, 0.0, 5.0, 5.0, 0.0], [0.0, 0.0, 2.0, 8.0, 0.0]]]), 0);
     assert_eq!([2, 3, 4].map(|index| sides(&model, index)), [(false, [false; 2]); 3]);
-    close(model.forecast(&[2.0]).unwrap()[1].bands[1].frequency, 16.0 / 17.0, 1e-9);
+    close(
+        model.with_constant_fitness().forecast(&[2.0]).unwrap()[1].bands[1].frequency,
+        16.0 / 17.0,
+        1e-9,
+    );
 }
 
 fn sparse_groups() -> impl Strategy<Value = Vec<Vec<[f64; 4]>>> {

@@ -5,8 +5,6 @@ use evo_selection::counts::{Band, Estimate};
 
 use super::*;
 
-const QUANTILE: f64 = 1.959963985;
-
 /// How far a band reaches below and above its estimate, in log odds.
 fn reach(band: Band) -> [f64; 2] {
     let logit = |share: f64| (share / (1.0 - share)).ln();
@@ -14,7 +12,7 @@ fn reach(band: Band) -> [f64; 2] {
 }
 
 fn band(model: &FitnessModel, time: f64, group: usize, index: usize) -> Band {
-    model.forecast(&[time]).unwrap()[group].bands[index]
+    model.clone().with_constant_fitness().forecast(&[time]).unwrap()[group].bands[index]
 }
 
 #[test]
@@ -31,25 +29,6 @@ fn a_band_is_symmetric_in_log_odds_where_no_rival_threatens() {
     let model = fit(&counts(&[[5000.0, 4000.0, 30.0], [5000.0, 4100.0, 45.0]]), 0);
     let [below, above] = reach(band(&model, 2.0, 0, 2));
     assert_relative_eq!(below, above, max_relative = 1e-9);
-}
-
-#[test]
-fn wander_adds_the_error_of_a_line_through_an_integrated_random_walk() {
-    // The counts are so large, and so near to even, that every date counts alike and sampling adds nothing.
-    let sweep = Sweep { wander: 1e-6, ..sweep(&[0.0, 0.0], 41, 1_000_000_000_000) };
-    let model = fit(&counts(&rows(&sweep, 0)), 0);
-    let covariance = |a: f64, b: f64| a.min(b).powi(2) * (3.0 * a.max(b) - a.min(b)) / 6.0;
-    for time in [45.0, 60.0, 200.0] {
-        // The error is the least-squares line at this time, less the truth. The dates' squared gaps from 20 sum to 5740.
-        let weight = |date: f64| 1.0 / 41.0 + (date - 20.0) * (time - 20.0) / 5740.0;
-        let terms = (0..41).map(f64::from).map(|date| (date, weight(date))).chain([(time, -1.0)]);
-        let products = terms
-            .clone()
-            .flat_map(|(a, u)| terms.clone().map(move |(b, v)| u * v * covariance(a, b)));
-        let variance = 2.0 * model.wander().unwrap().variance * products.sum::<f64>();
-        let found = reach(band(&model, time, 0, 1))[1];
-        assert_relative_eq!(found, QUANTILE * variance.sqrt(), max_relative = 0.01);
-    }
 }
 
 #[test]

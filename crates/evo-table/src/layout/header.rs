@@ -12,8 +12,7 @@ use crate::options::TableOptions;
 use crate::{cell, date, numeral, source};
 
 /// Words that head a column of names when times head the others.
-const NAME_HEADINGS: &str =
-    "allele barcode clade gene genotype id lineage mutant name species strain type variant";
+const NAME_HEADINGS: &str = "allele barcode clade gene genotype guide id lineage mutant name sgrna species strain type variant";
 
 pub struct Header {
     /// A name for each column, which may be empty. There are none in a file without a header.
@@ -66,6 +65,7 @@ impl Header {
         let header = match (options.header, options.no_header) {
             (true, _) => Some(head.lines.iter().position(|line| survey.is_full(line)).unwrap_or(0)),
             (_, true) => None,
+            _ if has_headings(top, &options.headings) => Some(0),
             _ => survey.header(),
         };
         let is_row = |line: &&Line| {
@@ -90,14 +90,17 @@ impl Header {
             }
             return Ok(Self { names, width: head.width, body: first.start, notes });
         };
-        if !options.header && survey.has_value(first) {
+        if !options.header && survey.has_value(first) && !has_headings(first, &options.headings) {
             let line = line_of(first);
             notes.push(format!(
                 "line {line} is read as a header; if it is data, add {}",
                 option("no_header")
             ));
         }
-        let names = survey.names(index);
+        let mut names = survey.names(index);
+        if has_headings(first, &options.headings) {
+            number_repeats(&mut names);
+        }
         Ok(Self { width: names.len(), names: Some(names), body: first.next, notes })
     }
 }
@@ -261,6 +264,25 @@ impl<'a> Survey<'a> {
         let fits = comment.cells.len() == self.head.width && names.len() == self.head.width;
         (fits && !self.is_data(&comment))
             .then(|| comment.cells.iter().map(|cell| cell.to_string()).collect())
+    }
+}
+
+fn has_headings(line: &Line, headings: &[String]) -> bool {
+    let is_same = |(cell, heading): (&Cow<str>, &String)| {
+        cell == heading.trim()
+            || cell.parse::<f64>().is_ok_and(|number| heading.trim().parse() == Ok(number))
+    };
+    (1..=line.cells.len()).contains(&headings.len())
+        && line.cells.iter().rev().zip(headings.iter().rev()).all(is_same)
+}
+
+/// Replicates share a time, so the second column of a name gets `_2` after it, and so on.
+fn number_repeats(names: &mut [String]) {
+    for column in (1..names.len()).rev() {
+        let earlier = names[..column].iter().filter(|name| **name == names[column]).count();
+        if earlier > 0 {
+            names[column] += &format!("_{}", earlier + 1);
+        }
     }
 }
 

@@ -28,7 +28,7 @@ pub type Symbols = Names<f64>;
 impl<'a> Column<'a> {
     /// Types, groups or sequences. `NA` is a name, and an empty cell is an error.
     pub fn names(&self) -> Result<Names> {
-        let names = self.encode();
+        let names = self.labels();
         let empty = names.labels.iter().position(String::is_empty);
         match empty.and_then(|empty| names.codes.iter().position(|&code| code == empty)) {
             Some(row) => Err(self.error(row, "needs a name; fill it in, or remove the row")),
@@ -38,7 +38,7 @@ impl<'a> Column<'a> {
 
     /// Categorical measurements, which may be missing. `1` and `1.0` are one symbol.
     pub fn symbols(&self) -> Symbols {
-        let (names, mut labels) = (self.encode(), Vec::new());
+        let (names, mut labels) = (self.labels(), Vec::new());
         let mut places = HashMap::default();
         let recode = |label: String| {
             if self.table.is_missing(&label) {
@@ -53,7 +53,8 @@ impl<'a> Column<'a> {
         Symbols { codes: names.codes.into_iter().map(|code| recoded[code]).collect(), labels }
     }
 
-    fn encode(&self) -> Names {
+    /// Every cell as a name, an empty one too.
+    pub fn labels(&self) -> Names {
         let mut codes = vec![0; self.table.rows()];
         let runs = (0..).step_by(ROWS_IN_A_RUN).zip(codes.chunks_mut(ROWS_IN_A_RUN));
         let spellings = parallel::map(runs, |(first, codes)| self.spellings(first, codes));

@@ -66,6 +66,7 @@ pub(in crate::counts) fn forecast(
     drift: &Drift,
     times: &[f64],
     miss: f64,
+    seed: u64,
 ) -> Result<Vec<Forecast>> {
     let errors =
         model.0.trajectories[0].types.iter().map(|&index| model.types()[index].standard_error);
@@ -85,7 +86,7 @@ pub(in crate::counts) fn forecast(
             |time| ages(time) >= 0.0,
         )?;
         check_generations(times[order[times.len() - 1]] - path.end(), model.generation_time())?;
-        let mut rng = stream(0, path.group as u64);
+        let mut rng = stream(seed, path.group as u64);
         let mut populations: Vec<Population> =
             (0..REPLICATES).map(|_| draw(model, drift, end, standard_error, &mut rng)).collect();
         let mut bands = vec![[Band { frequency: 0.0, lower: 0.0, upper: 0.0 }; 2]; times.len()];

@@ -7,9 +7,13 @@ mod likelihood;
 use evo_core::{Error, Reason, Result};
 
 use super::estimate::Estimate;
-use super::fit::{Dispersion, Fit, Options};
 use super::frequencies::{Fitted, log_arrangements};
-use super::model::{FitnessModel, Group, Parts, Summary};
+use super::model::{FitnessModel, Group, Parts};
+use super::noise::Noise;
+use super::options::{Dispersion, Options};
+use super::rates::Rates;
+use super::significance::Test;
+use super::summary::Summary;
 use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
 use super::variance::logit;
@@ -103,8 +107,15 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Fitne
     if options.group_rates {
         return Err(Reason::Unsupported.error("with drift, all groups share one rate"));
     }
+    if !options.sets.is_empty()
+        || counts.shared_start.is_some()
+        || counts.series.iter().any(|series| !series.unknown.is_empty())
+    {
+        return Err(Reason::Unsupported
+            .error("a population size does not go with sets, a shared start or unknown counts"));
+    }
     let plain_options = Options { dispersion: Dispersion::None, ..options.clone() };
-    let plain = Fit::new(counts, &plain_options)?;
+    let plain = Rates::fit(counts, &plain_options)?;
     let generation = options.generation_time;
     let (other, sign) = if plain.reference == seen[0] { (seen[1], 1.0) } else { (seen[0], -1.0) };
     let likelihood = Likelihood::new(counts, Some(seen[1]), size, generation)?;
@@ -129,15 +140,24 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Fitne
         [&here, &above].map(|groups| groups.iter().map(|group| group.0).sum::<f64>());
     let curvature =
         (2.0 * highest - higher - likelihood.at(profile.best - nudge, depth)) / nudge.powi(2);
+    let test = Test::new(0.0);
+    let deviance = 2.0 * (highest - likelihood.at(0.0, depth)).max(0.0);
+    let p_value = test.p_value(deviance / test.critical);
     let mut estimates = vec![Estimate::default(); counts.types.len()];
-    estimates[plain.reference] = Estimate::symmetric(0.0, 0.0, 0.0);
+    estimates[plain.reference] = Estimate::tested(0.0, 0.0, 0.0, &test);
     estimates[other] = Estimate {
         rate: profile.is_finite.then(|| relative(profile.best)),
         standard_error: (profile.is_finite && curvature > 0.0)
             .then(|| curvature.sqrt().recip() / generation),
         interval,
+        p_value,
+        q_value: p_value,
         ..Estimate::default()
     };
+    for estimate in &mut estimates {
+        (estimate.current_rate, estimate.current_interval) = (estimate.rate, estimate.interval);
+    }
+    let log_likelihood = highest + counts.series.iter().map(log_arrangements).sum::<f64>();
 
     let (mut trajectories, mut ends) = (Vec::new(), Vec::new());
     for ((series, (_, here)), (_, above)) in counts.series.iter().zip(&here).zip(&above) {
@@ -167,25 +187,17 @@ pub(super) fn fit(counts: &Counts, options: &Options, size: u64) -> Result<Fitne
             .map(|(estimate, name)| estimate.named(name, generation))
             .collect(),
         fit: Summary {
-            log_likelihood: highest + counts.series.iter().map(log_arrangements).sum::<f64>(),
-            dispersion: 1.0,
-            pearson: None,
-            degrees_of_freedom: 0.0,
-            growth: None,
-            observations: counts.series.iter().flat_map(|series| &series.totals).sum(),
             iterations: profile.evaluations,
-            converged: true,
-            change: None,
+            ..Summary::new(counts, log_likelihood, Noise::MULTINOMIAL)
         },
-        wander: None,
         groups: counts
             .groups
             .iter()
             .map(|name| Group { name: name.clone(), types: Vec::new() })
             .collect(),
-        group_deviation: None,
         drift: Some(Drift { population_size: size, ends }),
         trajectories,
+        ..Parts::default()
     })
 }
 

@@ -1,5 +1,8 @@
 //! The pictures of a fit: shares over time, rates, and residuals.
 
+mod rates;
+mod screen;
+
 use std::collections::HashMap;
 
 use evo_report::Report;
@@ -10,6 +13,8 @@ use evo_text::{Result, share};
 
 use super::file::time_unit;
 use super::forecast::band_label;
+use super::summary::{is_screen, shows_course};
+use super::words::zero;
 use crate::figures::time_axis;
 
 /// The probability of a band, where the verb has no option for it.
@@ -17,7 +22,6 @@ pub const LEVEL: f64 = 0.95;
 
 const MOST_TYPES: usize = 10;
 const MOST_GROUPS: usize = 4;
-const MOST_INTERVALS: usize = 25;
 
 /// The points along a curve. A band has fewer where there are very many types, as it is worked out for them all.
 const CURVE_POINTS: usize = 60;
@@ -33,10 +37,25 @@ pub fn of_fit<'a>(
     scale: TimeScale,
 ) -> Report<'a> {
     let [from, to] = model.window();
+    let mut report = report;
+    if is_screen(model, counts) {
+        report = report.figure(move || Ok(screen::volcano(model, scale)));
+        if counts.series().len() > 1 {
+            report = report.figure(move || Ok(screen::agreement(counts)));
+        }
+    }
+    report = report
+        .figure(move || shares(model, Some(counts), scale, Some((to + (to - from) / 4.0, LEVEL))));
+    if shows_course(model, counts) {
+        report = report.figure(move || rates::course(model, scale));
+    }
     report
-        .figure(move || shares(model, Some(counts), scale, Some((to + (to - from) / 4.0, LEVEL))))
-        .figure(move || Ok(rates(model, counts, scale)))
+        .figure(move || Ok(rates::intervals(model, counts, scale)))
         .figure(move || residuals(model, counts, scale))
+}
+
+fn rate_axis(model: &FitnessModel, scale: TimeScale) -> Axis {
+    Axis::linear(format!("Rate relative to {}, per {}", zero(model), time_unit(scale)))
 }
 
 /// The types that get a colour, in the same order in every figure: those that matter most now or did at the start.
@@ -57,7 +76,7 @@ fn positions(model: &FitnessModel, shown: &[usize], counts: &Counts) -> Vec<Opti
     legend(model, shown).map(|name| counts.types().iter().position(|other| other == name)).collect()
 }
 
-fn times(scale: TimeScale) -> Axis {
+fn clock(scale: TimeScale) -> Axis {
     time_axis(if scale == TimeScale::Number { "Time" } else { "Date" }, scale)
 }
 
@@ -106,7 +125,7 @@ pub fn shares(
     let mut panels = Vec::new();
     for &group in groups.iter().take(MOST_GROUPS) {
         let name = &model.groups()[group].name;
-        let mut panel = Panel::new(times(scale), Axis::new("Share", Scale::Percent)).titled(name);
+        let mut panel = Panel::new(clock(scale), Axis::new("Share", Scale::Percent)).titled(name);
         if let Some(forecast) = forecasts.iter().find(|forecast| forecast.group == group) {
             panel = panel
                 .layers(bands(forecast, &future, &shown))
@@ -199,43 +218,6 @@ fn dots(series: &GroupCounts, counts: &[f64]) -> Vec<Point> {
     cells.chunks(cells.len().div_ceil(MOST_DOTS)).map(dot).collect()
 }
 
-fn rates(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Figure {
-    let (common, mut shown) = (counts.most_counted(MOST_INTERVALS), model.ranking());
-    shown.retain(|index| common.contains(index));
-    let interval = |&index: &usize| {
-        let estimate = &model.types()[index];
-        let [lower, upper] = estimate.interval;
-        [
-            lower.unwrap_or(f64::NEG_INFINITY),
-            estimate.rate.unwrap_or(f64::NAN),
-            upper.unwrap_or(f64::INFINITY),
-        ]
-    };
-    let axis =
-        Axis::linear(format!("Rate relative to {}, per {}", model.reference(), time_unit(scale)));
-    let names =
-        Axis::new("Type", Scale::Categories(legend(model, &shown).map(String::from).collect()));
-    let zero = Mark::Vertical(0.0).coloured(Colour::Muted);
-    let mut panels = vec![
-        Panel::new(axis.clone(), names)
-            .layer(zero)
-            .layer(Mark::Intervals(shown.iter().map(interval).collect())),
-    ];
-    if model.types().len() > shown.len() {
-        let all =
-            Mark::Histogram(model.types().iter().filter_map(|estimate| estimate.rate).collect());
-        panels[0].title = format!("The {} most counted types", shown.len());
-        panels.push(
-            Panel::new(axis, Axis::linear("Density"))
-                .titled("All types with a finite rate")
-                .layer(all.coloured(Colour::Muted)),
-        );
-    }
-    Figure::new("Fitness", panels).caption(
-        "Each rate with its 95% interval. A type to the right of 0 gains on the reference.",
-    )
-}
-
 pub fn residuals(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Result<Figure> {
     let shown = leading(model)?;
     let colours: HashMap<usize, usize> = positions(model, &shown, counts)
@@ -255,10 +237,10 @@ pub fn residuals(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Res
             }
         }
     }
-    let panel = Panel::new(times(scale), Axis::linear("Residual, in standard deviations"))
+    let panel = Panel::new(clock(scale), Axis::linear("Residual, in standard deviations"))
         .layers([-2.0, 0.0, 2.0].map(|level| Mark::Horizontal(level).coloured(Colour::Muted)))
         .layer(Mark::Points(others).coloured(Colour::Muted))
         .layer(Mark::TypedPoints { points, types });
-    let caption = "Observed less fitted counts. Most should lie within ±2; an arch in one colour means that its fitness changed.";
+    let caption = "Observed counts less those of a constant fitness. Most should lie within ±2; an arch in one colour means that its fitness changed.";
     Ok(Figure::new("Check of fit", [panel]).caption(caption).types(legend(model, &shown)))
 }
