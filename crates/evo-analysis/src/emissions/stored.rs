@@ -107,7 +107,7 @@ impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(file: D) -> Result<Self, D::Error> {
         let name = String::deserialize(file)?;
         match FamilyName::ALL.iter().find(|family| family.entry().names[1..].contains(&&*name)) {
-            Some(family) => Err(D::Error::custom(format!("a file calls `{name}` `{family}`"))),
+            Some(family) => Err(D::Error::custom(format!("in a file, `{name}` is `{family}`"))),
             None => FamilyName::deserialize(name.into_deserializer()).map(Self),
         }
     }

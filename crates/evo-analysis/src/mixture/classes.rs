@@ -97,22 +97,16 @@ impl Classes {
 
     fn figure(&self) -> Figure {
         let names = self.pairs.iter().take(MOST_PAIRS).map(|[a, b]| format!("{a}, {b}")).collect();
-        let tops = self
-            .check
-            .pairs
-            .iter()
-            .take(MOST_PAIRS)
-            .zip(0u32..)
-            .map(|((_, residual), at)| [at.into(), *residual])
-            .collect();
+        let worst = self.check.pairs.iter().take(MOST_PAIRS).zip(0u32..);
+        let points = worst.map(|((_, residual), at)| [*residual, at.into()]).collect();
         let panel = Panel::new(
-            Axis::new("pair", Scale::Categories(names)),
             Axis::linear("χ² for each degree of freedom"),
+            Axis::new("", Scale::Categories(names)),
         )
-        .layer(Mark::Bars { tops, width: 0.8 }.coloured(Colour::Muted))
-        .layer(Mark::Horizontal(LARGE_RESIDUAL));
+        .layer(Mark::Points(points).coloured(Colour::Muted))
+        .layer(Mark::Vertical(LARGE_RESIDUAL));
         Figure::new("Check of fit: pairs of answers", [panel])
-            .caption("A pair well above the line is more closely tied than the classes explain.")
+            .caption("A pair well right of the line is more closely tied than the classes explain.")
     }
 }
 
