@@ -1,25 +1,7 @@
 use evo_core::{Error, Reason, Result, Simplex, parallel};
 
-use crate::Price;
 use crate::price::relative_fitness;
-
-/// A table with a row for each individual, as it was recorded. NaN is a missing value.
-#[derive(Clone, Debug, Default)]
-pub struct Measurements {
-    /// Survival, or the number of offspring.
-    pub fitness: Vec<f64>,
-    /// A column for each trait.
-    pub traits: Vec<Vec<f64>>,
-    /// For each trait, its mean in each individual's offspring; or no columns at all.
-    pub offspring: Vec<Vec<f64>>,
-    /// How many individuals each row stands for.
-    ///
-    /// Weights that are not all whole numbers cannot be counts, so only their ratios matter, and the sample size is
-    /// Kish's: (Σ weight)² / Σ weight².
-    pub weights: Option<Vec<f64>>,
-    /// The traits' names, for error messages. Without them, traits are numbered from 0.
-    pub names: Vec<String>,
-}
+use crate::{Measurements, Price};
 
 /// The complete rows of a table of [`Measurements`]: a population in which selection can be measured.
 ///
@@ -43,7 +25,8 @@ impl Individuals {
 
     /// Keeps the rows in which nothing is missing. An individual of fitness 0 needs no offspring values.
     ///
-    /// An [`Error::Cell`] counts its columns in the order: fitness, traits, offspring, weights.
+    /// An [`Error::Cell`] counts its columns in the order: fitness, traits, offspring, weights, covariates, categories,
+    /// levels, cluster, periods.
     pub fn new(mut columns: Measurements) -> Result<Self> {
         let has_gaps = columns.check()?;
         let complete =
@@ -162,62 +145,5 @@ impl Individuals {
                 self.name(index)
             )))
         })
-    }
-}
-
-impl Measurements {
-    fn all(&self) -> impl Iterator<Item = &Vec<f64>> {
-        [&self.fitness].into_iter().chain(&self.traits).chain(&self.offspring).chain(&self.weights)
-    }
-
-    fn all_mut(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
-        let measured = [&mut self.fitness].into_iter().chain(&mut self.traits);
-        measured.chain(&mut self.offspring).chain(&mut self.weights)
-    }
-
-    /// Refuses a bad table, and otherwise says whether any value is missing.
-    fn check(&self) -> Result<bool> {
-        let traits = self.traits.len();
-        Error::check_size("traits", traits, Individuals::MAX_TRAITS)?;
-        if !self.offspring.is_empty() {
-            Error::check_shape("the number of offspring columns", traits, self.offspring.len())?;
-        }
-        let gaps = parallel::map(self.all().enumerate(), |(column, values)| {
-            Error::check_shape("the length of each column", self.fitness.len(), values.len())?;
-            let (lowest, requirement) = match column {
-                0 => (0.0, "finite and at least 0, as fitness cannot be negative"),
-                _ if column > traits + self.offspring.len() => (0.0, "finite and at least 0"),
-                _ => (f64::MIN, "finite or missing"),
-            };
-            if values
-                .iter()
-                .fold(true, |sound, &value| sound & (value >= lowest) & (value <= f64::MAX))
-            {
-                return Ok(false);
-            }
-            let bad = values.iter().position(|&value| value < lowest || value > f64::MAX);
-            bad.map_or(Ok(true), |row| {
-                Err(Error::Cell {
-                    row,
-                    column,
-                    value: values[row],
-                    requirement: requirement.into(),
-                })
-            })
-        });
-        Ok(gaps.into_iter().collect::<Result<Vec<bool>>>()?.contains(&true))
-    }
-
-    fn complete_rows(&self) -> Vec<bool> {
-        let mut complete = vec![true; self.fitness.len()];
-        for column in [&self.fitness].into_iter().chain(&self.traits).chain(&self.weights) {
-            complete.iter_mut().zip(column).for_each(|(keep, value)| *keep &= !value.is_nan());
-        }
-        for column in &self.offspring {
-            for ((keep, value), &fitness) in complete.iter_mut().zip(column).zip(&self.fitness) {
-                *keep &= !value.is_nan() || fitness == 0.0;
-            }
-        }
-        complete
     }
 }

@@ -23,6 +23,7 @@ pub use counts::{EmptyCounts, SelectionFit, SelectionModel, SelectionOptions, fi
 pub use emissions::{
     Emissions, FamilySpec, Parameter, Role, Term, Trials, Variable, Variables, parameter_table,
 };
+pub use evo_adapt::Errors;
 pub use evo_fit::{Covariance, FamilyName, MAX_RESTARTS};
 pub use evo_hmm::Initial;
 pub use evo_report::{Format, Report};
@@ -52,7 +53,10 @@ pub mod results {
     pub use crate::hmm::{Outlook, States};
     pub use crate::loci::{Site, TopLocus};
     pub use crate::mixture::Components;
-    pub use crate::price::{Bootstrap, Gradient, Level, Pair, Selection, Trait};
+    pub use crate::price::{
+        Bootstrap, ByPeriod, Context, Fluctuating, Gradient, InPeriod, Level, Pair, Selection,
+        Trait,
+    };
     pub use crate::rows::Residuals;
     pub use crate::score::SequenceScore;
 }

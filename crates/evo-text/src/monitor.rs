@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::Result;
@@ -123,6 +124,11 @@ impl Monitor {
     pub fn task(&self, name: &'static str) -> Task {
         Task { name, callbacks: self.callbacks.clone() }
     }
+
+    /// Starts something long that has this many steps.
+    pub fn steps(&self, name: &'static str, all: usize) -> Steps {
+        Steps { task: self.task(name), done: AtomicUsize::new(0), all }
+    }
 }
 
 /// Something long, which ends when this is dropped.
@@ -138,6 +144,27 @@ impl Task {
         self.callbacks.progress(Some(Progress { task: self.name, steps, detail: &detail }));
         crate::ensure!(!self.callbacks.is_cancelled(), Cancelled, "the job was cancelled");
         Ok(())
+    }
+}
+
+/// A [`Task`] of a known number of steps, which threads take in any order.
+pub struct Steps {
+    task: Task,
+    done: AtomicUsize,
+    all: usize,
+}
+
+impl Steps {
+    /// Counts one more. It fails if the caller has cancelled, with an error that a model crate can pass on.
+    pub fn step(&self) -> evo_core::Result<()> {
+        /// A bar shows no more than this.
+        const MOST_REPORTS: usize = 1000;
+        let done = (self.done.fetch_add(1, Ordering::Relaxed) + 1).min(self.all);
+        let goes_on = match done.is_multiple_of(self.all.div_ceil(MOST_REPORTS)) {
+            true => self.task.reach(done, self.all, "").is_ok(),
+            false => !self.task.callbacks.is_cancelled(),
+        };
+        if goes_on { Ok(()) } else { Err(evo_core::Error::Cancelled) }
     }
 }
 

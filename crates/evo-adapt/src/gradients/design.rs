@@ -1,88 +1,118 @@
-//! The terms of the regression, and their products, summed block by block.
+//! The terms of a regression, and their products, summed block by block.
 
 use std::ops::Range;
 
-use evo_core::{Block, Error, Reason, Result, Table, parallel};
-use nalgebra::DMatrix;
+use evo_core::{Block, Error, Result, Table, parallel};
+use nalgebra::{DMatrix, DMatrixView};
 
 use super::GradientOptions;
-use crate::Individuals;
+use super::column::{Column, Scaled};
+use super::units::Units;
 
-/// The columns are: 1, each trait in standard deviations from its mean, each pair's product, and fitness less 1.
+/// A column that has a gradient.
+pub(super) struct Term<'a> {
+    pub column: Column<'a>,
+    pub name: String,
+    /// What its slope is divided by to give the gradient in the traits' own units.
+    pub unit: f64,
+}
+
+/// How the rows came to be in the table.
+pub(super) struct Sampling<'a> {
+    /// These sum to 1.
+    pub shares: &'a [f64],
+    pub size: f64,
+    /// Whether a row stands for `size` × its share of independent individuals, and not for one of that weight.
+    pub counted: bool,
+    /// Those numbers, unless all are 1.
+    pub counts: Option<&'a [f64]>,
+    pub clusters: Option<&'a Units>,
+}
+
+impl Sampling<'_> {
+    /// The weight of one individual in a row.
+    pub fn weight_of_one(&self, row: usize) -> f64 {
+        if self.counted { self.size.recip() } else { self.shares[row] }
+    }
+}
+
+/// The columns are the controls, the traits, the pairs, and last relative fitness less 1.
 pub(super) struct Design<'a> {
-    pub individuals: &'a Individuals,
-    pub pairs: Vec<[usize; 2]>,
+    /// What is held constant. The first is the intercept.
+    pub controls: Vec<Column<'a>>,
+    pub traits: Vec<Term<'a>>,
+    pub pairs: Vec<Term<'a>>,
+    pub fitness: Scaled<'a>,
+    /// Units that each have an intercept. Taking their means out of every column costs no column for each.
+    pub absorbed: Option<&'a Units>,
+    pub sampling: Sampling<'a>,
+}
+
+/// The total weight of each absorbed unit, and each column's mean there.
+#[derive(Default)]
+pub(super) struct UnitMeans {
+    pub totals: Vec<f64>,
+    means: Vec<Vec<f64>>,
 }
 
 impl<'a> Design<'a> {
-    pub fn new(individuals: &'a Individuals, quadratic: bool) -> Result<Self> {
-        let (traits, mut pairs) = (individuals.means().len(), Vec::new());
-        if quadratic {
-            let limit = GradientOptions::MAX_QUADRATIC_TRAITS;
-            Error::check_size("traits for quadratic gradients", traits, limit)?;
-            pairs.extend((0..traits).flat_map(|i| (i..traits).map(move |j| [i, j])));
-        }
-        let design = Self { individuals, pairs };
-        let (rows, terms) = (individuals.population().len(), design.terms());
-        if rows <= terms {
-            return Err(Reason::TooLittleData.error(format!(
-                "{terms} gradient(s) need at least {} complete rows, but there are {rows}",
-                terms + 1
-            )));
-        }
-        individuals.check_variation()?;
-        Ok(design)
+    pub fn terms(&self) -> impl Iterator<Item = &Term<'a>> {
+        self.traits.iter().chain(&self.pairs)
     }
 
-    pub fn traits(&self) -> usize {
-        self.individuals.means().len()
+    /// The term in a column that is no control.
+    pub fn term(&self, column: usize) -> &Term<'a> {
+        let index = column - self.controls.len();
+        self.traits.get(index).unwrap_or_else(|| &self.pairs[index - self.traits.len()])
     }
 
-    pub fn terms(&self) -> usize {
-        self.traits() + self.pairs.len()
+    /// The number of columns before that of fitness.
+    pub fn predictors(&self) -> usize {
+        self.controls.len() + self.traits.len() + self.pairs.len()
     }
 
-    /// What a term's slope is divided by to give the gradient in the traits' own units.
-    pub fn unit(&self, term: usize) -> f64 {
-        let deviations = self.individuals.standard_deviations();
-        match term.checked_sub(self.traits()).map(|pair| self.pairs[pair]) {
-            None => deviations[term],
-            Some([i, j]) if i == j => deviations[i] * deviations[i] / 2.0,
-            Some([i, j]) => deviations[i] * deviations[j],
-        }
+    fn columns(&self) -> impl Iterator<Item = Column<'a>> {
+        let terms = self.terms().map(|term| term.column);
+        self.controls.iter().copied().chain(terms).chain([Column::Numbers(self.fitness)])
     }
 
-    pub fn name(&self, term: usize) -> String {
-        let name = |index| self.individuals.name(index);
-        match term.checked_sub(self.traits()).map(|pair| self.pairs[pair]) {
-            None => name(term),
-            Some([i, j]) if i == j => format!("the square of {}", name(i)),
-            Some([i, j]) => format!("the product of {} and {}", name(i), name(j)),
-        }
+    pub fn check_size(&self) -> Result<()> {
+        let groupings = [self.absorbed, self.sampling.clusters].into_iter().flatten();
+        let units = groupings.map(|units| units.count).max().unwrap_or(1);
+        let sums = units.saturating_mul(self.predictors());
+        Error::check_size("sums (groups × terms)", sums, GradientOptions::MAX_SUMS)
+    }
+
+    pub fn unit_means(&self, weights: &[f64]) -> UnitMeans {
+        let Some(units) = self.absorbed else { return UnitMeans::default() };
+        let totals = units.totals(weights);
+        let means = parallel::map(self.columns(), |column| column.means(units, weights, &totals));
+        UnitMeans { totals, means }
+    }
+
+    /// The rows in a few runs, which depend on the data alone.
+    pub fn parts(&self) -> impl Iterator<Item = Range<usize>> {
+        const MOST_PARTS: usize = 16;
+        let rows = self.sampling.shares.len();
+        parallel::chunks(0..rows, rows.div_ceil(MOST_PARTS).max(32 * Block::ROWS))
     }
 
     /// The weighted sum of the product of each two columns.
-    pub fn products(&self, weights: &[f64]) -> DMatrix<f64> {
-        const MOST_PARTS: usize = 16;
-        let part = weights.len().div_ceil(MOST_PARTS).max(32 * Block::ROWS);
-        let size = self.terms() + 2;
-        let parts = parallel::map(parallel::chunks(0..weights.len(), part), |part| {
-            let (mut sums, mut table) = (DMatrix::zeros(size, size), Table::default());
+    pub fn products(&self, weights: &[f64], means: &UnitMeans) -> DMatrix<f64> {
+        let size = self.predictors() + 1;
+        let parts = parallel::map(self.parts(), |part| {
+            let mut sums = DMatrix::zeros(size, size);
             let mut roots = Vec::new();
-            for rows in parallel::chunks(part, Block::ROWS) {
-                self.fill(rows.clone(), &mut table);
+            self.for_each_block(part, means, |rows, table| {
                 roots.clear();
                 roots.extend(weights[rows].iter().map(|weight| weight.sqrt()));
                 roots.resize(table.rows(), 0.0);
                 for line in 0..size {
-                    table
-                        .line_mut(line)
-                        .iter_mut()
-                        .zip(&roots)
-                        .for_each(|(cell, root)| *cell *= root);
+                    let cells = table.line_mut(line).iter_mut();
+                    cells.zip(&roots).for_each(|(cell, root)| *cell *= root);
                 }
                 table.add_lower_products(table.rows(), sums.as_mut_slice());
-            }
+            });
             sums
         });
         let mut sums =
@@ -91,24 +121,40 @@ impl<'a> Design<'a> {
         sums
     }
 
-    fn fill(&self, rows: Range<usize>, table: &mut Table) {
-        let individuals = self.individuals;
-        table.reshape(self.terms() + 2, rows.len());
-        table.line_mut(0).fill(1.0);
-        let mut centre = |line: usize, values: &[f64], mean: f64, scale: f64| {
-            for (cell, value) in table.line_mut(line).iter_mut().zip(&values[rows.clone()]) {
-                *cell = (value - mean) * scale;
+    /// Visits blocks of rows, each as a table with a line for each column.
+    pub fn for_each_block(
+        &self,
+        part: Range<usize>,
+        means: &UnitMeans,
+        mut visit: impl FnMut(Range<usize>, &mut Table),
+    ) {
+        let mut table = Table::default();
+        for rows in parallel::chunks(part, Block::ROWS) {
+            table.reshape(self.predictors() + 1, rows.len());
+            for (index, column) in self.columns().enumerate() {
+                let line = table.line_mut(index);
+                column.write(rows.clone(), line);
+                line[rows.len()..].fill(0.0);
+                if let Some(units) = self.absorbed {
+                    let cells = line.iter_mut().zip(&units.of_row[rows.clone()]);
+                    let means = &means.means[index];
+                    cells.for_each(|(cell, &unit)| *cell -= means[unit]);
+                }
             }
-        };
-        for (index, values) in individuals.columns.traits.iter().enumerate() {
-            centre(1 + index, values, individuals.means()[index], self.unit(index).recip());
-        }
-        centre(1 + self.terms(), &individuals.relative_fitness, 1.0, 1.0);
-        let stride = table.stride();
-        let (traits, products) = table.values_mut().split_at_mut((1 + self.traits()) * stride);
-        for (line, pair) in products.chunks_mut(stride).zip(&self.pairs) {
-            let [a, b] = pair.map(|index| &traits[(1 + index) * stride..][..rows.len()]);
-            line.iter_mut().zip(a).zip(b).for_each(|((cell, a), b)| *cell = a * b);
+            visit(rows, &mut table);
         }
     }
+}
+
+/// A table's first lines, as the columns of a matrix.
+pub(super) fn as_matrix(table: &Table, rows: usize, lines: usize) -> DMatrixView<'_, f64> {
+    let stride = nalgebra::Dyn(table.stride());
+    let shape = [rows, lines].map(nalgebra::Dyn);
+    DMatrixView::from_slice_with_strides_generic(
+        table.values(),
+        shape[0],
+        shape[1],
+        nalgebra::U1,
+        stride,
+    )
 }

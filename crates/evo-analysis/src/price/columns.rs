@@ -1,21 +1,19 @@
 //! From the table's columns to a population of individuals.
 
-use std::collections::HashMap;
-
-use evo_adapt::{Individuals, Measurements};
+use evo_adapt::{Errors, Individuals, Measurements};
 use evo_core::parallel;
-use evo_mls::Nesting;
 use evo_table::{Column, Kind, Table};
-use evo_text::{Error, Locate, Monitor, Result, bail, count, option, unknown};
+use evo_text::{Error, Locate, Monitor, Result, bail, count, ensure, option, unknown};
 
 use super::PriceOptions;
+use super::groups::{Groups, covariates};
 
 /// The complete rows of the table.
 pub struct Sample {
     pub individuals: Individuals,
-    /// The names of the grouping columns, and their units.
-    pub levels: Option<(Vec<String>, Nesting)>,
-    pub standardized: bool,
+    pub fitness: String,
+    /// The name of each period, by its label.
+    pub periods: Vec<String>,
 }
 
 pub fn check_usage(options: &PriceOptions) -> Result<()> {
@@ -28,6 +26,13 @@ pub fn check_usage(options: &PriceOptions) -> Result<()> {
             option("offspring")
         );
     }
+    ensure!(
+        options.cluster.is_none() || options.errors == Errors::Robust,
+        Usage,
+        "least squares takes all rows to be independent, so {} needs {}",
+        option("cluster"),
+        option("errors").set_to("robust")
+    );
     Ok(())
 }
 
@@ -38,14 +43,19 @@ impl Sample {
         };
         let (traits, offspring) = (named(&options.traits)?, named(&options.offspring)?);
         let (levels, weights) = (named(&options.levels)?, named(options.weights.as_slice())?);
-        let (fitness_column, mut fitness) = fitness(table, &options.fitness, monitor)?;
-        let units: Vec<_> = levels.iter().map(units).collect();
-        for level in &units {
-            fitness
-                .iter_mut()
-                .zip(level)
-                .filter(|(_, unit)| unit.is_none())
-                .for_each(|(fitness, _)| *fitness = f64::NAN);
+        let (fitness_column, fitness) = fitness(table, &options.fitness, monitor)?;
+        let grouping =
+            |name: &Option<String>| name.as_ref().map(|name| table.column(name)).transpose();
+        let periods = grouping(&options.by)?.map(|column| Groups::of(&column).sorted());
+        let (periods, period_names) = periods.map(|groups| (groups.variable, groups.names)).unzip();
+        let [covariates, categories] = covariates(table, &options.covariates)?;
+        for held in covariates.iter().chain(&categories).map(|variable| &variable.name) {
+            ensure!(
+                traits.iter().chain([&fitness_column]).all(|column| column.name() != held),
+                Usage,
+                "`{held}` is fitness or a trait, so it cannot also be among the {}",
+                option("covariates")
+            );
         }
         let numbers = |columns: &[Column]| -> Result<Vec<Vec<f64>>> {
             Ok(parallel::map(table.numbers(columns)?.chunks(table.rows()), <[f64]>::to_vec))
@@ -56,6 +66,11 @@ impl Sample {
             offspring: numbers(&offspring)?,
             weights: weights.first().map(Column::counts).transpose()?,
             names: traits.iter().map(|column| column.name().into()).collect(),
+            covariates,
+            categories,
+            levels: levels.iter().map(|level| Groups::of(level).variable).collect(),
+            cluster: grouping(&options.cluster)?.map(|column| Groups::of(&column).variable),
+            periods,
         };
         let mut individuals = Individuals::new(measurements).map_err(|error| match error {
             evo_adapt::Error::Cell { row, column: 0, .. } => fitness_column.error(
@@ -68,10 +83,12 @@ impl Sample {
             individuals = individuals.standardized().at(table)?;
         }
         note_rows(&individuals, monitor);
-        let levels = (!levels.is_empty())
-            .then(|| nesting(&levels, units, individuals.complete()))
-            .transpose()?;
-        Ok(Self { individuals, levels, standardized: options.standardize })
+        let fitness = if table.find(&[&options.fitness]).is_some() {
+            fitness_column.name()
+        } else {
+            &options.fitness
+        };
+        Ok(Self { individuals, fitness: fitness.into(), periods: period_names.unwrap_or_default() })
     }
 }
 
@@ -128,35 +145,6 @@ fn fitness<'a>(table: &'a Table, given: &str, monitor: &Monitor) -> Result<(Colu
     }
     let score = |code: f64| if code.is_nan() { code } else { f64::from(code == fit as f64) };
     Ok((column, symbols.codes.into_iter().map(score).collect()))
-}
-
-/// Each row's group. Only an empty cell has none: `NA` is a name here, though it is a missing symbol.
-fn units(level: &Column) -> Vec<Option<u32>> {
-    let (symbols, mut other_names) = (level.symbols(), HashMap::new());
-    let unit = |(row, code): (usize, &f64)| {
-        if !code.is_nan() {
-            return Some(*code as u32);
-        }
-        let (name, next) = (level.cell(row), symbols.labels.len() + other_names.len());
-        (!name.is_empty()).then(|| *other_names.entry(name).or_insert(next as u32))
-    };
-    symbols.codes.iter().enumerate().map(unit).collect()
-}
-
-fn nesting(
-    levels: &[Column],
-    units: Vec<Vec<Option<u32>>>,
-    complete: &[bool],
-) -> Result<(Vec<String>, Nesting)> {
-    let kept = |units: Vec<Option<u32>>| -> Vec<u32> {
-        units
-            .into_iter()
-            .zip(complete)
-            .filter_map(|(unit, &is_kept)| unit.filter(|_| is_kept))
-            .collect()
-    };
-    let names = levels.iter().map(|level| level.name().into()).collect();
-    Ok((names, Nesting::new(&units.into_iter().map(kept).collect::<Vec<_>>())?))
 }
 
 fn note_rows(individuals: &Individuals, monitor: &Monitor) {

@@ -24,7 +24,9 @@ impl Extent {
             y.include(scales[1].straighten(point[1]));
         });
         (x.margins, y.margins) = match mark {
-            Mark::Stack { .. } | Mark::Horizontal(_) | Mark::Vertical(_) => Default::default(),
+            Mark::Stack { .. } | Mark::Heat(_) | Mark::Horizontal(_) | Mark::Vertical(_) => {
+                Default::default()
+            }
             Mark::Line(_) | Mark::Dashed(_) | Mark::Band(_) => ([false; 2], [y.low != 0.0, true]),
             Mark::Bars { .. } => ([true; 2], [y.low != 0.0, y.high != 0.0]),
             _ => ([true; 2], [true; 2]),
@@ -99,6 +101,10 @@ fn visit(mark: &Mark, mut see: impl FnMut(Point)) {
         Mark::Vertical(x) => see([*x, f64::NAN]),
         Mark::Horizontal(y) => see([f64::NAN, *y]),
         Mark::Text { at, .. } => see(*at),
+        Mark::Heat(heat) => {
+            heat.x.iter().for_each(|&x| see([x, f64::NAN]));
+            heat.y.iter().for_each(|&y| see([f64::NAN, y]));
+        }
         Mark::Histogram(_) | Mark::Tiles(_) => {}
     }
 }

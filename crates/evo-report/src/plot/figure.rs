@@ -202,6 +202,17 @@ pub enum Mark {
     },
     /// Nested rectangles that fill the panel, with areas in proportion to their weights.
     Tiles(Vec<Tile>),
+    /// A heat map that fills the panel, with a key to its shades.
+    Heat(Heat),
+}
+
+/// Values on a grid whose places rise along each axis. What is not finite is left blank.
+#[derive(Clone)]
+pub struct Heat {
+    pub x: Vec<f64>,
+    pub y: Vec<f64>,
+    /// A row for each y, with a value for each x.
+    pub rows: Vec<Vec<f64>>,
 }
 
 #[derive(Clone)]

@@ -9,7 +9,7 @@ use super::pen::{Area, lowered};
 use super::ruler::{Plane, Ruler};
 use super::scene::Scene;
 use super::text::{Anchor, HEADING, LABEL};
-use super::{Frame, Mark, Scale, marks, ticks};
+use super::{Frame, Mark, Scale, heat, marks, ticks};
 
 const GUTTER: f64 = 14.0;
 
@@ -73,7 +73,7 @@ impl Grid<'_> {
 
     fn height(&self, scene: &Scene) -> f64 {
         let width = self.width / self.columns as f64;
-        let is_map = scene.has(|mark| matches!(mark, Mark::Ellipse { .. }));
+        let is_map = scene.has(|mark| matches!(mark, Mark::Ellipse { .. } | Mark::Heat(_)));
         match (&scene.panel.frame, &scene.panel.axes()[1].scale) {
             (_, Scale::Categories(names)) => (22.0 * names.len() as f64).clamp(44.0, 720.0),
             (Frame::Ternary(_), _) => (0.87 * width + 24.0).min(430.0),
@@ -119,11 +119,13 @@ impl Grid<'_> {
         let mut keys = Key::of_layers(scene);
         keys.retain(|key| self.explained.iter().all(|known| known.label != key.label));
         let (legend, height) = legend::draw(&keys, left, column.width);
+        let (shades, shades_height) = heat::key(scene, left, column.width);
         let head = html! {
             (HEADING.write_lines(&title, [left, 0.0], Anchor::Start))
             (lowered(HEADING.height(&title), legend))
+            @if shades_height > 0.0 { (lowered(HEADING.height(&title) + height, shades)) }
         };
-        (head, HEADING.height(&title) + height)
+        (head, HEADING.height(&title) + height + shades_height)
     }
 
     /// A panel's frame and marks, and their height.

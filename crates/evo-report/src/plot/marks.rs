@@ -111,6 +111,7 @@ impl Painter<'_> {
             }
             Mark::Text { at, text } => self.text(*at, text),
             Mark::Tiles(parts) => tiles::draw(parts, *area, self.palette, self.most),
+            Mark::Heat(heat) => heat.draw(self.plane, self.most),
             // The scene has made bars of it.
             Mark::Histogram(_) => html! {},
         }

@@ -6,6 +6,7 @@ mod extent;
 mod figure;
 mod graph;
 mod grid;
+mod heat;
 mod histogram;
 mod legend;
 mod marks;
@@ -21,7 +22,9 @@ mod thin;
 mod ticks;
 mod tiles;
 
-pub use figure::{Axis, Colour, Figure, Frame, Layer, Mark, Panel, Point, Scale, Tile, ternary};
+pub use figure::{
+    Axis, Colour, Figure, Frame, Heat, Layer, Mark, Panel, Point, Scale, Tile, ternary,
+};
 pub use graph::{Graph, Node, Role};
 pub use palette::COLOURS;
 pub(crate) use svg::Drawing;

@@ -1,0 +1,115 @@
+//! Gradients for each period, and whether they differ by more than their errors.
+
+use evo_core::{Error, Result, parallel};
+use statrs::distribution::{ContinuousCDF, FisherSnedecor};
+
+use super::study::Study;
+use super::units::Units;
+use super::{GradientEstimate, GradientOptions, Gradients, Tick};
+use crate::Individuals;
+
+/// Selection in each of the [`Measurements::periods`](crate::Measurements::periods).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fluctuation {
+    /// In the order of their labels.
+    pub periods: Vec<Period>,
+    /// For each linear gradient and then each quadratic one. It takes two periods that give the gradient an error.
+    pub tests: Vec<Option<Heterogeneity>>,
+}
+
+/// One period, as a population of its own: fitness is relative to its own mean.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Period {
+    /// Its label.
+    pub label: f64,
+    /// Its complete rows.
+    pub rows: usize,
+    /// Its mean fitness.
+    pub mean_fitness: f64,
+    /// Its gradients, without those of levels; or why it has none.
+    pub gradients: Result<Gradients>,
+}
+
+/// Welch's test of whether a gradient is the same in every period.
+#[doc(alias("Cochran", "fluctuating selection"))]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Heterogeneity {
+    /// The periods that were compared.
+    pub periods: usize,
+    /// How much the true gradient varies among periods, by DerSimonian and Laird's moments.
+    pub standard_deviation: f64,
+    /// The F statistic.
+    pub statistic: f64,
+    /// Those of its numerator and its denominator.
+    pub degrees_of_freedom: [f64; 2],
+    /// The chance of gradients as different as these, if selection is steady.
+    pub p_value: f64,
+}
+
+impl Individuals {
+    /// The gradients of each period, and a test of whether they fluctuate. See [`Self::gradients_with`] for `tick`.
+    pub fn fluctuation(&self, options: &GradientOptions, tick: Tick) -> Result<Fluctuation> {
+        let labels = &self.columns.periods.as_ref().ok_or_else(|| Error::empty("periods"))?.values;
+        let units = Units::of(labels);
+        Error::check_size("periods", units.count, GradientOptions::MAX_PERIODS)?;
+        let mut members = vec![Vec::new(); units.count];
+        units.of_row.iter().enumerate().for_each(|(row, &unit)| members[unit].push(row));
+        members.sort_by(|a, b| labels[a[0]].total_cmp(&labels[b[0]]));
+        let period = |rows: &Vec<usize>| {
+            let total = |of: &dyn Fn(usize) -> f64| -> f64 {
+                rows.iter().map(|&row| self.population()[row] * of(row)).sum()
+            };
+            let gradients = Self::new(self.columns.of_period(rows))
+                .and_then(|own| Study::new(&own, options.quadratic)?.within_units(options, tick));
+            Period {
+                label: labels[rows[0]],
+                rows: rows.len(),
+                mean_fitness: total(&|row| self.columns.fitness[row]) / total(&|_| 1.0),
+                gradients,
+            }
+        };
+        let periods = parallel::map(&members, period);
+        // A period that was told to stop is not one that lacks data.
+        tick()?;
+        let estimates: Vec<Vec<GradientEstimate>> = (periods.iter())
+            .filter_map(|period| Some(period.gradients.as_ref().ok()?.all().copied().collect()))
+            .collect();
+        let traits = self.means().len();
+        let terms = if options.quadratic { traits * (traits + 3) / 2 } else { traits };
+        let test = |term: usize| Heterogeneity::of(estimates.iter().map(|period| period[term]));
+        Ok(Fluctuation { tests: (0..terms).map(test).collect(), periods })
+    }
+}
+
+impl Heterogeneity {
+    fn of(estimates: impl Iterator<Item = GradientEstimate>) -> Option<Self> {
+        let weighted: Vec<(f64, GradientEstimate)> = estimates
+            .filter_map(|estimate| Some((estimate.standard_error?.powi(-2), estimate)))
+            .filter(|(precision, estimate)| {
+                precision.is_finite() && estimate.degrees_of_freedom >= 1.0
+            })
+            .collect();
+        let sum = |term: &dyn Fn(f64, &GradientEstimate) -> f64| -> f64 {
+            weighted.iter().map(|(precision, estimate)| term(*precision, estimate)).sum()
+        };
+        let count = weighted.len() as f64;
+        let total = sum(&|precision, _| precision);
+        let mean = sum(&|precision, of| precision / total * of.value);
+        let scatter = sum(&|precision, of| precision * (of.value - mean).powi(2));
+        let doubt = sum(&|precision, of| (1.0 - precision / total).powi(2) / of.degrees_of_freedom);
+        let doubt = doubt / (count * count - 1.0);
+        let statistic = scatter / (count - 1.0) / (1.0 + 2.0 * (count - 2.0) * doubt);
+        let degrees_of_freedom = [count - 1.0, (3.0 * doubt).recip()];
+        let null = FisherSnedecor::new(degrees_of_freedom[0], degrees_of_freedom[1]).ok()?;
+        let excess = (scatter - (count - 1.0)).max(0.0);
+        let variance = excess / sum(&|precision, _| precision * (1.0 - precision / total));
+        statistic.is_finite().then(|| Self {
+            periods: weighted.len(),
+            standard_deviation: variance.sqrt(),
+            statistic,
+            degrees_of_freedom,
+            p_value: null.sf(statistic),
+        })
+    }
+}
