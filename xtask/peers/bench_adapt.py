@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import cma
 import numpy as np
@@ -50,24 +51,34 @@ def pycma(problem: str, axes: Array, start: list[float], width: float, target: f
     return {"seconds": float(np.median(seconds)), "answer": evaluations}
 
 
-def statsmodels_price(path: str, traits: list[str], quadratic: bool) -> Timing:
-    def work() -> Array:
-        table = pd.read_csv(path).dropna()
+def statsmodels_price(path: str, traits: list[str], quadratic: bool, covariates: bool) -> Timing:
+    """Errors are HC2. The uncertainty of mean fitness, which evo includes, is added outside the timing."""
+
+    def work() -> tuple[Any, list[Array]]:
+        table = pd.read_csv(path, dtype={"site": "category"}).dropna()
         relative = table["w"].to_numpy() / table["w"].mean()
         values = table[traits].to_numpy()
         values = values - values.mean(0)
-        design = np.column_stack([np.ones(len(values)), values])
-        # statsmodels' QR solver is faster here than its default, the pseudo-inverse.
-        fit = sm.OLS(relative, design, hasconst=True).fit(method="qr")
-        results = [relative @ values / len(values), fit.params[1:], fit.bse[1:]]
+        held = (
+            [table["age"], pd.get_dummies(table["site"], drop_first=True, dtype=float)] if covariates else []
+        )
+        design = np.column_stack([values, np.ones(len(values)), *held])
+        fit = sm.OLS(relative, design, hasconst=True).fit(cov_type="HC2")
+        results = [relative @ values / len(values), fit.params[: len(traits)]]
         if quadratic:
             i, j = np.triu_indices(len(traits))
             products = values[:, i] * values[:, j] * np.where(i == j, 0.5, 1.0)
-            fit = sm.OLS(relative, np.column_stack([design, products]), hasconst=True).fit(method="qr")
-            results.append(fit.params[1 + len(traits) :])
-        return np.concatenate(results)
+            full = sm.OLS(relative, np.column_stack([products, design]), hasconst=True).fit(cov_type="HC2")
+            results.append(full.params[: len(i)])
+        return fit, results
 
-    return timed(work, lambda results: results)
+    def answer(done: tuple[Any, list[Array]]) -> Array:
+        fit, results = done
+        through_slope = fit.model.pinv_wexog * np.sign(fit.resid) * np.sqrt(fit.het_scale)
+        scores = through_slope - np.outer(fit.params, fit.model.endog - 1) / fit.nobs
+        return np.concatenate([*results[:2], np.linalg.norm(scores[: len(traits)], axis=1), *results[2:]])
+
+    return timed(work, answer)
 
 
 def equilibrium(points: Array, centres: list[float]) -> Timing:

@@ -60,13 +60,14 @@ def egttools_stationary(payoff: Rows, size: int, rate: float) -> Timing:
     return mean_frequencies(payoff, size, rate, egttools.utils.calculate_stationary_distribution)
 
 
-def egttools_sparse(payoff: Rows, size: int, rate: float) -> Timing:
-    def solve(transposed: Any) -> Array:
-        balance = (transposed - scipy.sparse.identity(transposed.shape[0])).tocsc()
-        inflow = -balance[1:, 0].toarray()
-        return np.append(1.0, scipy.sparse.linalg.spsolve(balance[1:, 1:], inflow, "MMD_AT_PLUS_A"))
+def solve_sparse(transposed: Any) -> Array:
+    balance = (transposed - scipy.sparse.identity(transposed.shape[0])).tocsc()
+    inflow = -balance[1:, 0].toarray()
+    return np.append(1.0, scipy.sparse.linalg.spsolve(balance[1:, 1:], inflow, "MMD_AT_PLUS_A"))
 
-    return mean_frequencies(payoff, size, rate, solve)
+
+def egttools_sparse(payoff: Rows, size: int, rate: float) -> Timing:
+    return mean_frequencies(payoff, size, rate, solve_sparse)
 
 
 def egttools_rare_mutation(payoff: Rows, size: int, intensity: float) -> Timing:

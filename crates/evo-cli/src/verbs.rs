@@ -9,7 +9,7 @@ use evo_analysis::{
     MixtureOptions, ModelFile, PriceOptions, SampleOptions, SearchOptions,
 };
 use evo_report::Format;
-use evo_scenario::{CompareOptions, Example, RunOptions, SCENARIO_FILES};
+use evo_scenario::{Changes, CompareOptions, Example, RunOptions, SCENARIO_FILES};
 use evo_table::{Table, TableOptions};
 use evo_text::{Result, bail, ensure, option};
 
@@ -126,6 +126,8 @@ pub fn price(args: OnTable<Price>, session: &dyn Host) -> Result<()> {
 
 pub fn simulate(args: scenario::Simulate, session: &dyn Host) -> Result<()> {
     let scenario = session.document(&args.scenario, &SCENARIO_FILES)?;
+    let changes = Changes { set: args.set, sweep: args.sweep, outcome: args.outcome };
+    let scenario = changes.apply(scenario)?;
     let (format, figures) = (session.format(), session.wants_figures());
     let options = RunOptions { every: args.every, seed: session.seed(), format, figures };
     session.emit(evo_scenario::simulate(&scenario, &options, session.monitor())?.report()?)

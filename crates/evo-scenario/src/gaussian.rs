@@ -14,6 +14,7 @@ use evo_text::{Locate, Result, count, readable};
 use serde::{Deserialize, Serialize};
 
 use crate::charts::{band, points};
+use crate::measures::{Measure, Measured};
 use crate::setting::Setting;
 use crate::thinning::Thinning;
 
@@ -240,5 +241,18 @@ impl<'a> Followed<'a> {
             "A Gaussian population follows its environment",
             self.traits.iter().enumerate().take(MAX_PANELS).map(panel),
         )
+    }
+}
+
+impl Measured for Run {
+    fn measures(&self) -> Vec<Measure> {
+        let (names, trajectory) = (&self.scenario.traits, &self.trajectory);
+        let last = trajectory.covariances().next_back().unwrap_or_default();
+        let variances: Vec<f64> = last.iter().copied().step_by(names.len() + 1).collect();
+        vec![
+            Measure::single("log_evidence", trajectory.log_evidence()),
+            Measure::numbers("mean", names, trajectory.means().next_back().unwrap_or_default()),
+            Measure::numbers("variance", names, &variances),
+        ]
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::adaptation;
 use crate::charts::Moment;
+use crate::measures::{Measure, Measured};
 use crate::population::niches::NO_ELLIPSES;
 use crate::population::{Population, Record, niches};
 use crate::sections::TypeNames;
@@ -147,4 +148,16 @@ fn figure(run: &Run) -> Result<Figure> {
          data. Selection changes only the shades, which are abundances: that is Bayes' rule. \
          Adaptation moves the ellipse itself: that is gradient ascent. t counts generations.",
     ))
+}
+
+impl Measured for Run {
+    fn measures(&self) -> Vec<Measure> {
+        let names = || self.changes.iter().map(|change| &change.name);
+        let last = |value: fn(&Change) -> f64| Vec::from_iter(self.changes.iter().map(value));
+        vec![
+            Measure::shares("abundance", names(), &last(|change| change.abundance[1])),
+            Measure::numbers("x", names(), &last(|change| change.centre[1][0])),
+            Measure::numbers("y", names(), &last(|change| change.centre[1][1])),
+        ]
+    }
 }

@@ -127,7 +127,7 @@ impl Monitor {
 
     /// Starts something long that has this many steps.
     pub fn steps(&self, name: &'static str, all: usize) -> Steps {
-        Steps { task: self.task(name), done: AtomicUsize::new(0), all }
+        Steps { task: self.task(name), all, done: AtomicUsize::new(0), due: AtomicUsize::new(0) }
     }
 }
 
@@ -147,24 +147,32 @@ impl Task {
     }
 }
 
-/// A [`Task`] of a known number of steps, which threads take in any order.
+/// A [`Task`] of a known number of steps, which may be so quick that only some are told.
 pub struct Steps {
     task: Task,
-    done: AtomicUsize,
     all: usize,
+    done: AtomicUsize,
+    /// The count at which the caller next hears.
+    due: AtomicUsize,
 }
 
 impl Steps {
-    /// Counts one more. It fails if the caller has cancelled, with an error that a model crate can pass on.
-    pub fn step(&self) -> evo_core::Result<()> {
+    /// Tells how many are done. Once the caller has cancelled it fails, with an error that a model crate can pass on.
+    pub fn reach(&self, done: usize) -> evo_core::Result<()> {
         /// A bar shows no more than this.
         const MOST_REPORTS: usize = 1000;
-        let done = (self.done.fetch_add(1, Ordering::Relaxed) + 1).min(self.all);
-        let goes_on = match done.is_multiple_of(self.all.div_ceil(MOST_REPORTS)) {
-            true => self.task.reach(done, self.all, "").is_ok(),
-            false => !self.task.callbacks.is_cancelled(),
-        };
-        if goes_on { Ok(()) } else { Err(evo_core::Error::Cancelled) }
+        if done >= self.due.load(Ordering::Relaxed) {
+            self.task
+                .reach(done.min(self.all), self.all, "")
+                .map_err(|_| evo_core::Error::Cancelled)?;
+            self.due.store(done + self.all.div_ceil(MOST_REPORTS), Ordering::Relaxed);
+        }
+        Ok(())
+    }
+
+    /// Counts one more, for threads that take the steps in any order.
+    pub fn step(&self) -> evo_core::Result<()> {
+        self.reach(self.done.fetch_add(1, Ordering::Relaxed) + 1)
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{Bench, Case, Timing};
 use crate::equivalence::largest_difference;
 
-const MUTATION_RATE: f64 = 0.01;
+pub(super) const MUTATION_RATE: f64 = 0.01;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let cycle = Payoff::new(&[[0.0, -1.0, 1.0], [1.0, 0.0, -1.0], [-1.0, 1.0, 0.0]])?;
@@ -38,7 +38,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     wright_fisher(bench, 4, 1000, true)
 }
 
-fn random_rows(rows: usize, columns: usize) -> Vec<Vec<f64>> {
+pub(super) fn random_rows(rows: usize, columns: usize) -> Vec<Vec<f64>> {
     let mut rng = stream(1, 0);
     (0..rows).map(|_| (0..columns).map(|_| rng.random()).collect()).collect()
 }
@@ -56,13 +56,13 @@ fn coexistence(types: usize) -> Result<Payoff> {
     Ok(Payoff::new(&rows)?.exponential(1.0)?)
 }
 
-fn uniform_mutation(types: usize) -> Result<StochasticMatrix> {
+pub(super) fn uniform_mutation(types: usize) -> Result<StochasticMatrix> {
     let mut rows = vec![vec![MUTATION_RATE / (types - 1) as f64; types]; types];
     (0..types).for_each(|own| rows[own][own] = 1.0 - MUTATION_RATE);
     Ok(StochasticMatrix::new(&rows)?)
 }
 
-fn imitating(size: usize) -> Drift {
+pub(super) fn imitating(size: usize) -> Drift {
     Drift { size, process: Process::Imitation, ..Drift::default() }
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod counts;
 mod dynamics;
 mod files;
+mod games;
 mod harness;
 mod hmm;
 mod loci;
@@ -22,12 +23,13 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 14] = [
+const AREAS: [Area; 15] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("regression", regression::run),
     ("optima", optima::run),
     ("dynamics", dynamics::run),
+    ("games", games::run),
     ("counts", counts::run),
     ("loci", loci::run),
     ("mutation", mutation::run),

@@ -6,6 +6,7 @@ mod counts;
 mod course;
 mod dynamics;
 mod errors;
+mod field;
 mod hmm;
 mod loci;
 mod mixture;
@@ -20,7 +21,7 @@ use rand::RngExt;
 
 type Area = (&'static str, fn() -> Result<Vec<Equivalence>>);
 
-const AREAS: [Area; 12] = [
+const AREAS: [Area; 13] = [
     ("dynamics", dynamics::equivalences),
     ("counts", counts::equivalences),
     ("loci", loci::equivalences),
@@ -30,6 +31,7 @@ const AREAS: [Area; 12] = [
     ("errors", errors::equivalences),
     ("mutation", mutation::equivalences),
     ("adapt", adapt::equivalences),
+    ("field", field::equivalences),
     ("mixture", mixture::equivalences),
     ("community", community::equivalences),
     ("multilevel", multilevel::equivalences),

@@ -5,6 +5,7 @@ pub mod community;
 pub mod counts;
 pub mod course;
 pub mod dynamics;
+pub mod field;
 pub mod hmm;
 pub mod loci;
 pub mod multilevel;

@@ -3,6 +3,9 @@
 //! A slope is a weighted sum of the fitnesses. The weight of a row in it, its *influence*, is the inverse of the table of
 //! products times the row. The sandwich adds up the squares of influence × residual. Where a few rows or clusters have
 //! most of the influence that sum is itself uncertain, so their effective number gives the degrees of freedom.
+//!
+//! A gradient is a slope over mean fitness, which comes from the same rows. So each row also moves it by minus the slope
+//! times its excess of relative fitness over 1. Without that term, intervals for survival cover 90 to 93 times in 100.
 
 use std::ops::Range;
 
@@ -10,6 +13,7 @@ use evo_core::simd::dot;
 use evo_core::{Result, Table, parallel};
 use nalgebra::{DMatrix, DVector};
 
+use super::column::Column;
 use super::design::{Design, UnitMeans, as_matrix};
 use super::regression::Fit;
 use super::units::Units;
@@ -61,7 +65,7 @@ impl Design<'_> {
     /// MacKinnon and White's HC2: each squared residual is divided by 1 − its leverage.
     fn by_rows(&self, fit: &Fit, means: &UnitMeans, freedom: f64) -> Vec<Sums> {
         let sampling = &self.sampling;
-        let pooled = fit.residual * sampling.size / freedom;
+        let typical = (fit.residual * sampling.size / freedom).sqrt();
         let parts = parallel::map(self.parts(), |part| {
             let mut sums = vec![Sums::default(); fit.terms.len()];
             self.for_each_block(part, means, |rows, table| {
@@ -72,24 +76,27 @@ impl Design<'_> {
                     let products = influence.iter().zip(table.line(column));
                     leverages.iter_mut().zip(products).for_each(|(sum, (a, x))| *sum += a * x);
                 }
-                let residuals = self.residuals(fit, rows.clone(), table);
-                let [mut variances, mut weights, mut cubes] = [(); 3].map(|()| leverages.clone());
+                let mut residuals = self.residuals(fit, rows.clone(), table);
+                let [mut excess, mut weights, mut cubes] = [(); 3].map(|()| leverages.clone());
+                Column::Numbers(self.fitness).write(rows.clone(), &mut excess);
                 for (index, row) in rows.enumerate() {
                     let one = sampling.weight_of_one(row);
                     let unit = self.absorbed.map(|units| means.totals[units.of_row[row]]);
                     let free = 1.0 - one * (leverages[index] + unit.map_or(0.0, f64::recip));
-                    let square =
-                        if free > EXACT { residuals[index].powi(2) / free } else { pooled };
+                    residuals[index] =
+                        if free > EXACT { residuals[index] / free.sqrt() } else { typical };
                     weights[index] = sampling.shares[row] * one;
-                    variances[index] = weights[index] * square;
                     cubes[index] = weights[index] * one * one;
                 }
                 let mut powers = leverages;
-                for (sums, influence) in
-                    sums.iter_mut().zip(columns(&influence).skip(fit.terms.start))
-                {
+                let terms = columns(&influence).zip(&fit.slopes).skip(fit.terms.start);
+                for (sums, (influence, slope)) in sums.iter_mut().zip(terms) {
+                    let rows = influence.iter().zip(residuals.as_slice()).zip(&excess);
+                    for (power, ((influence, residual), excess)) in powers.iter_mut().zip(rows) {
+                        *power = (influence * residual - slope * excess).powi(2);
+                    }
+                    sums.variance += dot(&powers, &weights);
                     powers.iter_mut().zip(influence).for_each(|(power, a)| *power = a * a);
-                    sums.variance += dot(&powers, &variances);
                     sums.influence += dot(&powers, &weights);
                     powers.iter_mut().for_each(|power| *power *= *power);
                     sums.concentration += dot(&powers, &cubes);
@@ -121,11 +128,15 @@ impl Design<'_> {
         self.for_each_block(0..sampling.shares.len(), means, |rows, table| {
             let influence = as_matrix(table, rows.len(), fit.terms.end) * inverse;
             let residuals = self.residuals(fit, rows.clone(), table);
-            for (totals, influence) in totals.iter_mut().zip(columns(&influence)) {
+            let slopes = &fit.slopes.as_slice()[fit.terms.clone()];
+            for ((totals, influence), slope) in
+                totals.iter_mut().zip(columns(&influence)).zip(slopes)
+            {
                 for ((row, influence), residual) in rows.clone().zip(influence).zip(&residuals) {
                     let [score, square] = &mut totals[clusters.of_row[row]];
                     let weighted = sampling.shares[row] * influence;
-                    *score += weighted * residual;
+                    let excess = self.fitness.values[row] - 1.0;
+                    *score += weighted * residual - sampling.shares[row] * slope * excess;
                     *square += weighted * influence * sampling.weight_of_one(row);
                 }
             }

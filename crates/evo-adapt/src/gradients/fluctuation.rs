@@ -5,7 +5,7 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::study::Study;
 use super::units::Units;
-use super::{GradientEstimate, GradientOptions, Gradients, Tick};
+use super::{Errors, GradientEstimate, GradientOptions, Gradients, Tick};
 use crate::Individuals;
 
 /// Selection in each of the [`Measurements::periods`](crate::Measurements::periods).
@@ -60,25 +60,47 @@ impl Individuals {
             let total = |of: &dyn Fn(usize) -> f64| -> f64 {
                 rows.iter().map(|&row| self.population()[row] * of(row)).sum()
             };
-            let gradients = Self::new(self.columns.of_period(rows))
-                .and_then(|own| Study::new(&own, options.quadratic)?.within_units(options, tick));
-            Period {
+            let found = Self::new(self.columns.of_period(rows)).and_then(|own| {
+                let study = Study::new(&own, options.quadratic)?;
+                Ok((study.within_units(options, tick)?, study.cautious_estimates()?))
+            });
+            let period = Period {
                 label: labels[rows[0]],
                 rows: rows.len(),
                 mean_fitness: total(&|row| self.columns.fitness[row]) / total(&|_| 1.0),
-                gradients,
-            }
+                gradients: found.clone().map(|(gradients, _)| gradients),
+            };
+            (period, found.ok().map(|(_, estimates)| estimates))
         };
-        let periods = parallel::map(&members, period);
-        // A period that was told to stop is not one that lacks data.
-        tick()?;
-        let estimates: Vec<Vec<GradientEstimate>> = (periods.iter())
-            .filter_map(|period| Some(period.gradients.as_ref().ok()?.all().copied().collect()))
-            .collect();
+        let (periods, estimates): (Vec<_>, Vec<_>) =
+            parallel::map(&members, period).into_iter().unzip();
+        if periods.iter().any(|period| period.gradients == Err(Error::Cancelled)) {
+            return Err(Error::Cancelled);
+        }
         let traits = self.means().len();
         let terms = if options.quadratic { traits * (traits + 3) / 2 } else { traits };
-        let test = |term: usize| Heterogeneity::of(estimates.iter().map(|period| period[term]));
+        let test =
+            |term: usize| Heterogeneity::of(estimates.iter().flatten().map(|period| period[term]));
         Ok(Fluctuation { tests: (0..terms).map(test).collect(), periods })
+    }
+}
+
+impl Study<'_> {
+    /// Each with the larger of its two kinds of error. In a small period either can be far too small by chance, and the
+    /// test would then lean on that period.
+    fn cautious_estimates(&self) -> Result<Vec<GradientEstimate>> {
+        let design = self.design()?;
+        let larger = |(robust, plain): (GradientEstimate, GradientEstimate)| {
+            let error =
+                robust.standard_error.zip(plain.standard_error).map_or(f64::NAN, |(a, b)| a.max(b));
+            GradientEstimate::new(robust.value, error, robust.degrees_of_freedom)
+        };
+        Ok(design
+            .estimates(Errors::Robust)?
+            .into_iter()
+            .zip(design.estimates(Errors::LeastSquares)?)
+            .map(larger)
+            .collect())
     }
 }
 

@@ -1,10 +1,11 @@
 use evo_adapt::random::stream;
-use evo_adapt::{GradientEstimate, GradientOptions, Gradients, Individuals, Measurements};
+use evo_adapt::{Errors, GradientEstimate, GradientOptions, Gradients, Individuals, Measurements};
 use rand::RngExt;
 
 use crate::{assert_close, individuals, measurements};
 
-const QUADRATIC: GradientOptions = GradientOptions { quadratic: true, bootstrap: None, seed: 0 };
+const QUADRATIC: GradientOptions =
+    GradientOptions { quadratic: true, errors: Errors::Robust, bootstrap: None, seed: 0 };
 
 fn gradients(table: Measurements, options: &GradientOptions) -> Gradients {
     Individuals::new(table).unwrap().gradients(options).unwrap()
@@ -31,7 +32,7 @@ fn noisy(rows: usize) -> Measurements {
 fn one_trait_gives_the_textbook_slope_error_and_interval() {
     let fit = gradients(
         measurements(&[1.0, 3.0, 2.0, 6.0], &[&[0.0, 1.0, 2.0, 3.0]]),
-        &Default::default(),
+        &GradientOptions { errors: Errors::LeastSquares, ..Default::default() },
     );
     let (slope, error, t) = (1.4 / 3.0, 0.42f64.sqrt() / 3.0, 4.302652729749464);
     assert_close(

@@ -5,6 +5,7 @@ mod bad_input;
 mod cloud;
 mod cma;
 mod environment;
+mod field;
 mod gradients;
 mod price;
 

@@ -27,13 +27,25 @@ pub struct Example {
 #[command(after_help = "Examples:
   evo example hawk-dove > game.toml
   evo simulate game.toml --plot game.svg
-  evo simulate game.toml --every 10 --format csv")]
+  evo simulate game.toml --every 10 --format csv
+  evo simulate game.toml --set generations=500
+  evo example public-goods > goods.toml
+  evo simulate goods.toml --sweep fitness.public_goods.multiplier=2:8 --plot curve.svg")]
 pub struct Simulate {
     /// A TOML file; `evo example` lists some to start from
     pub scenario: PathBuf,
     /// Keep every Nth generation, and the last
     #[arg(long, value_name = "N", value_parser = positive::<usize>)]
     pub every: Option<usize>,
+    /// Override a key of the scenario, such as drift.size=200; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Run at each value of a key: KEY=FROM:TO[:POINTS][:log] or KEY=A,B,C; twice for a grid
+    #[arg(long, value_name = "KEY=RANGE")]
+    pub sweep: Vec<String>,
+    /// What a sweep measures, such as frequency, stationary, fixation or log_evidence
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub outcome: Vec<String>,
 }
 
 /// Rank scenarios by their evidence in the same environment

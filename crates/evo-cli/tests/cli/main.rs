@@ -15,3 +15,4 @@ mod pictures;
 mod population;
 mod price;
 mod support;
+mod sweeps;

@@ -81,3 +81,28 @@ fn a_slip_in_the_fit_value_does_not_count_as_death() {
         1e-12,
     );
 }
+
+#[test]
+fn what_is_held_constant_is_said_and_each_year_has_its_gradient() {
+    let evo = Evo::new();
+    evo.write("p.csv", "year,mass,w\n10,30,1\n10,31,2\n10,32,3\n9,10,5\n9,11,6\n9,12,7\n");
+    for option in ["--levels year", "--covariates year", "--covariates factor(year)", "--by year"] {
+        let command = format!("price p.csv --fitness w --traits mass {option} --report r.html");
+        close(&evo.json(&command)["traits"][0]["gradient"], 0.25, 1e-12);
+        assert!(
+            evo.text(&command).contains("Held constant: ")
+                && evo.read("r.html").contains("a log link")
+        );
+    }
+    let first = &evo.json("price p.csv --fitness w --traits mass --by year")["by"]["groups"][0];
+    assert_eq!(first["name"], "9");
+    close(&first["gradients"][0]["gradient"], 1.0 / 6.0, 1e-12);
+    evo.refuses(
+        "price p.csv --fitness w --traits mass --covariates mass",
+        &["`mass` is fitness or a trait"],
+    );
+    evo.refuses(
+        "price p.csv --fitness w --traits mass --cluster year --errors least-squares",
+        &["--cluster"],
+    );
+}

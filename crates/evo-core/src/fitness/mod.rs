@@ -31,6 +31,18 @@ pub trait Fitness {
     fn game(&self) -> Option<&Payoff> {
         None
     }
+
+    /// For a game in groups, the log fitness in a finite population with these counts, which the frequencies alone
+    /// do not give. `is_exponential` asks for intensity 1 where the game has none.
+    #[doc(hidden)]
+    fn in_groups(
+        &self,
+        _counts: &[f64],
+        _meets_itself: bool,
+        _is_exponential: bool,
+    ) -> Option<Result<Vec<f64>>> {
+        None
+    }
 }
 
 /// Fitness from a closure, which takes the generation and the frequencies and returns each type's fitness.

@@ -7,6 +7,7 @@ use evo_text::{Locate, Result, count};
 
 use super::fitness::{Fitness, Start};
 use super::scenario::{Method, Scenario};
+use crate::measures::{Measure, Measured};
 use crate::setting::Setting;
 use crate::thinning::Thinning;
 
@@ -190,5 +191,14 @@ impl Population {
             response,
             covariance,
         })
+    }
+}
+
+impl Measured for Run {
+    fn measures(&self) -> Vec<Measure> {
+        vec![
+            Measure::numbers("trait", &self.names, &self.last().traits),
+            Measure::single("log_fitness", self.last().log_fitness),
+        ]
     }
 }

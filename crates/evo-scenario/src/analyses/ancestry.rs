@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::charts::{Leaders, stacked};
+use crate::measures::{Measure, Measured};
 use crate::sections::TypeNames;
 use crate::thinning::Thinning;
 
@@ -82,5 +83,15 @@ impl Describe for Traced {
         .say(format!("Log evidence (log growth): {}.", readable(self.log_evidence)))
         .table(ancestors.titled(shown.title(views[2].1)));
         Ok(report.csv(long).json(self).figure(figure))
+    }
+}
+
+impl Measured for Traced {
+    fn measures(&self) -> Vec<Measure> {
+        let last = &self.filtered[self.filtered.len() - 1];
+        vec![
+            Measure::shares("frequency", self.types.iter(), last),
+            Measure::single("log_evidence", self.log_evidence),
+        ]
     }
 }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Subject;
 use crate::charts::points;
+use crate::measures::{Measure, Measured};
 use crate::thinning::Thinning;
 
 #[derive(Deserialize)]
@@ -20,7 +21,7 @@ pub struct Options {
 }
 
 #[derive(Serialize)]
-pub struct Measured {
+pub struct Distances {
     contraction: f64,
     guarantee: Guarantee,
     tolerance: f64,
@@ -34,7 +35,7 @@ pub struct Measured {
 }
 
 impl Options {
-    pub(super) fn run(&self, subject: Subject, thinning: Thinning) -> Result<Measured> {
+    pub(super) fn run(&self, subject: Subject, thinning: Thinning) -> Result<Distances> {
         let (mutation, initial) = (subject.mutation()?, &subject.population.initial);
         let rarest = (0..initial.len()).rfold(initial.len() - 1, |rarest, own| {
             if initial[own] < initial[rarest] { own } else { rarest }
@@ -52,7 +53,7 @@ impl Options {
             .other
             .is_none()
             .then(|| format!("The second start is all of type {}.", subject.names().get(rarest)));
-        Ok(Measured {
+        Ok(Distances {
             contraction: found.contraction.coefficient(),
             guarantee: found.guarantee,
             tolerance,
@@ -66,7 +67,7 @@ impl Options {
     }
 }
 
-impl Describe for Measured {
+impl Describe for Distances {
     fn report(&self) -> Result<Report<'_>> {
         let report = Report::new("How fast the population forgets its start")
             .say(format!(
@@ -92,7 +93,7 @@ fn observed(found: &Forgetting, tolerance: f64) -> String {
     }
 }
 
-impl Measured {
+impl Distances {
     fn verdict(&self) -> String {
         let horizon = self.horizon.map_or(
             "The run ends before the bound reaches the tolerance".into(),
@@ -144,5 +145,15 @@ impl Measured {
             .layer(Mark::Line(shown(&self.distance)).of_type(0).labelled("measured"))
             .layers(bound);
         Figure::new("The distance between two starts", [panel]).caption(self.verdict())
+    }
+}
+
+impl Measured for Distances {
+    fn measures(&self) -> Vec<Measure> {
+        vec![
+            Measure::single("distance", self.distance.last().copied().unwrap_or(f64::NAN)),
+            Measure::single("contraction", self.contraction),
+            Measure::single("horizon", self.horizon.unwrap_or(f64::NAN)),
+        ]
     }
 }

@@ -5,12 +5,12 @@ mod forgetting;
 mod nested;
 mod rate;
 
-use evo_analysis::Describe;
 use evo_core::Mutation;
 use evo_hmm::Evolution;
 use evo_text::{Error, Locate, Result};
 use serde::Deserialize;
 
+use crate::measures::Measured;
 use crate::population::{Dynamics, Population};
 use crate::sections::{MutationSection, TypeNames};
 use crate::thinning::Thinning;
@@ -25,7 +25,7 @@ pub enum Analysis {
 }
 
 impl Analysis {
-    pub fn run<'a>(&self, population: Population<'a>) -> Result<Box<dyn Describe + 'a>> {
+    pub fn run<'a>(&self, population: Population<'a>) -> Result<Box<dyn Measured + 'a>> {
         let (subject, thinning) = (Subject::new(&population)?, Thinning::new(&population.setting));
         Ok(match self {
             Self::Ancestry {} => Box::new(ancestry::run(subject, thinning)?),

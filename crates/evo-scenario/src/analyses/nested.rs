@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Subject;
 use crate::charts::{Leaders, band, points, stacked};
+use crate::measures::{Measure, Measured};
 use crate::sections::TypeNames;
 use crate::thinning::Thinning;
 
@@ -242,5 +243,19 @@ impl Tracked {
         shown.name_bands(Figure::new("The mutation rate evolves", [rate, types])).caption(
             "Subgroups grow fastest when they mutate about as often as the environment changes.",
         )
+    }
+}
+
+impl Measured for Tracked {
+    fn measures(&self) -> Vec<Measure> {
+        vec![
+            Measure::single("log_evidence", self.log_evidence),
+            Measure::single("mean_rate", self.mean_rate.last().copied().unwrap_or(f64::NAN)),
+            Measure::shares(
+                "frequency",
+                self.types.iter(),
+                self.frequencies.last().map_or(&[], |last| last),
+            ),
+        ]
     }
 }

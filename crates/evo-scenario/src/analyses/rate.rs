@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Subject;
+use crate::measures::{Measure, Measured};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -107,4 +108,13 @@ fn figure(
             .layer(Mark::Line(alive.map(|&point| point.into()).collect()).of_type(0))
             .layer(Mark::Points(vec![[fit.rate, fit.log_evidence]]));
     Figure::new(title, [panel]).caption("Too little mutation cannot follow the environment, and too much loses what selection gained.")
+}
+
+impl Measured for BestRate {
+    fn measures(&self) -> Vec<Measure> {
+        vec![
+            Measure::single("rate", self.fit.rate),
+            Measure::single("log_evidence", self.fit.log_evidence),
+        ]
+    }
 }

@@ -1,6 +1,8 @@
 //! The parts of figures that several kinds of scenario share.
 
+pub mod flow;
 pub mod graphs;
+pub mod invasions;
 mod leaders;
 mod niches;
 

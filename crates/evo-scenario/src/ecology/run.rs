@@ -9,6 +9,7 @@ use evo_fit::Parameters;
 use evo_text::{Locate, Result};
 use serde::Deserialize;
 
+use crate::measures::{Measure, Measured};
 use crate::sections::{DEFAULT_RATE, InlineRows, observations, table_of};
 use crate::setting::Setting;
 use crate::thinning::Thinning;
@@ -192,5 +193,14 @@ impl Record {
             mixture: community.mixture().clone(),
             log_utilization: community.log_utilization(),
         }
+    }
+}
+
+impl Measured for Run {
+    fn measures(&self) -> Vec<Measure> {
+        vec![
+            Measure::shares("abundance", &self.names, self.last().mixture.weights()),
+            Measure::single("log_utilization", self.last().log_utilization),
+        ]
     }
 }

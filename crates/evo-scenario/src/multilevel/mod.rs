@@ -13,6 +13,7 @@ use evo_report::Report;
 use evo_text::Result;
 use record::Record;
 
+use crate::measures::{Measure, Measured};
 use crate::setting::Setting;
 
 pub use scenario::Scenario;
@@ -32,5 +33,23 @@ impl<'a> Run<'a> {
 impl Describe for Run<'_> {
     fn report(&self) -> Result<Report<'_>> {
         Ok(results::report(&self.scenario, &self.record))
+    }
+}
+
+impl Measured for Run<'_> {
+    fn measures(&self) -> Vec<Measure> {
+        let (levels, record) = (self.scenario.levels(), &self.record);
+        let names = levels
+            .iter()
+            .flat_map(|level| level.types.iter().map(|own| format!("{}_{own}", level.name)));
+        let last: Vec<&[f64]> = record
+            .abundances
+            .iter()
+            .map(|history| history.row(record.generations.len() - 1))
+            .collect();
+        vec![
+            Measure::shares("frequency", names, &last.concat()),
+            Measure::single("log_evidence", record.log_evidence),
+        ]
     }
 }

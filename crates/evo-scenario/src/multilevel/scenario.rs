@@ -143,6 +143,7 @@ impl<'a> Scenario<'a> {
             |fitness: FitnessFactors, Part { over, environment }: &Part| match &environment.form {
                 Form::Constant(constant) => fitness.times(over, constant.clone()),
                 Form::Series(series) => fitness.times(over, series.clone()),
+                Form::Group(game) => fitness.times(over, game.clone()),
                 Form::Game(payoff) => fitness.times(over, payoff.clone()),
             };
         let fitness = match &self.transition {

@@ -46,7 +46,7 @@ impl TransitionSection {
         let rows: Vec<&[f64]> = match fitness {
             Form::Constant(constant) => vec![constant.logs(); generations],
             Form::Series(series) => series.logs().take(generations).collect(),
-            Form::Game(_) => {
+            Form::Game(_) | Form::Group(_) => {
                 return Err(document.error("transition", "it takes any fitness but a `payoff`"));
             }
         };

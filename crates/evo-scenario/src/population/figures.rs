@@ -2,24 +2,32 @@
 
 use evo_report::Report;
 use evo_report::plot::{Axis, Colour, Figure, Frame, Layer, Mark, Panel, Point, Scale, ternary};
-use evo_selection::{Replicator, Simplex, Stability};
+use evo_selection::{Replicator, Simplex};
 use evo_text::Result;
 
+use super::fates::Fates;
 use super::game::Game;
 use super::niches;
 use super::record::{Record, time_name};
 use super::scenario::{Dynamics, Population};
-use crate::charts::Leaders;
+use crate::charts::flow::{self, frequency_axis};
+use crate::charts::{Leaders, invasions};
+use crate::sections::Form;
 
 /// Adds every picture that applies, with the one that fits best first.
 pub fn add<'a>(
     population: &'a Population,
     record: &'a Record,
     game: Option<&'a Game>,
+    fates: Option<&'a Fates>,
     shown: Leaders,
     mut report: Report<'a>,
 ) -> Report<'a> {
     let types = population.names.len();
+    let is_group = matches!(population.environment.form, Form::Group(_));
+    if let Some(game) = game.filter(|_| types == 2 && is_group) {
+        report = report.figure(move || line(population, game, fates));
+    }
     if niches::has_niches(population) {
         report = report.figure(|| niches::figure(population, record));
     }
@@ -31,8 +39,15 @@ pub fn add<'a>(
         report = report.figure(|| simplex(population, record, game));
     }
     report = report.figure(move || Ok(stack(population, record, &shown)));
-    if let Some(game) = game.filter(|_| types == 2) {
-        report = report.figure(|| line(population, game));
+    if let Some(game) = game.filter(|_| types == 2 && !is_group) {
+        report = report.figure(move || line(population, game, fates));
+    }
+    if let Some(fates) =
+        fates.filter(|fates| !fates.invasions.is_empty() && types <= invasions::MOST_STATES)
+    {
+        let (names, shares) =
+            (Vec::from_iter(population.names.iter()), fates.rare_mutation.as_deref());
+        report = report.figure(move || Ok(invasions::figure(&names, shares, &fates.invasions)));
     }
     report.figure(|| Ok(growth(population, record)))
 }
@@ -40,10 +55,6 @@ pub fn add<'a>(
 fn over_time(population: &Population, y: Axis) -> Panel {
     let name = time_name(population);
     Panel::new(Axis::new(name, if name == "time" { Scale::Linear } else { Scale::Whole }), y)
-}
-
-fn frequency_axis(title: impl Into<String>) -> Axis {
-    Axis::new(title, Scale::Percent).range(0.0, 1.0)
 }
 
 fn stack(population: &Population, record: &Record, shown: &Leaders) -> Figure {
@@ -107,27 +118,14 @@ fn movements(population: &Population, points: &[Simplex]) -> Result<Vec<Option<V
 }
 
 fn rest_points(game: &Game, place: impl Fn(&[f64]) -> Point) -> Vec<Layer> {
-    let points = |stable: bool| -> Vec<Point> {
-        let chosen = game
-            .rest_points
-            .iter()
-            .filter(|point| (point.stability == Some(Stability::Stable)) == stable);
-        chosen.map(|point| place(&point.frequencies)).collect()
-    };
     let mut layers: Vec<Layer> = Vec::new();
     for set in &game.continua {
         let outline = set.corners.iter().chain(&set.corners[..1]);
         layers.push(Mark::Dashed(outline.map(|corner| place(corner)).collect()).into());
     }
-    let (stable, others) = (points(true), points(false));
-    layers.extend(
-        (!stable.is_empty())
-            .then(|| Layer::from(Mark::Points(stable)).labelled("stable rest point")),
-    );
-    layers.extend(
-        (!others.is_empty())
-            .then(|| Layer::from(Mark::Rings(others)).labelled("rest point, not stable")),
-    );
+    let points =
+        game.rest_points.iter().map(|point| (place(&point.frequencies), point.verdict.stability));
+    layers.extend(flow::rest_points(points));
     layers
 }
 
@@ -152,16 +150,9 @@ fn simplex(population: &Population, record: &Record, game: &Game) -> Result<Figu
         .zip(moves)
         .filter_map(|(point, step)| Some([place(point), place(&step?)]))
         .collect();
-    let speed = |[_, step]: &[Point; 2]| step[0].hypot(step[1]);
-    let fastest = moves.iter().map(speed).fold(0.0, f64::max);
-    let arrows = moves.iter().filter(|arrow| speed(arrow) > 1e-9 * fastest).map(|arrow| {
-        // The square root keeps slow arrows visible.
-        let (half, [at, step]) = (0.4 / f64::from(GRID) / (speed(arrow) * fastest).sqrt(), arrow);
-        [-half, half].map(|side| [at[0] + side * step[0], at[1] + side * step[1]])
-    });
     let path: Vec<Point> = record.frequencies().map(place).collect();
     let panel = Panel::in_frame(Frame::Ternary([0, 1, 2].map(|own| population.names.get(own))))
-        .layer(Mark::Arrows(arrows.collect()).coloured(Colour::Muted))
+        .layer(flow::arrows(&moves, 1.0 / f64::from(GRID)))
         .layer(Mark::Text { at: path[0], text: "start".into() })
         .layer(Mark::Line(path))
         .layers(rest_points(game, place));
@@ -171,18 +162,46 @@ fn simplex(population: &Population, record: &Record, game: &Game) -> Result<Figu
         .caption(with_rest_points_note(population, caption)))
 }
 
-fn line(population: &Population, game: &Game) -> Result<Figure> {
+fn line(population: &Population, game: &Game, fates: Option<&Fates>) -> Result<Figure> {
     let grid = (0..=200).map(|step| Simplex::from_weights([step, 200 - step].map(f64::from)));
     let grid: Vec<Simplex> = grid.collect::<Result<_, _>>()?;
     let moves = grid.iter().zip(movements(population, &grid)?);
     let curve =
         moves.map(|(point, step)| [point[0], step.map_or(f64::NAN, |step| step[0])]).collect();
     let x = frequency_axis(format!("frequency of {}", population.names.get(0)));
-    let panel = Panel::new(x, Axis::linear("its rate of change"))
+    let mut panel = Panel::new(x.clone(), Axis::linear("its rate of change"))
         .layer(Mark::Horizontal(0.0).coloured(Colour::Muted))
         .layer(Mark::Line(curve).of_type(0))
         .layers(rest_points(game, |shares| [shares[0], 0.0]));
     let caption = "The type spreads where the curve is above zero, and declines where it is below.";
-    Ok(Figure::new("The gradient of selection", [panel])
+    let mut panels = Vec::new();
+    if let Some(changes) = finite_gradient(population) {
+        panel = panel.titled("An infinite population");
+        let size = (changes.len() - 1) as f64;
+        let curve =
+            changes.iter().enumerate().map(|(count, &change)| [count as f64 / size, change]);
+        let finite = Panel::new(x.clone(), Axis::linear("its change in a generation"))
+            .titled(format!("{size} individuals, without mutation"))
+            .layer(Mark::Horizontal(0.0).coloured(Colour::Muted));
+        panels.push(finite.layer(Mark::Line(curve.collect()).of_type(0)));
+    }
+    if let Some(long_run) = fates.and_then(|fates| fates.stationary.as_ref()) {
+        let size = f64::from(long_run.counts[0][0]);
+        let top = |(counts, &share): (&Vec<u32>, &f64)| [f64::from(counts[0]) / size, share];
+        let tops =
+            long_run.counts.iter().zip(long_run.probabilities.iter()).rev().map(top).collect();
+        let stationary = Panel::new(x, Axis::new("share of time", Scale::Percent))
+            .titled("The stationary distribution");
+        panels.push(stationary.layer(Mark::Bars { tops, width: 1.0 / size }.of_type(0)));
+    }
+    Ok(Figure::new("The gradient of selection", [panel].into_iter().chain(panels))
         .caption(with_rest_points_note(population, caption)))
+}
+
+/// Nothing where it is that of an infinite population, or as good as that.
+fn finite_gradient(population: &Population) -> Option<Vec<f64>> {
+    const MOST_INDIVIDUALS: usize = 100_000;
+    let is_own = population.drift_section().ok()?.size <= MOST_INDIVIDUALS
+        && !super::game::takes_steps(population);
+    is_own.then(|| population.finite(None).ok()?.selection_gradient(0, 1).ok())?
 }

@@ -8,6 +8,7 @@ mod record;
 mod results;
 mod run;
 mod scenario;
+mod summary;
 
 use evo_analysis::Describe;
 use evo_report::{Format, Report};
@@ -15,6 +16,7 @@ use evo_text::Result;
 
 use crate::thinning::Thinning;
 
+pub use fates::{Fate, LongRun, MAX_FIXATION_WORK};
 pub use record::Record;
 pub use scenario::{Dynamics, Population};
 
@@ -33,14 +35,9 @@ impl<'a> Population<'a> {
         if self.setting.options.format == Format::Csv && !self.setting.options.figures {
             return Ok(Box::new(Streamed(self)));
         }
-        let long_run = fates::LongRun::of(&self)?;
+        let fates = fates::Fates::of(&self)?;
         let (record, game) = (Record::of(&self)?, game::Game::of(&self));
-        Ok(Box::new(Run {
-            record,
-            game,
-            fates: fates::Fates::of(&self, long_run)?,
-            population: self,
-        }))
+        Ok(Box::new(Run { record, game, fates, population: self }))
     }
 }
 

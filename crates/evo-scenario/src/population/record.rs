@@ -36,16 +36,12 @@ impl Record {
         let censuses = Vec::new();
         let mut record =
             Self { types, times, frequencies, log_mean_fitness, information_gained, censuses };
-        let task = population.setting.monitor.task("Simulating");
         population.run(thinning.0, |row| {
             record.times.push(row.time);
             record.frequencies.extend_from_slice(row.frequencies);
             record.log_mean_fitness.push(row.log_mean_fitness);
             record.information_gained.push(row.information_gained);
             record.censuses.extend(row.census.cloned());
-            if record.times.len().is_multiple_of(rows.div_ceil(100)) {
-                task.reach(record.times.len(), rows, "")?;
-            }
             Ok(())
         })?;
         Ok(record)

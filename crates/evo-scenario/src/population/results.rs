@@ -9,9 +9,9 @@ use super::fates::Fates;
 use super::figures;
 use super::game::Game;
 use super::record::{self, Record};
-use super::scenario::{DriftSection, Dynamics, Population};
+use super::scenario::{Dynamics, Population};
 use crate::charts::Leaders;
-use crate::sections::TypeNames;
+use crate::sections::{DriftSection, Form, TypeNames, pairs};
 
 #[derive(Serialize)]
 struct Json<'a, F> {
@@ -67,6 +67,9 @@ pub fn report<'a>(
             .table(outcome(census, shown.clone()).titled(format!("At the end, over {replicates}")))
             .say_all((census.extinct > 0).then(|| format!("{} of them died out.", census.extinct)));
     }
+    if let Some(genotypes) = genotypes(population, record) {
+        report = report.table(genotypes.titled("Genotypes at the end, before selection"));
+    }
     report = report.say_all(summary(population, record));
     if let Some(game) = game {
         report = game.describe(population, report);
@@ -76,7 +79,7 @@ pub fn report<'a>(
     }
     let write =
         |index, cells: &mut evo_report::Row| record::write(population, record.row(index), cells);
-    figures::add(population, record, game, shown, report)
+    figures::add(population, record, game, fates, shown, report)
         .csv_stream(record::header(population), move |records| {
             (0..record.times.len()).try_for_each(|index| records.row(|cells| write(index, cells)))
         })
@@ -125,20 +128,23 @@ fn is_particle_filter(population: &Population, section: &DriftSection) -> bool {
 }
 
 fn title(population: &Population) -> String {
-    let (types, generations) =
-        (count(population.names.len(), "type"), count(population.generations, "generation"));
+    let is_diploid = population.environment.is_diploid();
+    let (types, generations) = (
+        count(population.names.len(), if is_diploid { "allele" } else { "type" }),
+        count(population.generations, "generation"),
+    );
     match population.dynamics {
         Dynamics::Discrete => format!("A population of {types}, over {generations}"),
         Dynamics::Continuous { span, .. } => {
             format!("A population of {types}, to time {}", readable(span.duration))
         }
         Dynamics::Drift(section) => {
-            let process = match section.drift().process {
-                Process::WrightFisher => "Wright-Fisher",
-                Process::Moran => "Moran",
-                Process::Imitation => "imitation",
+            let process = section.process_name();
+            let individuals = if is_diploid {
+                format!("{} gene copies", section.size)
+            } else {
+                count(section.size, "individual")
             };
-            let individuals = count(section.drift().size, "individual");
             format!("{individuals} of {types}, over {generations} of the {process} process")
         }
     }
@@ -153,6 +159,23 @@ fn frequencies<'a>(population: &Population, record: &'a Record, shown: Leaders) 
         shown.write(row.frequencies, cells.number(row.time));
     });
     listing.titled(title)
+}
+
+/// Hardy and Weinberg's proportions. They do not hold for the mean of finite populations.
+fn genotypes<'a>(population: &'a Population, record: &'a Record) -> Option<Listing<'a>> {
+    let Form::Game(fitness) = &population.environment.form else { return None };
+    let (names, alleles) = (&population.names, record.last().frequencies);
+    (population.environment.is_diploid() && record.censuses.is_empty()).then(|| {
+        let pairs: Vec<[usize; 2]> = pairs(names.len()).collect();
+        Listing::new(["genotype", "fitness", "frequency"], pairs.len(), move |index, cells| {
+            let [first, second] = pairs[index];
+            let orders = if first == second { 1.0 } else { 2.0 };
+            cells.text(format!("{}/{}", names.get(first), names.get(second)));
+            cells
+                .number(fitness.rows()[first][second])
+                .number(orders * alleles[first] * alleles[second]);
+        })
+    })
 }
 
 fn outcome(census: &Census, shown: Leaders) -> Listing<'_> {

@@ -1,11 +1,12 @@
 //! Running a scenario, one row of results at a time.
 
 use evo_core::{Error as ModelError, Mutation};
-use evo_selection::{Census, FinitePopulation, Flow, FlowOptions, Forces, Replicates, Replicator};
-use evo_text::{Error, Result};
+use evo_selection::{Census, FinitePopulation, Flow, FlowOptions, Forces, Replicator};
+use evo_text::{Error, Result, Steps};
 
-use super::scenario::{DriftSection, Dynamics, Population};
-use crate::sections::Form;
+use super::scenario::{Dynamics, Population};
+use crate::sections::{DriftSection, Form};
+use crate::thinning::Thinning;
 
 /// The population at one time, and what happened since the row before. NaN is what does not apply.
 #[derive(Clone, Copy)]
@@ -27,16 +28,6 @@ impl<'a> Row<'a> {
 type Visit<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
 
 impl Population<'_> {
-    /// The log of the population's growth over the whole run.
-    pub fn log_evidence(&self) -> Result<f64> {
-        let mut total = 0.0;
-        self.run(usize::MAX, |row| {
-            total += Some(row.log_mean_fitness).filter(|log| !log.is_nan()).unwrap_or(0.0);
-            Ok(())
-        })?;
-        Ok(total)
-    }
-
     /// Visits the start, every so many generations or intervals, and the end.
     pub(super) fn run(&self, every: usize, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
         let mutation = self.build_mutation()?;
@@ -69,9 +60,10 @@ impl Population<'_> {
         Forces { fitness: self.environment.fitness(), mutation, order }
     }
 
-    pub(super) fn flow<'a>(&self, mutation: Option<&'a dyn Mutation>) -> Result<Flow<'a>> {
+    pub(super) fn flow<'a>(&'a self, mutation: Option<&'a dyn Mutation>) -> Result<Flow<'a>> {
         let flow = match &self.environment.form {
             Form::Game(payoff) => Flow::game(payoff),
+            Form::Group(game) => Flow::group_game(game),
             _ => {
                 Flow::constant(&self.environment.fitness().log_fitness(0, &self.initial.to_log())?)?
             }
@@ -87,16 +79,26 @@ impl Population<'_> {
 
     pub(super) fn finite<'a>(
         &'a self,
-        section: &DriftSection,
         mutation: Option<&'a dyn Mutation>,
     ) -> Result<FinitePopulation<'a>> {
-        FinitePopulation::new(self.model(mutation), self.names.len(), section.drift())
+        FinitePopulation::new(self.model(mutation), self.names.len(), self.drift_section()?.drift())
             .map_err(self.blame("drift.size"))
+    }
+
+    pub(super) fn drift_section(&self) -> Result<DriftSection> {
+        let Dynamics::Drift(section) = self.dynamics else {
+            return self.setting.at("drift", Err("it is missing"));
+        };
+        Ok(section)
     }
 
     /// Names the file and the key in a library's error.
     pub fn blame(&self, key: &'static str) -> impl Fn(ModelError) -> Error + Copy {
         move |error| self.setting.document.error(key, error)
+    }
+
+    fn steps(&self) -> Steps {
+        self.setting.monitor.steps("Simulating", self.generations)
     }
 
     fn steady_mutation(&self) -> Option<f64> {
@@ -107,10 +109,12 @@ impl Population<'_> {
     fn replicate(&self, mutation: Option<&dyn Mutation>, every: usize, visit: Visit) -> Result<()> {
         let mut replicator = Replicator::new(self.model(mutation), &self.initial)?;
         visit(Row::new(0.0, &self.initial, f64::NAN))?;
+        let steps = self.steps();
         while replicator.generation() < self.generations {
             let (mut log_mean_fitness, mut information_gained) = (0.0, 0.0);
             for _ in 0..every.min(self.generations - replicator.generation()) {
                 let generation = replicator.step().map_err(self.blame(self.environment.key))?;
+                steps.reach(replicator.generation())?;
                 log_mean_fitness += generation.log_mean_fitness;
                 information_gained += generation.information_gained;
             }
@@ -121,12 +125,12 @@ impl Population<'_> {
     }
 
     fn follow(&self, flow: &Flow, span: &FlowOptions, every: usize, visit: Visit) -> Result<()> {
-        span.check_tolerance().map_err(self.blame("tolerance"))?;
-        let blame = self.blame("duration");
+        let (blame, steps) = (self.blame("duration"), self.steps());
         let mut orbit = flow.start(&self.initial, span).map_err(blame)?;
         visit(Row::new(0.0, &self.initial, f64::NAN))?;
         let (mut interval, mut log_growth) = (0, 0.0);
         while let Some(growth) = orbit.advance().map_err(blame)? {
+            steps.reach(interval + 1)?;
             (interval, log_growth) = (interval + 1, log_growth + growth);
             if interval % every == 0 || interval == span.intervals {
                 visit(Row::new(
@@ -146,14 +150,17 @@ impl Population<'_> {
         every: usize,
         visit: Visit,
     ) -> Result<()> {
-        let (count, generations, start) = (section.replicates(), self.generations, section.start);
-        let seed = self.setting.options.seed;
-        let options =
-            Replicates { count, generations, every, start, seed, ..Replicates::default() };
-        let censuses = self.finite(section, mutation)?.simulate(&self.initial, &options);
+        let stride = section.stride(every, self.generations, section.drift(), self.names.len());
+        let options = section.options(self.generations, stride, self.setting.options.seed);
+        let censuses = self.finite(mutation)?.simulate(&self.initial, &options);
+        let steps = self.steps();
         let mut before = f64::NAN;
         for census in censuses.map_err(self.blame("drift.replicates"))? {
             let census = census.map_err(self.blame(self.environment.key))?;
+            steps.reach(census.generation)?;
+            if !Thinning(every).keeps(census.generation, self.generations) {
+                continue;
+            }
             let growth = census.log_evidence - std::mem::replace(&mut before, census.log_evidence);
             let row = Row::new(census.generation as f64, &census.mean, growth);
             visit(Row { census: Some(&census), ..row })?;

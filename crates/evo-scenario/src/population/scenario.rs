@@ -1,13 +1,15 @@
 //! A population scenario, read and checked.
 
-use evo_core::{Error as ModelError, Simplex};
-use evo_selection::{Drift, FlowOptions, Founders, Process, Replicates};
+use evo_core::Simplex;
+use evo_selection::{FlowOptions, Process};
 use evo_table::Document;
 use evo_text::{Locate, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::sections::{Environment, FitnessSection, MutationSection, TypeNames};
+use crate::sections::{
+    Clock, DriftSection, Environment, FitnessSection, MutationSection, Time, TypeNames, check_needs,
+};
 use crate::setting::Setting;
 
 #[derive(Deserialize)]
@@ -26,39 +28,6 @@ struct File<A> {
     mutation: Option<MutationSection>,
     drift: Option<DriftSection>,
     analysis: Option<A>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Time {
-    #[default]
-    Discrete,
-    Continuous,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DriftSection {
-    size: usize,
-    #[serde(default)]
-    process: Process,
-    replicates: Option<usize>,
-    self_interaction: Option<bool>,
-    #[serde(default)]
-    pub start: Founders,
-    #[serde(default)]
-    pub stationary: bool,
-}
-
-impl DriftSection {
-    pub fn drift(&self) -> Drift {
-        let self_interaction = self.self_interaction.unwrap_or_default();
-        Drift { size: self.size, process: self.process, self_interaction }
-    }
-
-    pub fn replicates(&self) -> usize {
-        self.replicates.unwrap_or(Replicates::default().count)
-    }
 }
 
 pub struct Population<'a> {
@@ -94,6 +63,10 @@ impl<'a> Population<'a> {
             let generations = environment.generations(file.generations, document)?;
             (environment, generations)
         };
+        if let Some(drift) = file.drift.filter(|_| environment.is_diploid()) {
+            let mates = drift.process == Process::WrightFisher;
+            setting.refuse("drift.process", !mates, "diploids drift only by wright-fisher")?;
+        }
         let types = environment.types;
         let weights = file.initial.unwrap_or_else(|| vec![1.0; types]);
         if weights.len() != types {
@@ -102,7 +75,12 @@ impl<'a> Population<'a> {
             return Err(document.error("initial", problem));
         }
         let initial = Simplex::from_weights(weights).at(document.key("initial"))?;
-        let names = TypeNames::new(file.types, environment.genome, types, document)?;
+        let names = TypeNames::new(
+            file.types.or(environment.type_names()),
+            environment.genome,
+            types,
+            document,
+        )?;
         let setting = setting.clone();
         Ok((
             Self { setting, names, initial, generations, environment, mutation, dynamics },
@@ -114,51 +92,35 @@ impl<'a> Population<'a> {
 impl<A> File<A> {
     /// How time passes, once no key is left that this would ignore.
     fn dynamics(&self, document: &Document) -> Result<Dynamics> {
-        const MAX_INTERVALS: usize = 1_000_000_000;
-        let is_continuous = self.time == Time::Continuous;
-        let (flows, steps) = ("time = \"continuous\"", "discrete time");
-        let meets_others = self.drift.is_some_and(|drift| drift.process != Process::WrightFisher);
-        let sets_partners = self.drift.is_some_and(|drift| drift.self_interaction == Some(false));
-        for (key, is_given, applies, need) in [
-            (
-                "generations",
-                self.generations.is_some(),
-                !is_continuous,
-                "discrete time; give a `duration`",
-            ),
-            ("drift", self.drift.is_some(), !is_continuous, steps),
-            ("duration", self.duration.is_some(), is_continuous, flows),
-            ("intervals", self.intervals.is_some(), is_continuous, flows),
-            ("tolerance", self.tolerance.is_some(), is_continuous, flows),
-            ("steady_mutation", self.steady_mutation.is_some(), is_continuous, flows),
-            (
-                "steady_mutation",
-                self.steady_mutation.is_some(),
-                self.mutation.is_some(),
-                "a [mutation]",
-            ),
-            (
-                "drift.self_interaction",
-                sets_partners,
-                meets_others,
-                "the process moran or imitation",
-            ),
-        ] {
-            if is_given && !applies {
-                return Err(document.error(key, format!("it needs {need}")));
-            }
-        }
-        if !is_continuous {
-            return Ok(self.drift.map_or(Dynamics::Discrete, Dynamics::Drift));
-        }
-        let missing = || document.error("duration", "it is missing; give the time to run for");
-        let span = FlowOptions {
-            duration: self.duration.ok_or_else(missing)?,
-            intervals: self.intervals.unwrap_or(FlowOptions::default().intervals),
-            tolerance: self.tolerance.unwrap_or(FlowOptions::default().tolerance),
-        };
-        ModelError::check_size("intervals", span.intervals, MAX_INTERVALS)
-            .at(document.key("intervals"))?;
-        Ok(Dynamics::Continuous { span, steady_mutation: self.steady_mutation })
+        let Self {
+            time, generations, duration, intervals, tolerance, steady_mutation, drift, ..
+        } = *self;
+        let clock =
+            Clock { time, generations, duration, intervals, tolerance, has_drift: drift.is_some() };
+        let span = clock.span(document)?;
+        let meets_others = drift.is_some_and(|drift| drift.process != Process::WrightFisher);
+        let sets_partners = drift.is_some_and(|drift| drift.self_interaction == Some(false));
+        check_needs(
+            document,
+            &[
+                ("steady_mutation", steady_mutation.is_some(), span.is_some(), Clock::CONTINUOUS),
+                (
+                    "steady_mutation",
+                    steady_mutation.is_some(),
+                    self.mutation.is_some(),
+                    "a [mutation]",
+                ),
+                (
+                    "drift.self_interaction",
+                    sets_partners,
+                    meets_others,
+                    "the process moran or imitation",
+                ),
+            ],
+        )?;
+        Ok(match span {
+            Some(span) => Dynamics::Continuous { span, steady_mutation },
+            None => drift.map_or(Dynamics::Discrete, Dynamics::Drift),
+        })
     }
 }

@@ -8,12 +8,14 @@ use evo_report::plot::{Axis, Figure, Mark, Panel, Scale};
 use evo_report::{Listing, Report};
 use evo_text::{Locate, Result, count, percent, readable};
 use serde::{Deserialize, Serialize};
-use sweep::Sweep;
 
+use crate::measures::{Measure, Measured};
 use crate::sections::{LandscapeSection, MutationSection, TypeNames};
 use crate::setting::Setting;
 
-mod sweep;
+mod rates;
+
+pub use rates::Rates;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,7 +23,6 @@ struct Scenario {
     types: Option<Vec<String>>,
     fitness: FitnessSection,
     mutation: MutationSection,
-    sweep: Option<Sweep>,
 }
 
 #[derive(Deserialize)]
@@ -40,20 +41,17 @@ pub struct World {
     pub names: TypeNames,
 }
 
-struct Balance {
+pub struct Balance {
     world: World,
     equilibrium: Quasispecies,
 }
 
-pub fn simulate(setting: &Setting) -> Result<Box<dyn Describe>> {
-    let mut scenario: Scenario = setting.document.parse()?;
-    let sweep = scenario.sweep.take();
-    let world = World::new(scenario, setting)?;
-    if let Some(sweep) = sweep {
-        return Ok(Box::new(sweep.run(&world, setting)?));
+impl Balance {
+    pub fn of(setting: &Setting) -> Result<Self> {
+        let world = World::load(setting)?;
+        let mutation = setting.at("mutation", world.mutation.build(world.types()))?;
+        Ok(Self { equilibrium: Quasispecies::of(&world.fitness, &mutation)?, world })
     }
-    let mutation = setting.at("mutation", world.mutation.build(world.types()))?;
-    Ok(Box::new(Balance { equilibrium: Quasispecies::of(&world.fitness, &mutation)?, world }))
 }
 
 impl Describe for Balance {
@@ -63,9 +61,9 @@ impl Describe for Balance {
 }
 
 impl World {
-    fn new(scenario: Scenario, setting: &Setting) -> Result<Self> {
+    fn load(setting: &Setting) -> Result<Self> {
         let document = setting.document;
-        let Scenario { types: names, fitness, mutation, .. } = scenario;
+        let Scenario { types: names, fitness, mutation } = document.parse()?;
         let flips = mutation.genome().at(document.key("mutation"))?;
         let master = fitness.landscape.as_ref().and_then(LandscapeSection::master);
         let (fitness, genome) = match (fitness.constant, fitness.landscape) {
@@ -101,6 +99,14 @@ impl World {
     /// A population by Hamming distance if there is a genome, and else by type.
     pub fn grouped(&self, population: &Simplex) -> evo_core::Result<Simplex> {
         self.genome.map_or_else(|| Ok(population.clone()), |genome| genome.by_distance(population))
+    }
+
+    /// The names of what [`Self::grouped`] gives.
+    pub fn groups(&self) -> impl Iterator<Item = String> {
+        let name = |group| {
+            self.genome.map_or_else(|| self.names.get(group), |_| format!("distance {group}"))
+        };
+        (0..self.genome.map_or(self.types(), |genome| genome.sites() + 1)).map(name)
     }
 
     pub fn threshold_sentence(&self) -> Option<String> {
@@ -196,4 +202,19 @@ struct Json<'a> {
     by_distance: Option<Simplex>,
     mean_fitness: f64,
     error_threshold: Option<f64>,
+}
+
+impl Measured for Balance {
+    fn measures(&self) -> Vec<Measure> {
+        let Self { world, equilibrium } = self;
+        let shares = |outcome, population| {
+            let grouped = world.grouped(population).map(Vec::from).unwrap_or_default();
+            Measure::shares(outcome, world.groups(), &grouped)
+        };
+        vec![
+            shares("frequency", world.population(equilibrium)),
+            shares("ancestors", &equilibrium.ancestors),
+            Measure::single("mean_fitness", equilibrium.mean_fitness()),
+        ]
+    }
 }

@@ -6,14 +6,19 @@ use evo_analysis::Emissions;
 use evo_core::fitness::{Constant, Fitness, Payoff, Series};
 use evo_core::{Error as ModelError, Result as CoreResult};
 use evo_hmm::Genome;
+use evo_selection::GroupGame;
 use evo_table::Document;
 use evo_text::{Locate, Result};
 use serde::Deserialize;
 
 use super::data::Data;
+use super::games::{Genotypes, PublicGoodsSection};
 use super::rows::{InlineRows, inline_table};
-use super::{LandscapeSection, MutationSection};
+use super::{LandscapeSection, MutationSection, clock};
 use crate::setting::Setting;
+
+const GENOTYPES: &str = "fitness.genotypes";
+const PUBLIC_GOODS: &str = "fitness.public_goods";
 
 /// `Row` holds a value for each type.
 #[derive(Deserialize)]
@@ -22,6 +27,9 @@ pub struct FitnessSection<Row = Vec<f64>> {
     constant: Option<Row>,
     series: Option<Vec<Row>>,
     payoff: Option<Vec<Vec<f64>>>,
+    players: Option<usize>,
+    public_goods: Option<PublicGoodsSection>,
+    genotypes: Option<Genotypes>,
     data: Option<PathBuf>,
     rows: Option<InlineRows>,
     emissions: Option<Emissions>,
@@ -48,6 +56,7 @@ pub enum Form {
     Constant(Constant),
     Series(Series),
     Game(Payoff),
+    Group(GroupGame),
 }
 
 impl Environment {
@@ -56,23 +65,30 @@ impl Environment {
             Form::Constant(constant) => constant,
             Form::Series(series) => series,
             Form::Game(payoff) => payoff,
+            Form::Group(game) => game,
         }
     }
 
     /// The length of a run: as the scenario gives it, or else the environment's.
     pub fn generations(&self, given: Option<usize>, document: &Document) -> Result<usize> {
-        const MAX_GENERATIONS: usize = 1_000_000_000;
-        let problem = match (given, self.fitness().generations()) {
-            (None, None) => "it is missing; give the number of generations to run".into(),
+        match (given, self.fitness().generations()) {
             (Some(given), Some(length)) if given > length => {
-                format!("{given} is more than the {length} that `{}` covers", self.key)
+                let problem =
+                    format!("{given} is more than the {length} that `{}` covers", self.key);
+                Err(document.error("generations", problem))
             }
-            (Some(given), _) if given > MAX_GENERATIONS => {
-                format!("{given} generations are too many: the limit is {MAX_GENERATIONS}")
-            }
-            (Some(generations), _) | (None, Some(generations)) => return Ok(generations),
-        };
-        Err(document.error("generations", problem))
+            (given, length) => clock::generations(given.or(length), document),
+        }
+    }
+
+    /// Whether the types are alleles, which selection meets in pairs.
+    pub fn is_diploid(&self) -> bool {
+        self.key == GENOTYPES
+    }
+
+    /// The names of the types, where the fitness implies them.
+    pub fn type_names(&self) -> Option<Vec<String>> {
+        (self.key == PUBLIC_GOODS).then(|| PublicGoodsSection::TYPES.map(String::from).into())
     }
 }
 
@@ -91,6 +107,9 @@ impl<Row> FitnessSection<Row> {
             constant,
             series,
             payoff,
+            players: self.players,
+            public_goods: self.public_goods,
+            genotypes: self.genotypes,
             data,
             rows,
             emissions,
@@ -119,6 +138,16 @@ impl FitnessSection {
             Self { series: Some(rows), .. } => {
                 let series = self.series(rows, document)?;
                 (series.types(), Form::Series(series))
+            }
+            Self { payoff: Some(rows), players: Some(players), .. } if *players != 2 => {
+                self.in_groups(GroupGame::new(*players, rows).map_err(keyed)?).map_err(keyed)?
+            }
+            Self { public_goods: Some(goods), .. } => {
+                self.in_groups(setting.at(key, goods.build())?).map_err(keyed)?
+            }
+            Self { genotypes: Some(genotypes), .. } => {
+                let payoff = setting.at(key, genotypes.build())?;
+                (payoff.rows().len(), Form::Game(payoff))
             }
             Self { payoff: Some(rows), .. } => {
                 let plain = Payoff::new(rows).map_err(keyed)?;
@@ -184,6 +213,8 @@ impl FitnessSection {
             ("fitness.constant", self.constant.is_some()),
             ("fitness.series", self.series.is_some()),
             ("fitness.payoff", self.payoff.is_some()),
+            (PUBLIC_GOODS, self.public_goods.is_some()),
+            (GENOTYPES, self.genotypes.is_some()),
             ("fitness.data", self.data.is_some()),
             ("fitness.rows", self.rows.is_some()),
             ("fitness.landscape", self.landscape.is_some()),
@@ -191,14 +222,15 @@ impl FitnessSection {
         let given: Vec<&str> =
             forms.iter().filter(|(_, given)| *given).map(|(key, _)| *key).collect();
         let [key] = given[..] else {
-            let problem = "give exactly one of `constant`, `series`, `payoff`, `data`, `rows` and `landscape`";
+            let problem = "give exactly one of `constant`, `series`, `payoff`, `public_goods`, `genotypes`, `data`, `rows` and `landscape`";
             return Err(document.error("fitness", problem));
         };
         let has_data = self.data.is_some() || self.rows.is_some();
-        let takes_intensity = !has_data && self.landscape.is_none();
+        let takes_intensity = !has_data && self.landscape.is_none() && self.genotypes.is_none();
         for (other, is_given, applies) in [
             ("fitness.emissions", self.emissions.is_some(), has_data),
             ("fitness.generation", self.generation.is_some(), has_data),
+            ("fitness.players", self.players.is_some(), self.payoff.is_some()),
             ("fitness.intensity", self.intensity.is_some(), takes_intensity),
         ] {
             if is_given && !applies {
@@ -208,6 +240,11 @@ impl FitnessSection {
         ModelError::check_non_negative("the selection intensity", self.intensity.as_slice())
             .at(document.key("fitness.intensity"))?;
         Ok(key)
+    }
+
+    fn in_groups(&self, game: GroupGame) -> CoreResult<(usize, Form)> {
+        let game = self.intensity.into_iter().try_fold(game, GroupGame::exponential)?;
+        Ok((game.types(), Form::Group(game)))
     }
 
     fn constant(&self, values: &[f64]) -> CoreResult<Constant> {

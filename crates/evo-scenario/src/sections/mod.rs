@@ -1,14 +1,18 @@
 //! The keys that several kinds of scenario share.
 
+mod clock;
 mod data;
 mod fitness;
+mod games;
 mod landscape;
 mod mutation;
 mod names;
 mod rows;
 
+pub use clock::{Clock, DriftSection, Time, check_needs, generations};
 pub use data::{Data, same_data};
 pub use fitness::{Environment, FitnessSection, Form};
+pub use games::pairs;
 pub use landscape::LandscapeSection;
 pub use mutation::MutationSection;
 pub use names::TypeNames;

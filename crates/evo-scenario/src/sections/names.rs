@@ -22,17 +22,27 @@ impl TypeNames {
         count: usize,
         document: &Document,
     ) -> Result<Self> {
+        Ok(Self { genome, ..Self::under("types", given, count, document)? })
+    }
+
+    /// The same for another key.
+    pub fn under(
+        key: &str,
+        given: Option<Vec<String>>,
+        count: usize,
+        document: &Document,
+    ) -> Result<Self> {
         if let Some(names) = &given {
             if names.len() != count {
                 let problem =
                     format!("its length is {}, but the fitness has {count} types", names.len());
-                return Err(document.error("types", problem));
+                return Err(document.error(key, problem));
             }
             if let Some(name) = names.iter().duplicates().next() {
-                return Err(document.error("types", format!("`{name}` is there twice")));
+                return Err(document.error(key, format!("`{name}` is there twice")));
             }
         }
-        Ok(Self { given, genome, count })
+        Ok(Self { given, genome: None, count })
     }
 
     pub fn len(&self) -> usize {

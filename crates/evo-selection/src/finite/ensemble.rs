@@ -9,7 +9,7 @@ use rand::RngExt;
 use super::census::{Census, Snapshot};
 use super::individuals::{Individuals, Shared};
 use super::wright_fisher::WrightFisher;
-use super::{FinitePopulation, Process};
+use super::{Drift, FinitePopulation, Process};
 use crate::combine::columns_of;
 
 /// Up to this many types, a mutation is quickest as a matrix.
@@ -74,6 +74,16 @@ impl Replicates {
     pub const MAX_COUNTS: usize = 1 << 25;
 }
 
+impl Drift {
+    /// The generations that this many replicates get through in a moment. Censuses that far apart can show progress.
+    pub fn brief_run(self, types: usize, replicates: usize) -> usize {
+        /// Some tenths of a second.
+        const DRAWS: usize = 20_000_000;
+        let draws = if self.process == Process::WrightFisher { types } else { self.size };
+        (DRAWS / draws.saturating_mul(replicates).max(1)).max(1)
+    }
+}
+
 /// Replicates that share a thread and a random stream.
 pub(super) struct Group {
     /// One type after another, with an entry for each replicate.
@@ -136,14 +146,7 @@ impl<'a> FinitePopulation<'a> {
     ///
     /// A Wright-Fisher generation costs by the number of types, whatever the number of individuals.
     pub fn simulate(&self, initial: &Simplex, options: &Replicates) -> Result<Ensemble<'a>> {
-        Error::check_shape("the number of frequencies", self.types, initial.len())?;
-        Error::check_size("replicates", options.count, Replicates::MAX_COUNT)?;
-        let counts = options.count.saturating_mul(self.types);
-        Error::check_size("counts (replicates × types)", counts, Replicates::MAX_COUNTS)?;
-        Error::check_size("generations between censuses", options.every, usize::MAX)?;
-        Error::check_each("quantile", &options.quantiles, "from 0 to 1", |level| {
-            (0.0..=1.0).contains(&level)
-        })?;
+        self.check_replicates(initial, options)?;
         let mut offspring = (self.types <= DENSE_TYPES).then(|| self.mutation_rows()).flatten();
         let (mut width, mut gains) = (1, None);
         if self.drift.process == Process::WrightFisher {
@@ -154,17 +157,7 @@ impl<'a> FinitePopulation<'a> {
             gains = Some(columns_of(self.types, |own, other| contest.gain(own, other)));
         }
         let start = |(index, replicates): (usize, Range<usize>)| {
-            let mut group = Group {
-                counts: vec![0.0; self.types * replicates.len()],
-                log_evidence: vec![0.0; replicates.len()],
-                rng: stream(options.seed, index as u64),
-                died: None,
-            };
-            match options.start {
-                Founders::Rounded => group.round_from(initial, self.size()),
-                Founders::Sampled => WrightFisher::new(self, None).sample_from(initial, &mut group),
-            }
-            group
+            self.found(initial, options.start, replicates.len(), stream(options.seed, index as u64))
         };
         Ok(Ensemble {
             population: *self,
@@ -174,6 +167,34 @@ impl<'a> FinitePopulation<'a> {
             ready: Vec::new().into_iter(),
             reached: None,
         })
+    }
+
+    pub(super) fn check_replicates(&self, initial: &Simplex, options: &Replicates) -> Result<()> {
+        Error::check_shape("the number of frequencies", self.types, initial.len())?;
+        Error::check_size("replicates", options.count, Replicates::MAX_COUNT)?;
+        let counts = options.count.saturating_mul(self.types);
+        Error::check_size("counts (replicates × types)", counts, Replicates::MAX_COUNTS)?;
+        Error::check_size("generations between censuses", options.every, usize::MAX)?;
+        Error::check_each("quantile", &options.quantiles, "from 0 to 1", |level| {
+            (0.0..=1.0).contains(&level)
+        })
+    }
+
+    /// The first generation of this many replicates.
+    pub(super) fn found(
+        &self,
+        initial: &Simplex,
+        start: Founders,
+        width: usize,
+        rng: Random,
+    ) -> Group {
+        let counts = vec![0.0; self.types * width];
+        let mut group = Group { counts, log_evidence: vec![0.0; width], rng, died: None };
+        match start {
+            Founders::Rounded => group.round_from(initial, self.size()),
+            Founders::Sampled => WrightFisher::new(self, None).sample_from(initial, &mut group),
+        }
+        group
     }
 }
 
@@ -193,6 +214,8 @@ impl Ensemble<'_> {
             (stop < generations).then(|| stop.saturating_add(every).min(generations))
         };
         let room = (COUNTS_IN_A_ROUND / (count * self.population.types.max(8))).clamp(1, 256);
+        let room =
+            room.min(self.population.drift.brief_run(self.population.types, count).div_ceil(every));
         std::iter::successors(self.reached.as_ref().map_or(Some(0), after), after)
             .take(room)
             .collect()

@@ -85,6 +85,26 @@ impl FinitePopulation<'_> {
         Ok(table)
     }
 
+    /// The gradient of selection between two types: at each number of mutants, from none to all, the expected change
+    /// of their frequency in a generation, at the rate of its first turn. Nothing mutates.
+    pub fn selection_gradient(&self, mutant: usize, resident: usize) -> Result<Vec<f64>> {
+        self.check_countable()?;
+        Error::check_index("the type", mutant.max(resident), self.types)?;
+        let mut advantage = self.advantage([mutant, resident]);
+        let change = |count: usize| {
+            if count == 0 || count == self.drift.size {
+                return Ok(0.0);
+            }
+            let (share, advantage) = (count as f64 / self.size(), advantage(count as f64)?);
+            if self.drift.process == Process::WrightFisher {
+                return Ok(share / (share + (1.0 - share) * (-advantage).exp()) - share);
+            }
+            let [up, down] = self.log_rates(count as f64, advantage);
+            Ok(up.exp() - down.exp())
+        };
+        (0..=self.drift.size).map(change).collect()
+    }
+
     fn check_countable(&self) -> Result<()> {
         self.check_solvable()?;
         if self.drift.size < 2 {

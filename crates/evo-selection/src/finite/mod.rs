@@ -6,6 +6,8 @@ mod ensemble;
 mod fixation;
 mod individuals;
 pub(crate) mod multinomial;
+mod pair;
+mod pair_ensemble;
 mod standing;
 mod stationary;
 mod wright_fisher;
@@ -13,6 +15,7 @@ mod wright_fisher;
 pub use census::{Census, Replicate};
 pub use ensemble::{Ensemble, Founders, Replicates};
 pub use fixation::Fixation;
+pub use pair::{FinitePair, PairFixation};
 pub use stationary::Stationary;
 
 use evo_core::{Error, LogSimplex, Reason, Result, Simplex};
@@ -69,6 +72,10 @@ impl Drift {
 
     /// The largest population that is followed individual by individual, or count by count.
     pub const MAX_INDIVIDUALS: usize = 10_000_000;
+
+    fn meets_itself(self) -> bool {
+        self.self_interaction || self.process == Process::WrightFisher
+    }
 }
 
 /// A [`Forces`] acting on a finite population: simulated, or solved exactly.

@@ -21,7 +21,7 @@ pub(super) struct Contest<'a> {
 impl<'a> Contest<'a> {
     fn new(game: &'a Payoff, population: &FinitePopulation) -> Self {
         let drift = population.drift;
-        let excluded = f64::from(!drift.self_interaction && drift.process != Process::WrightFisher);
+        let excluded = f64::from(!drift.meets_itself());
         Self {
             rows: game.rows(),
             excluded,
@@ -64,6 +64,12 @@ impl<'a> FinitePopulation<'a> {
     /// Each type's log fitness at these counts. It means nothing for a type that is absent.
     pub(super) fn log_fitness(&self, generation: usize, counts: &[f64]) -> Result<Cow<'a, [f64]>> {
         let Some(contest) = self.contest() else {
+            let is_exponential = self.drift.process == Process::Imitation;
+            if let Some(logs) =
+                self.model.fitness.in_groups(counts, self.drift.meets_itself(), is_exponential)
+            {
+                return Ok(logs?.into());
+            }
             let logs = self.model.fitness.log_fitness(generation, &log_frequencies(counts)?)?;
             Error::check_shape("the number of fitness values", self.types, logs.len())?;
             return Ok(logs);

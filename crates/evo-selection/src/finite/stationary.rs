@@ -2,15 +2,15 @@
 
 use evo_core::stationary::{Chain, MAX_BAND};
 use evo_core::{Error, LogSimplex, Result, Simplex, log_add_exp, parallel};
-use statrs::function::factorial::ln_factorial;
 
-use super::{FinitePopulation, Fixation, Process, log_frequencies};
+use super::{Drift, FinitePopulation, Fixation, Process, log_frequencies};
+use crate::compositions::Compositions;
 
 /// The stationary distribution over every composition of a finite population.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stationary {
-    compositions: Compositions,
-    log_probabilities: LogSimplex,
+    pub(super) compositions: Compositions,
+    pub(super) log_probabilities: LogSimplex,
 }
 
 impl Stationary {
@@ -22,7 +22,7 @@ impl Stationary {
 
     /// The count of each type, for each composition.
     pub fn compositions(&self) -> std::slice::Chunks<'_, u32> {
-        self.compositions.counts.chunks(self.compositions.types)
+        self.compositions.iter()
     }
 
     /// The log probability of each composition.
@@ -41,6 +41,21 @@ impl Stationary {
                 .for_each(|(sum, &count)| *sum += weight * f64::from(count));
         }
         Simplex::from_weights(totals)
+    }
+
+    pub(super) fn check_size(total: usize, longest_move: usize, is_dense: bool) -> Result<()> {
+        let limit =
+            if is_dense { Self::MAX_WRIGHT_FISHER_COMPOSITIONS } else { Self::MAX_COMPOSITIONS };
+        Error::check_size("compositions of the population", total, limit)?;
+        let band = total.saturating_mul(longest_move);
+        Error::check_size("numbers in the band of the chain", band, MAX_BAND)
+    }
+}
+
+impl Drift {
+    /// The number of compositions, and how far among them one replacement can lead.
+    pub(super) fn chain_shape(self, types: usize) -> [usize; 2] {
+        [types, types - 1].map(|types| Compositions::count(types, self.size))
     }
 }
 
@@ -75,7 +90,16 @@ impl FinitePopulation<'_> {
         self.check_solvable()?;
         Error::check_size("types", self.types, Self::MAX_PAIRED_TYPES)?;
         let is_dense = self.drift.process == Process::WrightFisher;
-        let compositions = Compositions::new(self.types, self.drift.size, is_dense)?;
+        let [total, longest_move] = self.drift.chain_shape(self.types);
+        Stationary::check_size(total, longest_move, is_dense)?;
+        let compositions = Compositions::new(self.types, self.drift.size);
+        let chain = Chain::new(self.moves(&compositions)?)?;
+        Ok(Stationary { log_probabilities: chain.stationary()?, compositions })
+    }
+
+    /// From each composition, the log probability of each that can follow it.
+    pub(super) fn moves(&self, compositions: &Compositions) -> Result<Vec<Moves>> {
+        let is_dense = self.drift.process == Process::WrightFisher;
         let identity = |own| (0..self.types).map(|other| f64::from(own == other)).collect();
         let rows = self.mutation_rows().unwrap_or_else(|| (0..self.types).map(identity).collect());
         let log_rows: Vec<Vec<f64>> =
@@ -83,13 +107,12 @@ impl FinitePopulation<'_> {
         let log_ways =
             if is_dense { compositions.log_orderings(self.drift.size) } else { Vec::new() };
         let moves = |counts: &[u32]| match is_dense {
-            true => self.resamplings(counts, &compositions, &log_ways),
-            false => self.replacements(counts, &compositions, &log_rows),
+            true => self.resamplings(counts, compositions, &log_ways),
+            false => self.replacements(counts, compositions, &log_rows),
         };
         let some = |counts: &[u32]| counts.chunks(self.types).map(moves).collect::<Vec<_>>();
         let links = parallel::map(compositions.counts.chunks(128 * self.types), some);
-        let chain = Chain::new(links.into_iter().flatten().collect::<Result<_>>()?)?;
-        Ok(Stationary { log_probabilities: chain.stationary()?, compositions })
+        links.into_iter().flatten().collect()
     }
 
     fn resamplings(&self, counts: &[u32], all: &Compositions, log_ways: &[f64]) -> Result<Moves> {
@@ -145,73 +168,8 @@ impl FinitePopulation<'_> {
     }
 }
 
-type Moves = Vec<(usize, f64)>;
+pub(super) type Moves = Vec<(usize, f64)>;
 
-fn as_floats(counts: &[u32]) -> Vec<f64> {
+pub(super) fn as_floats(counts: &[u32]) -> Vec<f64> {
     counts.iter().copied().map(f64::from).collect()
-}
-
-/// Every way to share the individuals among the types, by falling count of each type in turn.
-///
-/// One replacement changes the count of type 0 by at most 1, so it never leads far in this order.
-#[derive(Clone, Debug, PartialEq)]
-struct Compositions {
-    types: usize,
-    counts: Vec<u32>,
-    /// Entry (k, n): the ways to share fewer than n individuals among k + 1 types.
-    fewer: Vec<Vec<usize>>,
-}
-
-impl Compositions {
-    fn new(types: usize, size: usize, is_dense: bool) -> Result<Self> {
-        let ways = |types: usize| {
-            (1..types).fold(1.0, |ways, k| ways * (size + k) as f64 / k as f64).round() as usize
-        };
-        let (total, longest_move) = (ways(types), ways(types - 1));
-        let limit = match is_dense {
-            true => Stationary::MAX_WRIGHT_FISHER_COMPOSITIONS,
-            false => Stationary::MAX_COMPOSITIONS,
-        };
-        Error::check_size("compositions of the population", total, limit)?;
-        Error::check_size(
-            "numbers in the band of the chain",
-            total.saturating_mul(longest_move),
-            MAX_BAND,
-        )?;
-        let mut fewer: Vec<Vec<usize>> = Vec::new();
-        for _ in 1..types {
-            let exactly = |n: usize| fewer.last().map_or(1, |row| row[n + 1]);
-            let mut row = vec![0];
-            (0..=size).for_each(|n| row.push(row[n] + exactly(n)));
-            fewer.push(row);
-        }
-        let (mut counts, mut current) = (Vec::with_capacity(total * types), vec![0; types]);
-        current[0] = size as u32;
-        loop {
-            counts.extend_from_slice(&current);
-            let Some(giver) = current[..types - 1].iter().rposition(|&count| count > 0) else {
-                return Ok(Self { types, counts, fewer });
-            };
-            current[giver] -= 1;
-            current[giver + 1] = std::mem::take(&mut current[types - 1]) + 1;
-        }
-    }
-
-    fn rank(&self, counts: &[u32]) -> usize {
-        let mut later = 0;
-        let before = |(&count, fewer): (&u32, &Vec<usize>)| {
-            later += count as usize;
-            fewer[later]
-        };
-        counts.iter().rev().zip(&self.fewer).map(before).sum()
-    }
-
-    /// The log of each composition's multinomial coefficient.
-    fn log_orderings(&self, size: usize) -> Vec<f64> {
-        let repeats = |counts: &[u32]| counts.iter().map(|&n| ln_factorial(n.into())).sum::<f64>();
-        self.counts
-            .chunks(self.types)
-            .map(|counts| ln_factorial(size as u64) - repeats(counts))
-            .collect()
-    }
 }

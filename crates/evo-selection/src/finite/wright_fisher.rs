@@ -69,7 +69,12 @@ impl<'a> WrightFisher<'a> {
     /// Replaces every replicate by a sample from the same frequencies.
     pub(super) fn sample_from(&mut self, frequencies: &[f64], group: &mut Group) {
         let repeated = |&share: &f64| std::iter::repeat_n(share, group.width());
-        self.expected = frequencies.iter().flat_map(repeated).collect();
+        self.sample_each(frequencies.iter().flat_map(repeated).collect(), group);
+    }
+
+    /// Replaces each replicate by a sample from its own frequencies, which are laid out like the counts.
+    pub(super) fn sample_each(&mut self, frequencies: Vec<f64>, group: &mut Group) {
+        self.expected = frequencies;
         self.sample(group);
     }
 

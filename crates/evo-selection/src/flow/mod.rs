@@ -9,8 +9,8 @@ pub use orbit::Orbit;
 use evo_core::fitness::Payoff;
 use evo_core::{Error, Mutation, Result, Simplex, Table};
 
-use crate::Trajectory;
 use crate::combine::columns_of;
+use crate::{GroupGame, Trajectory};
 
 /// The replicator equation, dpᵢ/dt = pᵢ (fᵢ − f̄), with or without mutation. Fitness is a rate, and may be negative.
 ///
@@ -113,6 +113,26 @@ impl<'a> Flow<'a> {
     pub fn from_fn(types: usize, rates: impl Fn(&[f64]) -> Vec<f64> + 'a) -> Self {
         let rates = Rates::Function(Box::new(rates));
         Self { types, rates, lowest: 0.0, range: 0.0, mutation: None }
+    }
+
+    /// Each type grows at the rate of its expected payoff, times the selection intensity if there is one.
+    pub fn group_game(game: &'a GroupGame) -> Self {
+        let intensity = game.intensity().unwrap_or(1.0);
+        let (lowest, range) = extent(game.payoffs().iter().copied());
+        let rates = move |frequencies: &[f64]| {
+            // Rounding must not take a mean below the lowest of its terms.
+            let above = |payoff: f64| intensity * (payoff - lowest).max(0.0);
+            game.with_replacement(frequencies).into_iter().map(above).collect()
+        };
+        Self {
+            lowest: intensity * lowest,
+            ..Self::from_fn(game.types(), rates).within(intensity * range)
+        }
+    }
+
+    /// States how far apart the rates of a function can be.
+    pub(crate) fn within(self, range: f64) -> Self {
+        Self { range, ..self }
     }
 
     /// Offspring mutate at birth: dp/dt = (p f) K − f̄ p.

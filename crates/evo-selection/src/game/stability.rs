@@ -1,8 +1,6 @@
 //! What the linearized dynamics say about a rest point.
 
-use evo_core::fitness::Payoff;
-use evo_core::{Reason, Result};
-use nalgebra::{Complex, DMatrix, DVector};
+use nalgebra::Complex;
 
 use super::TIE;
 
@@ -31,29 +29,6 @@ impl Stability {
         }
     }
 
-    pub(super) fn of_flow(within: &[Complex<f64>], invasions: &[f64]) -> Self {
-        Self::of_growth(within.iter().map(|value| value.re).chain(invasions.iter().copied()))
-    }
-
-    /// Within the face, a generation multiplies a displacement by 1 + step × eigenvalue.
-    pub(super) fn of_steps(
-        within: &[Complex<f64>],
-        invasions: &[f64],
-        payoff: f64,
-        game: &Payoff,
-    ) -> Option<Self> {
-        let is_fitness =
-            payoff > 0.0 && invasions.iter().all(|gain| payoff + gain >= -TIE * payoff);
-        let step = game.intensity().or(is_fitness.then(|| payoff.recip()))?;
-        let growth = |value: &Complex<f64>| {
-            let (pull, overshoot) = (2.0 * step * value.re, (value * step).norm_sqr());
-            if (pull + overshoot).abs() <= TIE * overshoot { 0.0 } else { pull + overshoot }
-        };
-        Some(Self::of_growth(
-            within.iter().map(growth).chain(invasions.iter().map(|gain| step * gain)),
-        ))
-    }
-
     fn of_growth(rates: impl Iterator<Item = f64> + Clone) -> Self {
         let any = |test: fn(f64) -> bool| rates.clone().any(test);
         match (any(|rate| rate > 0.0), any(|rate| rate < 0.0), any(|rate| rate == 0.0)) {
@@ -65,31 +40,41 @@ impl Stability {
     }
 }
 
-/// The eigenvalues of the replicator's Jacobian within a face, at the point where `advantages` × `shares` = 0.
-pub(super) fn eigenvalues(advantages: &DMatrix<f64>, shares: &[f64]) -> Result<Vec<Complex<f64>>> {
-    let size = shares.len() - 1;
-    if size == 0 {
-        return Ok(Vec::new());
+/// The continuous replicator near a rest point.
+pub(super) struct Linearized {
+    /// The eigenvalues within the face.
+    pub within: Vec<Complex<f64>>,
+    /// Each absent type's advantage.
+    pub invasions: Vec<f64>,
+}
+
+impl Linearized {
+    pub fn is_nash(&self) -> bool {
+        self.invasions.iter().all(|&advantage| advantage <= 0.0)
     }
-    let met = advantages.tr_mul(&DVector::from_column_slice(shares));
-    let full = |i: usize, j: usize| shares[i] * (advantages[(i, j)] - met[j]);
-    let jacobian = DMatrix::from_fn(size, size, |i, j| full(i, j) - full(i, size));
-    let scale = jacobian.amax().max(f64::MIN_POSITIVE);
-    // The QR algorithm stalls on cyclic matrices and on zero diagonals, and games have both. A slanted mirror
-    // and a shift remove them.
-    const SHIFT: f64 = 2.0;
-    let normal = DVector::from_fn(size, |i, _| (i as f64 + 2.0).sqrt()).normalize();
-    let identity = DMatrix::identity(size, size);
-    let mirror = &identity - 2.0 * &normal * normal.transpose();
-    let schur = (&mirror * (jacobian / scale) * &mirror + identity * SHIFT)
-        .try_schur(1e-14, 10_000)
-        .ok_or_else(|| {
-            Reason::NoConvergence.error("the eigenvalues at a rest point do not converge")
-        })?;
-    let restore = |part: f64| if part.abs() <= TIE { 0.0 } else { part * scale };
-    let values = schur.complex_eigenvalues();
-    Ok(values
-        .iter()
-        .map(|value| Complex::new(restore(value.re - SHIFT), restore(value.im)))
-        .collect())
+
+    pub fn in_flow(&self) -> Stability {
+        let within = self.within.iter().map(|value| value.re);
+        Stability::of_growth(within.chain(self.invasions.iter().copied()))
+    }
+
+    /// Within the face, a generation multiplies a displacement by 1 + step × eigenvalue.
+    pub fn in_steps(&self, step: f64) -> Stability {
+        let growth = |value: &Complex<f64>| {
+            let (pull, overshoot) = (2.0 * step * value.re, (value * step).norm_sqr());
+            if (pull + overshoot).abs() <= TIE * overshoot { 0.0 } else { pull + overshoot }
+        };
+        let invasions = self.invasions.iter().map(|gain| step * gain);
+        Stability::of_growth(self.within.iter().map(growth).chain(invasions))
+    }
+
+    pub fn eigenvalues(self) -> Vec<Complex<f64>> {
+        self.within.into_iter().chain(self.invasions.into_iter().map(Complex::from)).collect()
+    }
+}
+
+/// The time that a generation stands for, where all present earn `payoff`, if the fitness allows one.
+pub(super) fn step(payoff: f64, invasions: &[f64], intensity: Option<f64>) -> Option<f64> {
+    let is_fitness = payoff > 0.0 && invasions.iter().all(|gain| payoff + gain >= -TIE * payoff);
+    intensity.or(is_fitness.then(|| payoff.recip()))
 }

@@ -6,6 +6,7 @@ mod cost;
 mod drift;
 mod flow;
 mod games;
+mod groups;
 mod replicator;
 
 use approx::assert_abs_diff_eq;

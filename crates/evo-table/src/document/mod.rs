@@ -1,8 +1,10 @@
 //! Files of keys and values, whose errors name the line and the key.
 
 mod body;
+mod formula;
 mod whole;
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
@@ -29,9 +31,16 @@ pub struct Genre {
 /// A file of keys and values, whose `format` has been checked and whose `kind` is known.
 pub struct Document {
     path: PathBuf,
-    text: String,
-    syntax: Syntax,
+    content: Content,
+    /// The latest format that its genre has.
+    latest: u64,
     kind: String,
+}
+
+enum Content {
+    Text(String, Syntax),
+    /// Keys that were changed, and so are on no line.
+    Keys(toml::Table),
 }
 
 /// The language of a document.
@@ -68,7 +77,12 @@ impl Document {
         })?;
         let is_json = text.trim_start().starts_with('{');
         ensure!(is_json == (syntax == Syntax::Json), Invalid, "{name} is not {description}");
-        let document = Self { path: path.into(), text, syntax, kind: String::new() };
+        Self::checked(path, Content::Text(text, syntax), latest)
+    }
+
+    fn checked(path: &Path, content: Content, latest: u64) -> Result<Self> {
+        let document = Self { path: path.into(), content, latest, kind: String::new() };
+        let name = document.name();
         let version: Version = document.deserialize(PhantomData)?;
         match (version.format.unwrap_or(1.0), version.kind) {
             (format, _) if format > latest as f64 => bail!(
@@ -84,14 +98,38 @@ impl Document {
         }
     }
 
+    /// Every key, to be changed and given to [`Self::with_keys`].
+    pub fn keys(&self) -> Result<toml::Table> {
+        self.deserialize(PhantomData)
+    }
+
+    /// The same file with other keys.
+    pub fn with_keys(&self, keys: toml::Table) -> Result<Self> {
+        Self::checked(&self.path, Content::Keys(keys), self.latest)
+    }
+
+    /// Whether this key is at the top.
+    pub fn has_key(&self, key: &str) -> bool {
+        match &self.content {
+            Content::Keys(keys) => keys.contains_key(key),
+            // The search saves reading a large file once more.
+            Content::Text(text, _) => {
+                text.contains(key) && self.keys().is_ok_and(|keys| keys.contains_key(key))
+            }
+        }
+    }
+
     /// The value of the key `kind`.
     pub fn kind(&self) -> &str {
         &self.kind
     }
 
     /// All of its text.
-    pub fn text(&self) -> &str {
-        &self.text
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.content {
+            Content::Text(text, _) => text.into(),
+            Content::Keys(keys) => keys.to_string().into(),
+        }
     }
 
     /// The file's name, for messages.
@@ -105,16 +143,29 @@ impl Document {
     }
 
     /// Every key but `kind` and `format`. An error names the file, the line and the key's path.
+    ///
+    /// In TOML with `[parameters]`, a text such as `"= b - c"` stands for its value.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        if !matches!(self.content, Content::Text(_, Syntax::Json)) && self.has_key("parameters") {
+            let keys =
+                formula::evaluate(self.keys()?).map_err(|(key, error)| self.error(&key, error))?;
+            return self.with_keys(keys)?.parse();
+        }
         self.deserialize(Whole(Body(PhantomData)))
     }
 
     fn deserialize<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value> {
         use serde_path_to_error::{Deserializer, Track};
         let mut track = Track::new();
-        let (line, message) = match self.syntax {
-            Syntax::Json => {
-                let mut json = serde_json::Deserializer::from_str(&self.text);
+        let (line, message) = match &self.content {
+            Content::Keys(keys) => {
+                match seed.deserialize(Deserializer::new(keys.clone(), &mut track)) {
+                    Ok(value) => return Ok(value),
+                    Err(error) => (None, error.message().into()),
+                }
+            }
+            Content::Text(text, Syntax::Json) => {
+                let mut json = serde_json::Deserializer::from_str(text);
                 let value = seed.deserialize(Deserializer::new(&mut json, &mut track));
                 let error = match value.and_then(|value| json.end().map(|()| value)) {
                     Ok(value) => return Ok(value),
@@ -123,8 +174,8 @@ impl Document {
                 let place = format!(" at line {} column {}", error.line(), error.column());
                 (Some(error.line()), error.to_string().replace(&place, ""))
             }
-            Syntax::Toml => {
-                let toml = toml::Deserializer::parse(&self.text);
+            Content::Text(text, Syntax::Toml) => {
+                let toml = toml::Deserializer::parse(text);
                 let error = match toml
                     .and_then(|toml| seed.deserialize(Deserializer::new(toml, &mut track)))
                 {
@@ -133,7 +184,7 @@ impl Document {
                 };
                 let span = error.span().filter(|span| span.end > 0);
                 (
-                    span.map(|span| source::line_at(self.text.as_bytes(), span.start)),
+                    span.map(|span| source::line_at(text.as_bytes(), span.start)),
                     error.message().into(),
                 )
             }

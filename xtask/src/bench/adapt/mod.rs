@@ -27,9 +27,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             cma(bench, problem, traits)?;
         }
     }
-    price(bench, 1_000_000, 5, false)?;
-    price(bench, 200_000, 9, true)?;
-    price(bench, 30_000, 40, false)?;
+    price(bench, 1_000_000, 5, Terms::Linear)?;
+    price(bench, 1_000_000, 5, Terms::Covariates)?;
+    price(bench, 200_000, 9, Terms::Quadratic)?;
+    price(bench, 30_000, 40, Terms::Linear)?;
     baselines::run(bench)
 }
 
@@ -88,8 +89,16 @@ fn cma(bench: &mut Bench, problem: &str, traits: usize) -> Result<()> {
     Ok(())
 }
 
-fn individuals(rows: usize, names: &[String]) -> Result<String> {
-    let (mut rng, mut text) = (stream(1, 0), format!("{},w\n", names.join(",")));
+#[derive(Clone, Copy, PartialEq)]
+enum Terms {
+    Linear,
+    Quadratic,
+    Covariates,
+}
+
+fn individuals(rows: usize, names: &[String], covariates: bool) -> Result<String> {
+    let held = if covariates { "age,site," } else { "" };
+    let (mut rng, mut text) = (stream(1, 0), format!("{},{held}w\n", names.join(",")));
     for _ in 0..rows {
         let (size, mut score): (f64, f64) = (rng.sample(StandardNormal), 1.5);
         for index in 0..names.len() {
@@ -97,13 +106,24 @@ fn individuals(rows: usize, names: &[String]) -> Result<String> {
             score += deviation * if index % 2 == 0 { 0.2 } else { -0.1 };
             write!(text, "{:.4},", 20.0 + deviation)?;
         }
+        if covariates {
+            let site = ["north", "south", "east", "west"][rng.random_range(0..4)];
+            write!(text, "{},{site},", (4.0 + size).round())?;
+        }
         writeln!(text, "{}", (score.max(0.0) * 2.0 * rng.random::<f64>()).round())?;
     }
     Ok(text)
 }
 
-fn price(bench: &mut Bench, rows: usize, traits: usize, quadratic: bool) -> Result<()> {
-    let form = if quadratic { ", quadratic" } else { "" };
+fn price(bench: &mut Bench, rows: usize, traits: usize, terms: Terms) -> Result<()> {
+    let (quadratic, covariates) = (terms == Terms::Quadratic, terms == Terms::Covariates);
+    let (form, flag) = match terms {
+        Terms::Linear => ("", None),
+        Terms::Quadratic => (", quadratic", Some("--quadratic")),
+        Terms::Covariates => {
+            (", a number and a category held constant", Some("--covariates=age,site"))
+        }
+    };
     let name = format!("evo price, {rows} rows × {traits} traits{form}");
     if !bench.wants(&name) {
         return Ok(());
@@ -111,10 +131,10 @@ fn price(bench: &mut Bench, rows: usize, traits: usize, quadratic: bool) -> Resu
     let (path, names) =
         (bench.path("individuals.csv"), (0..traits).map(|index| format!("z{index}")));
     let names: Vec<String> = names.collect();
-    std::fs::write(&path, individuals(rows, &names)?)?;
+    std::fs::write(&path, individuals(rows, &names, covariates)?)?;
     let mut command = Command::new(bench.evo()?);
     command.arg("price").arg(&path).args(["--fitness", "w", "--format", "json", "--traits"]);
-    command.arg(names.join(",")).args(quadratic.then_some("--quadratic"));
+    command.arg(names.join(",")).args(flag);
     let numbers = |result: Value| {
         let column = |list: &str, key: &str| -> Vec<f64> {
             result[list]
@@ -136,7 +156,7 @@ fn price(bench: &mut Bench, rows: usize, traits: usize, quadratic: bool) -> Resu
         target: 3.0,
         tolerance: 1e-9,
         peers: &[("statsmodels_price", "pandas + statsmodels")],
-        arguments: json!({ "path": path, "traits": names, "quadratic": quadratic }),
+        arguments: json!({ "path": path, "traits": names, "quadratic": quadratic, "covariates": covariates }),
     };
     bench.compare(&case, &ours).map(drop)
 }

@@ -1,41 +1,21 @@
-//! The `[sweep]` section of a quasispecies: the equilibrium at each of many mutation rates.
-
-use std::sync::atomic::{AtomicUsize, Ordering};
+//! The sweep of a quasispecies that names no key: the equilibrium at each of many mutation rates.
 
 use evo_analysis::Describe;
 use evo_core::{Error as ModelError, Simplex};
-use evo_hmm::{Quasispecies, RateRange};
 use evo_report::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
 use evo_report::{Listing, Report};
 use evo_text::{Result, count};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::World;
+use super::{Balance, World};
 use crate::setting::Setting;
-
-/// The most rates × groups in a sweep.
-const MAX_CELLS: usize = 1 << 25;
+use crate::sweep::{MAX_CELLS, Sweep};
 
 /// The most lines in a panel.
 const MAX_LINES: usize = 8;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sweep {
-    from: f64,
-    to: f64,
-    points: Option<usize>,
-    #[serde(default)]
-    scale: Spacing,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Spacing {
-    #[default]
-    Linear,
-    Log,
-}
+/// A larger problem uses the threads itself, and several at once would multiply its memory.
+const TYPES_AT_ONCE: usize = 1 << 18;
 
 /// Shares are by Hamming distance if there is a genome, and else by type.
 #[derive(Serialize)]
@@ -46,7 +26,7 @@ struct Equilibrium {
 }
 
 #[derive(Serialize)]
-pub struct Swept {
+pub struct Rates {
     groups: Vec<String>,
     rates: Vec<f64>,
     equilibria: Vec<Equilibrium>,
@@ -54,55 +34,38 @@ pub struct Swept {
     #[serde(skip)]
     threshold_sentence: Option<String>,
     #[serde(skip)]
-    spacing: Spacing,
+    axis: Axis,
 }
 
-impl Sweep {
-    pub fn run(&self, world: &World, setting: &Setting) -> Result<Swept> {
-        let groups: Vec<String> = match world.genome {
-            Some(genome) => {
-                (0..=genome.sites()).map(|distance| format!("distance {distance}")).collect()
-            }
-            None => world.names.iter().collect(),
-        };
-        let rates = setting.at("sweep", self.rates(groups.len()))?;
-        let family = setting.at("mutation", world.mutation.family(world.types()))?;
+impl Rates {
+    pub fn of(mut sweep: Sweep, setting: &Setting) -> Result<Self> {
+        let world = World::load(&Setting { document: &sweep.base()?, ..setting.clone() })?;
+        let cells = sweep.points().saturating_mul(world.groups().count());
+        setting.at("sweep", ModelError::check_size("rates × types", cells, MAX_CELLS))?;
+        setting.at("mutation", world.mutation.family(world.types()).map(drop))?;
         if world.mutation.rate().is_some() {
             setting.monitor.note("the sweep sets the rate, so `mutation.rate` is not used");
         }
-        let (task, done) = (setting.monitor.task("Sweeping"), AtomicUsize::new(0));
-        let equilibria = Quasispecies::sweep(&world.fitness, &rates, family, |equilibrium| {
-            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-            task.reach(done, rates.len(), "").map_err(|_| ModelError::Cancelled)?;
+        let equilibria = sweep.run((TYPES_AT_ONCE / world.types()).max(1), |setting| {
+            let Balance { world, equilibrium } = Balance::of(setting)?;
             Ok(Equilibrium {
                 mean_fitness: equilibrium.mean_fitness(),
                 frequencies: world.grouped(world.population(&equilibrium))?,
                 ancestors: world.grouped(&equilibrium.ancestors)?,
             })
         })?;
-        let (error_threshold, threshold_sentence) =
-            (world.error_threshold, world.threshold_sentence());
-        Ok(Swept {
-            groups,
-            rates,
-            equilibria,
-            error_threshold,
-            threshold_sentence,
-            spacing: self.scale,
+        Ok(Self {
+            equilibria: equilibria.into_iter().collect::<Result<_>>()?,
+            groups: world.groups().collect(),
+            rates: sweep.axes[0].numbers().unwrap_or_default(),
+            error_threshold: world.error_threshold,
+            threshold_sentence: world.threshold_sentence(),
+            axis: sweep.axes[0].drawn("mutation rate"),
         })
-    }
-
-    fn rates(&self, groups: usize) -> evo_core::Result<Vec<f64>> {
-        let points = self.points.unwrap_or(41);
-        ModelError::check_size("rates × types", points.max(1).saturating_mul(groups), MAX_CELLS)?;
-        match self.scale {
-            Spacing::Linear => RateRange::even_grid(self.from, self.to, points),
-            Spacing::Log => RateRange::new(self.from, self.to)?.grid(points),
-        }
     }
 }
 
-impl Describe for Swept {
+impl Describe for Rates {
     fn report(&self) -> Result<Report<'_>> {
         Ok(Report::new(format!("Quasispecies at {}", count(self.rates.len(), "mutation rate")))
             .say_all(&self.threshold_sentence)
@@ -113,7 +76,7 @@ impl Describe for Swept {
     }
 }
 
-impl Swept {
+impl Rates {
     fn listing(&self, groups: usize) -> Listing<'_> {
         let header = ["rate", "mean_fitness"]
             .into_iter()
@@ -126,7 +89,6 @@ impl Swept {
     }
 
     fn figure(&self) -> Figure {
-        let scale = if self.spacing == Spacing::Log { Scale::Log } else { Scale::Linear };
         let panel = |title: &str, y: Axis| {
             let threshold = self
                 .error_threshold
@@ -134,7 +96,7 @@ impl Swept {
             let marker = threshold.map(|rate| {
                 Mark::Vertical(rate).coloured(Colour::Muted).labelled("error threshold")
             });
-            Panel::new(Axis::new("mutation rate", scale.clone()), y).titled(title).layers(marker)
+            Panel::new(self.axis.clone(), y).titled(title).layers(marker)
         };
         let line = |value: &dyn Fn(&Equilibrium) -> f64| {
             let points =
