@@ -3,4 +3,5 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/extending.md")]
+#[doc = include_str!("../../docs/predictors.md")]
 struct Manual;
