@@ -3,6 +3,8 @@
 use evo_text::{Result, count, ensure, option};
 use itertools::Itertools;
 
+/// Replicates that stand side by side.
+#[derive(Default)]
 pub struct Replicates {
     /// There are none for a single series that the user did not name.
     pub names: Vec<String>,

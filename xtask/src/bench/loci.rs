@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use evo_core::random::stream;
 use evo_selection::loci::{Experiment, Reading};
 use rand::RngExt;
@@ -163,11 +163,15 @@ fn against_selnetime(bench: &mut Bench) -> Result<()> {
         Some([ours[locus]?, theirs.answer[locus]].map(|rate| (rate - truth[locus]).abs()))
     };
     let errors: Vec<[f64; 2]> = (0..truth.len()).filter_map(errors).collect();
-    let [our_error, their_error] =
-        [0, 1].map(|side| errors.iter().map(|pair| pair[side]).sum::<f64>() / errors.len() as f64);
+    let mean = |power: i32| {
+        let sum = |side: usize| errors.iter().map(|pair| pair[side].powi(power)).sum::<f64>();
+        [0, 1].map(|side| (sum(side) / errors.len() as f64).powf(1.0 / f64::from(power)))
+    };
+    let [absolute, squared] = [1, 2].map(mean);
     println!(
-        "\nMean error of {} finite rates: evo {our_error:.5}, SelNeTime {their_error:.5}\n",
+        "\nErrors of {} finite rates, evo's and SelNeTime's: root mean square {squared:.5?}, mean {absolute:.5?}\n",
         errors.len()
     );
-    (our_error <= their_error).then_some(()).context("evo's rates are further from the truth")
+    ensure!(squared[0] <= squared[1], "evo's rates are further from the truth");
+    Ok(())
 }

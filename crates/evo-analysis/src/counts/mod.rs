@@ -14,6 +14,7 @@ pub use file::SelectionModel;
 pub use fit::{SelectionFit, SelectionOptions, fit_selection};
 pub use forecast::ShareForecast;
 pub use reading::EmptyCounts;
+pub(crate) use reading::TIME;
 pub use verbs::{DrawnCounts, FittedCounts};
 
 /// The options of a layout that apply.

@@ -4,6 +4,7 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::estimate::Estimate;
 use super::noise::{MISS, squared_quantile};
+use crate::discoveries::q_values;
 
 /// From here on a transformation to the normal is good to three digits, and far quicker.
 const NEARLY_NORMAL: f64 = 100.0;
@@ -41,12 +42,7 @@ impl Test {
 
 /// Gives each estimate that has a p-value its q-value, by Benjamini and Hochberg's method.
 pub(super) fn add_q_values(estimates: &mut [Estimate]) {
-    let tested = |(index, estimate): (usize, &Estimate)| Some((estimate.p_value?, index));
-    let mut tests: Vec<(f64, usize)> = estimates.iter().enumerate().filter_map(tested).collect();
-    tests.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut least = 1.0f64;
-    for (rank, &(p_value, index)) in tests.iter().enumerate().rev() {
-        least = least.min(p_value * tests.len() as f64 / (rank + 1) as f64);
-        estimates[index].q_value = Some(least);
+    for (index, q_value) in q_values(estimates.iter().map(|estimate| estimate.p_value)) {
+        estimates[index].q_value = Some(q_value);
     }
 }

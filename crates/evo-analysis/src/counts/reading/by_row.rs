@@ -3,9 +3,10 @@
 use evo_table::{Column, Kind, Names, Table, TimeScale};
 use evo_text::{Locate, Monitor, Result, bail, count, ensure, option};
 
-use super::roles::{Grouping, encode, has_word, listed, repeats};
-use super::{Along, Columns, LEFT_OUT, Replicates, Sheet, read_counts, type_names};
+use super::roles::{Grouping, has_word, listed, repeats};
+use super::{Along, Columns, LEFT_OUT, Sheet, read_counts, type_names};
 use crate::counts::words::some_of;
+use crate::replicates::Replicates;
 
 /// Columns that name or describe a type, even in numbers.
 const NAMES: &[&str] =
@@ -179,48 +180,18 @@ fn check_distinct(
     Ok(())
 }
 
-/// The first column of a time belongs to the first replicate, and so on, unless the groups are given. A start that stands once is shared.
 fn replicates(times: &[f64], wanted: &Columns, monitor: &Monitor) -> Result<Replicates> {
-    ensure!(
-        wanted.groups.is_empty() || wanted.groups.len() == times.len(),
-        Usage,
-        "{} gives {}, but {} gives {}",
-        option("groups"),
-        count(wanted.groups.len(), "name"),
-        option("times"),
-        count(times.len(), "time")
-    );
-    let occurrence =
-        |column: usize| times[..=column].iter().filter(|&&time| time == times[column]).count();
-    let name = |column: usize| {
-        wanted
-            .groups
-            .get(column)
-            .map_or_else(|| occurrence(column).to_string(), |name| name.trim().into())
-    };
-    let names: Vec<String> = (0..times.len()).map(name).collect();
-    let first = times.iter().copied().reduce(if wanted.ago { f64::max } else { f64::min });
-    let (starts, later): (Vec<usize>, Vec<usize>) =
-        (0..times.len()).partition(|&column| Some(times[column]) == first);
-    let is_shared =
-        starts.len() == 1 && later.iter().any(|&column| names[column] != names[starts[0]]);
-    let owned = if is_shared { later } else { (0..times.len()).collect() };
-    let Names { codes, mut labels } =
-        encode(owned.iter().map(|&column| &names[column]), String::clone);
-    let mut of_columns = vec![None; times.len()];
-    owned.into_iter().zip(codes).for_each(|(column, code)| of_columns[column] = Some(code));
-    let is_alone = |&code: &usize| {
-        !is_shared && of_columns.iter().filter(|&&other| other == Some(code)).count() == 1
-    };
-    if let Some(code) = (0..labels.len()).find(is_alone).filter(|_| labels.len() > 1) {
+    let replicates = Replicates::new(times, &wanted.groups, wanted.ago)?;
+    let Replicates { names, of_columns } = &replicates;
+    let is_alone =
+        |&code: &usize| of_columns.iter().filter(|&&other| other == Some(code)).count() == 1;
+    let has_own_starts = names.len() > 1 && !of_columns.contains(&None);
+    if let Some(code) = (0..names.len()).find(is_alone).filter(|_| has_own_starts) {
         monitor.note(format!(
             "the replicate {} has a single sample, which says nothing of a rate. Say which columns go together with {}",
-            labels[code],
+            names[code],
             option("groups")
         ));
     }
-    if wanted.groups.is_empty() && labels.len() == 1 {
-        labels.clear();
-    }
-    Ok(Replicates { names: labels, of_columns })
+    Ok(replicates)
 }

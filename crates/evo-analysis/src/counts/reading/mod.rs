@@ -13,7 +13,9 @@ use evo_text::{Monitor, Result, count, ensure, error, option};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::replicates::Replicates;
 pub use roles::Columns;
+pub(crate) use roles::TIME;
 
 /// In place of a type: the row or the column is left out.
 const LEFT_OUT: usize = usize::MAX;
@@ -46,14 +48,6 @@ impl<T: Copy> Along<T> {
         let (Self::Rows(values) | Self::Columns(values)) = self;
         values
     }
-}
-
-/// Replicates that stand side by side.
-#[derive(Default)]
-struct Replicates {
-    names: Vec<String>,
-    /// The replicate of each column of counts, or none for a start that they share.
-    of_columns: Vec<Option<usize>>,
 }
 
 /// The counts of a table, each with its group, time and type.

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::Tally;
-use super::samples::{Samples, TIME, group_column, note_ages, pick};
+use super::samples::{Samples, group_column, note_ages, pick};
+use crate::counts::TIME;
 use crate::loci::LociOptions;
 use crate::loci::genome::{Genome, Labels};
 

@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use crate::loci::LociOptions;
 use crate::loci::genome::{Collector, Labels};
 
-pub const TIME: &[&str] = &["date", "time", "week", "day", "generation", "year"];
 const GROUP: &[&str] = &["replicate", "rep", "group", "population", "location", "region"];
 
 /// The column that an option names, or else one with a usual name.

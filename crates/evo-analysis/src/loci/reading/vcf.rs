@@ -8,8 +8,9 @@ use evo_text::{Error, Locate, Monitor, Result, count, ensure, error, option, sho
 use foldhash::HashMap;
 use noodles_vcf::{Header, Record, io::Reader};
 
-use super::samples::{Samples, TIME, group_column, note_ages, pick};
+use super::samples::{Samples, group_column, note_ages, pick};
 use super::{THIRD_ALLELE, Tally, Text};
+use crate::counts::TIME;
 use crate::loci::LociOptions;
 use crate::loci::genome::{Collector, Genome, Labels};
 
