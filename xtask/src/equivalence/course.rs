@@ -11,7 +11,7 @@ use super::{Equivalence, random_simplex};
 use crate::oracle::counts::Sample;
 use crate::oracle::course::{Course, LogOdds};
 
-/// The scales of the half-Cauchy priors of the standard deviations.
+/// The scales of the half-Cauchy priors of the standard deviations, with four types or more.
 const PRIOR_SCALES: [f64; 5] = [0.3, 2.0, 0.1, 0.5, 0.5];
 
 pub fn equivalences() -> Result<Vec<Equivalence>> {
@@ -40,7 +40,7 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
     for seed in 0..6 {
         let rng = &mut stream(seed, 1);
         let [course_itself, course_variances, error, noise_variances] = &mut all;
-        course(&wandering(rng.random_range(2..5), rng)?, course_itself, course_variances)?;
+        course(&wandering(rng.random_range(4..6), rng)?, course_itself, course_variances)?;
         noise(&wandering(2, rng)?, error, noise_variances)?;
     }
     Ok(all.into())

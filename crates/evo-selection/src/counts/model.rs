@@ -136,7 +136,7 @@ impl FitnessModel {
     }
 
     /// The types from the fittest down, by the rate that the evidence supports: the one nearest to 0 in the current
-    /// interval, or else in the constant one. Among those that may be neutral, the interval's lower end decides.
+    /// interval, or else in the constant one. Among those that may be neutral, the rate less one standard error decides.
     pub fn ranking(&self) -> Vec<usize> {
         let key = |estimate: &Estimate| {
             let interval = if estimate.current_rate.is_some() {
@@ -144,7 +144,12 @@ impl FitnessModel {
             } else {
                 estimate.interval
             };
-            [nearest_to_zero(interval), interval[0].unwrap_or(f64::NEG_INFINITY)]
+            let cautious = estimate
+                .current_rate
+                .or(estimate.rate)
+                .zip(interval[0])
+                .map(|(rate, lower)| rate.midpoint(lower));
+            [nearest_to_zero(interval), cautious.unwrap_or(f64::NEG_INFINITY)]
         };
         let mut keys: Vec<_> = self.0.types.iter().map(key).zip(0..).collect();
         keys.sort_by(|(a, _), (b, _)| b.partial_cmp(a).unwrap_or(std::cmp::Ordering::Equal));

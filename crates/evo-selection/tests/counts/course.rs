@@ -38,6 +38,31 @@ fn a_fitness_that_clearly_lasts_is_forecast_to() {
 }
 
 #[test]
+fn a_steady_sweep_goes_on() {
+    let model = relative_to_first(&counts(&following(49, |day| 0.08 * day - 4.0)));
+    close(model.forecast(&[62.0]).unwrap()[0].bands[1].frequency, 0.723, 0.03);
+}
+
+#[test]
+fn huge_counts_in_unlike_groups_leave_a_course() {
+    for (types, dates, groups) in [(2, 40, 30), (5, 3, 4), (20, 12, 3)] {
+        let group = |group: u32| {
+            let rates: Vec<f64> =
+                (0..types).map(|index| f64::from(index * group % 7) / f64::from(dates)).collect();
+            rows(&sweep(&rates, dates, 100_000_000_000), 0)
+        };
+        let rows: Vec<_> = (1..=groups).map(group).collect();
+        let model = fit(&grouped(&rows.iter().map(Vec::as_slice).collect::<Vec<_>>()), 0);
+        let last = &rows[0][dates as usize - 1];
+        close(
+            model.forecast(&[f64::from(dates - 1)]).unwrap()[0].bands[1].frequency,
+            last[1] / 1e11,
+            1e-3,
+        );
+    }
+}
+
+#[test]
 fn a_group_expects_a_type_that_it_has_not_seen() {
     let large = following(30, |day| 0.1 * day - 4.0);
     let model = relative_to_first(&grouped(&[&large, &large, &large, &[[2.0, 0.0]; 5]]));

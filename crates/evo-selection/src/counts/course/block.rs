@@ -12,6 +12,9 @@ use nalgebra::{DMatrix, DMatrixView, DVector};
 use super::prior::{GROUP_LEVEL, GROUP_RATE, between, ill_conditioned, lag};
 use super::{Course, Region};
 
+/// This share is added to the diagonal, so that rounding leaves some curvature where only the prior gives any.
+const ROUNDING: f64 = 1e-12;
+
 /// Curves are ordered knot by knot, and a group's departures as all levels and then all rates.
 pub(super) struct Block {
     pub rows: Range<usize>,
@@ -66,12 +69,16 @@ impl Block {
                     }
                 }
             }
-            let inverse = invert(inner)?;
-            responses.columns_mut(group * width, width).gemm(1.0, &cross, &inverse, 0.0);
-            own.columns_mut(group * width, width).copy_from(&inverse);
+            // In this form the rounding that is left in the curves' Hessian does not grow with a group's condition.
+            let root = inverse_root(inner).ok_or_else(ill_conditioned)?;
+            let whitened = &cross * root.transpose();
+            responses.columns_mut(group * width, width).gemm(1.0, &whitened, &root, 0.0);
+            own.columns_mut(group * width, width).gemm_tr(1.0, &root, &root, 0.0);
+            cross.copy_from(&whitened);
         }
+        hessian.set_diagonal(&(hessian.diagonal() * (1.0 + ROUNDING)));
         if width > 0 {
-            hessian.gemm(-1.0, &responses, &crosses.transpose(), 1.0);
+            hessian.gemm(-1.0, &crosses, &crosses.transpose(), 1.0);
         }
         Ok(Self { rows, covariance: invert(hessian)?, own, responses })
     }

@@ -122,7 +122,7 @@ impl Course {
         let observed = series.iter().map(observed).collect();
         let course = Self {
             window,
-            variances: first_variances(knots.len()),
+            variances: first_variances(types.len(), knots.len()),
             degrees_of_freedom: 1.0,
             zero: (0..types.len()).filter(|&row| zero.binary_search(&types[row]).is_ok()).collect(),
             curves: types.iter().flat_map(|&index| vec![totals[index].ln(); knots.len()]).collect(),

@@ -15,21 +15,31 @@ use super::prior::{ByVariance, CHANGE, GROUP_LEVEL, GROUP_RATE, OF_CURVES, Prior
 /// at 0. The lasting part of the rates has a small scale, so that it takes evidence to expect a fitness to last.
 const USUAL_DEVIATIONS: [f64; 5] = [0.3, 2.0, 0.1, 0.5, 0.5];
 
-/// With so few knots nothing could give that evidence, or show a change. Fitness is then expected to last, as in an experiment.
+/// So few types or knots cannot give that evidence. They are a sweep or an experiment, whose rates may well last.
+const FEW_TYPES: usize = 3;
 const FEW_KNOTS: usize = 4;
-const DEVIATIONS_WITH_FEW_KNOTS: [f64; 5] = [3.0, 0.3, 0.1, 0.5, 0.5];
+const OPEN_SPREAD: f64 = 3.0;
+
+/// Nor can so few knots show a change of fitness, so little is expected.
+const SMALL_CHANGE: f64 = 0.3;
 
 /// The search starts from at least this variance of the lasting part, as near 0 the evidence for it would not be felt.
 const FIRST_SPREAD: f64 = 0.5;
 
 /// The squares of the priors' scales.
-fn usual_variances(knots: usize) -> ByVariance {
-    let deviations = if knots > FEW_KNOTS { USUAL_DEVIATIONS } else { DEVIATIONS_WITH_FEW_KNOTS };
-    ByVariance::from(deviations).map(|deviation| deviation * deviation)
+fn usual_variances(types: usize, knots: usize) -> ByVariance {
+    let mut deviations = ByVariance::from(USUAL_DEVIATIONS);
+    if types <= FEW_TYPES || knots <= FEW_KNOTS {
+        deviations[SPREAD] = OPEN_SPREAD;
+    }
+    if knots <= FEW_KNOTS {
+        deviations[CHANGE] = SMALL_CHANGE;
+    }
+    deviations.component_mul(&deviations)
 }
 
-pub(super) fn first_variances(knots: usize) -> [f64; 5] {
-    let mut variances = usual_variances(knots);
+pub(super) fn first_variances(types: usize, knots: usize) -> [f64; 5] {
+    let mut variances = usual_variances(types, knots);
     variances[SPREAD] = variances[SPREAD].max(FIRST_SPREAD);
     variances.into()
 }
@@ -66,7 +76,7 @@ impl Course {
             squares[variance] = self.departure_squares()[part] / old[variance];
             determined[variance] = types * self.groups.len() as f64 - left / old[variance];
         }
-        let usual = usual_variances(self.knots.len());
+        let usual = usual_variances(self.types.len(), self.knots.len());
         let of_prior = old.zip_map(&usual, |variance, usual| 2.0 * variance / (variance + usual));
         Evidence { up: squares.add_scalar(1.0), down: determined.map(|x| x.max(0.0)) + of_prior }
     }
