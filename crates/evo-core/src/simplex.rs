@@ -89,6 +89,16 @@ impl Simplex {
         if kept.len() == self.len() { Ok(Self(kept)) } else { Self::from_weights(kept) }
     }
 
+    /// The abundances of new types, each of which has one parent and shares its abundance evenly with its siblings.
+    #[doc(hidden)]
+    pub fn divided(&self, parents: &[usize]) -> Result<Self> {
+        let share = |&parent: &usize| {
+            Error::check_index("the parent", parent, self.len())?;
+            Ok(self[parent] / parents.iter().filter(|&&other| other == parent).count() as f64)
+        };
+        Self::from_weights(parents.iter().map(share).collect::<Result<Vec<_>>>()?)
+    }
+
     /// Draws the type of one individual.
     pub fn sample(&self, rng: &mut (impl Rng + ?Sized)) -> usize {
         crate::random::pick(self, rng.random())

@@ -3,6 +3,7 @@
 mod blocks;
 mod bounds;
 mod checks;
+mod distinct;
 mod distributions;
 mod driver;
 mod families;
@@ -21,9 +22,11 @@ mod uncertainty;
 pub use blocks::fold_blocks;
 pub use bounds::Bounds;
 pub use checks::{ClassCheck, autocorrelation, pseudo_residuals};
+#[doc(hidden)]
+pub use distinct::distinct_rows;
 pub use distributions::Distributions;
 pub use driver::{
-    Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
+    Ending, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
     SizeChoice, Stop, Subsample, Update, climb,
 };
 pub use evo_core::prelude::*;

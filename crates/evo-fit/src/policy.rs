@@ -125,10 +125,51 @@ pub const SIZE_PATIENCE: usize = 3;
 pub const MOST_TYPES_BY_DEFAULT: usize = 20;
 /// A larger fit that gains more than this has found a real type, which the smaller one may have missed.
 pub const BEYOND_CHANCE: f64 = 10.0;
-/// Weights whose mean is lower are shares, and no sample size.
+/// Weights that are lower for each effective row are shares, and no sample size.
 pub const LEAST_MEAN_WEIGHT: f64 = 0.25;
 /// A type with fewer rows is dead.
 pub const DEAD_SIZE: f64 = 0.05;
 /// Two types are twins if their log likelihoods are this close on this many rows from all over the data.
 pub const TWIN_GAP: f64 = 0.01;
 pub const TWIN_ROWS: usize = 256;
+
+// The survey of sizes and families.
+
+/// Its runs need only be ranked, so they stop at this gain in a round, or at this gain for each row if that is more.
+pub const SURVEY_THRESHOLD: f64 = 0.02;
+pub const SURVEY_TOLERANCE: f64 = 1e-5;
+/// On a subsample they stop at this gain for each of its rows' worth, or after this many steps.
+pub const SUBSAMPLE_THRESHOLD: f64 = 0.5;
+pub const SUBSAMPLE_STEPS: usize = 24;
+/// This many of them are scored on all the data, and the best climbs there.
+pub const PROMOTED: usize = 2;
+/// Starts near a good fit show their worth early: after two accelerated rounds.
+pub const SURVEY_FIRST_STEPS: usize = 6;
+/// A run pauses when its lead or its lag is worth more than this many rounds at its present pace.
+pub const DECISIVE_ROUNDS: f64 = 20.0;
+/// What a start spreads evenly of the transitions that it inherits. It is small, since they are mostly right.
+pub const INHERITED_SOFTENING: f64 = 0.01;
+/// A family grows for as long as this many more types, at its latest gain, would bring it level with the leader.
+pub const CATCHING_UP_SIZES: f64 = 4.0;
+/// The first types may gain little, before one finds what matters.
+pub const SIZES_BEFORE_PACE: usize = 2;
+/// A better maximum could make up this much BIC, and the more parameters, the more.
+pub const DOUBT: f64 = 10.0;
+pub const DOUBT_PER_PARAMETER: f64 = 0.5;
+/// The fits that are challenged, the starts of a challenge, and the challenges that the leader must survive.
+pub const CONTENDERS: usize = 3;
+pub const CHALLENGE_INVASIONS: usize = 4;
+pub const CHALLENGE_DRAWS: usize = 2;
+pub const LEADER_DEFENCES: usize = 2;
+/// The most rounds of challenges, and the same where the sizes were cut short.
+pub const MOST_CHALLENGES: usize = 8;
+pub const CHALLENGES_WITHOUT_END: usize = 2;
+/// A fit this close to the winner in BIC is climbed to its top too.
+pub const CLOSE_BIC: f64 = 0.5;
+/// Sizes go past this one only while each new type adds this share to all that the others have gained.
+pub const USUAL_TYPES: usize = 10;
+pub const SMALL_GAIN: f64 = 0.02;
+/// A series wanders if its median change grows by this ratio from each lag to the next. A random walk's doubles.
+pub const TREND_LAGS: [usize; 3] = [1, 4, 16];
+pub const TREND_RATIO: f64 = 1.5;
+pub const TREND_PAIRS: usize = 2048;

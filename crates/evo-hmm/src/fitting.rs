@@ -52,7 +52,19 @@ impl<F: Family + Clone> Hmm<F> {
         initial: Initial,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Search::new(data, family, options)?.select(states.into(), |start, rng| {
+        Self::select_among(data, std::slice::from_ref(family), predictors, states, initial, options)
+    }
+
+    /// The same, where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    pub fn select_among(
+        data: &Observations,
+        families: &[F],
+        predictors: &[Predictor],
+        states: impl Into<Option<RangeInclusive<usize>>>,
+        initial: Initial,
+        options: &FitOptions,
+    ) -> Result<SizeChoice<Self>> {
+        Search::among(data, families, options)?.select(states.into(), |start, rng| {
             let (states, model) = (start.abundances.len(), Self::from_start(start, initial, rng)?);
             if predictors.is_empty() {
                 return Ok(model);
@@ -176,6 +188,28 @@ impl<F: Family + Clone> Model for Hmm<F> {
         }
         update.family(&mut self.family, statistics)?;
         Ok(log_likelihood)
+    }
+
+    fn offspring(&self, parents: &[usize], family: F) -> Result<Self> {
+        let initial = self.initial.divided(parents)?;
+        let row = |(from, &parent): (usize, &usize)| {
+            let mut row = self.transitions[parent].divided(parents)?.to_vec();
+            // Siblings are as persistent among themselves as their parent was.
+            let stay = self.transitions[parent][parent];
+            (0..row.len()).filter(|&to| parents[to] == parent).for_each(|to| row[to] *= 1.0 - stay);
+            row[from] += stay * stay;
+            Simplex::from_weights(row)
+        };
+        let rows = parents.iter().enumerate().map(row).collect::<Result<_>>()?;
+        let transitions = StochasticMatrix::from_simplices(rows)?;
+        let mut offspring = match self.stationary {
+            true => Self::stationary(transitions, family)?,
+            false => Self::new(initial, transitions, family)?,
+        };
+        if let Some(coefficients) = &self.coefficients {
+            offspring.coefficients = Some(coefficients.select(parents, Some(parents))?);
+        }
+        Ok(offspring)
     }
 
     fn reorder(&mut self, order: &[usize]) -> Result<()> {

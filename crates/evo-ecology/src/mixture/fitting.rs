@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use evo_core::{Observations, Result};
 use evo_fit::{
     Coefficients, Family, Fit, FitOptions, Model, Parameters, Predictor, Reference, Search,
-    SizeChoice, Start, Subsample, Update, Visitor,
+    SizeChoice, Start, Subsample, Update, Visitor, distinct_rows,
 };
 
 use super::Mixture;
@@ -22,7 +22,7 @@ impl<F: Family + Clone> Mixture<F> {
         components: usize,
         options: &FitOptions,
     ) -> Result<Fit<Self>> {
-        Search::new(data, family, options)?.run(components, |start, _| Self::from_start(start, &[]))
+        Self::select(data, family, components..=components, options).map(SizeChoice::into_best)
     }
 
     /// The best fit of each size in a range, compared by BIC. Without a range, sizes grow for as long as that pays.
@@ -43,7 +43,21 @@ impl<F: Family + Clone> Mixture<F> {
         components: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Search::new(data, family, options)?
+        Self::select_among(data, std::slice::from_ref(family), predictors, components, options)
+    }
+
+    /// The same, where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    pub fn select_among(
+        data: &Observations,
+        families: &[F],
+        predictors: &[Predictor],
+        components: impl Into<Option<RangeInclusive<usize>>>,
+        options: &FitOptions,
+    ) -> Result<SizeChoice<Self>> {
+        // An error must name a row of the caller's.
+        families.iter().try_for_each(|family| family.check(data))?;
+        let distinct = distinct_rows(data)?;
+        Search::among(&distinct, families, options)?
             .select(components.into(), |start, _| Self::from_start(start, predictors))
     }
 
@@ -99,6 +113,14 @@ impl<F: Family + Clone> Model for Mixture<F> {
         }
         update.family(&mut self.family, expectation.statistics)?;
         Ok(expectation.log_likelihood)
+    }
+
+    fn offspring(&self, parents: &[usize], family: F) -> Result<Self> {
+        let mut offspring = Self::new(self.weights.divided(parents)?, family)?;
+        if let Some(coefficients) = &self.coefficients {
+            offspring.coefficients = Some(coefficients.select(&[0], Some(parents))?);
+        }
+        Ok(offspring)
     }
 
     fn reorder(&mut self, order: &[usize]) -> Result<()> {

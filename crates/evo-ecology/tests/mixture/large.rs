@@ -1,11 +1,11 @@
 //! Data large enough that the starts are screened on a part of them.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use evo_ecology::fit::{ProgressCallback, Search};
-use evo_ecology::{Error, FitOptions, Gaussian, Mixture, Stop};
+use evo_ecology::fit::{Ending, ProgressCallback, Search};
+use evo_ecology::{FitOptions, Gaussian, Mixture, Stop};
 
 use crate::assert_close;
 
@@ -41,24 +41,29 @@ fn a_rare_far_cluster_is_not_lost_in_the_screening() {
 }
 
 #[test]
-fn one_break_at_any_point_cancels_a_search() {
+fn one_break_at_any_point_ends_a_search_with_the_best_fit_so_far() {
     let family = Gaussian::univariate(&[0.0, 5.0], &[1.0; 2]).unwrap();
     let data = Mixture::new([0.5; 2], family.clone()).unwrap().sample(60, 0).unwrap().observations;
-    let search = |last: usize| {
+    let search = |sizes: Option<RangeInclusive<usize>>, last: usize| {
         let calls = Arc::new(AtomicUsize::new(0));
         let counter = calls.clone();
         let progress = ProgressCallback::cancellable(move |_| {
             let is_last = counter.fetch_add(1, Ordering::Relaxed) == last;
             if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        let options =
-            FitOptions { progress: Some(progress), restarts: Some(4), ..FitOptions::default() };
-        (Mixture::select(&data, &family, 1..=3, &options).err(), calls.load(Ordering::Relaxed))
+        let options = FitOptions { progress: Some(progress), ..FitOptions::default() };
+        (Mixture::select(&data, &family, sizes, &options).unwrap(), calls.load(Ordering::Relaxed))
     };
-    let (error, calls) = search(usize::MAX);
-    assert_eq!(error, None);
-    for last in (0..calls).rev().step_by(calls / 20) {
-        assert_eq!(search(last).0, Some(Error::Cancelled), "{last}");
+    for sizes in [None, Some(1..=3)] {
+        let (whole, calls) = search(sizes.clone(), usize::MAX);
+        assert_eq!(whole.ending(), Ending::Complete);
+        for last in (0..calls).rev().step_by(calls / 10) {
+            let (choice, made) = search(sizes.clone(), last);
+            let best = choice.best();
+            assert_eq!(choice.ending(), Ending::Cancelled, "{last}");
+            assert!(made <= last + 64, "{made} rounds after a break at {last}");
+            assert!((best.model.log_likelihood(&data).unwrap() - best.log_likelihood).abs() < 1e-9);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod large;
 mod spikes;
+mod survey;
 
 use evo_ecology::{
     Categorical, Covariance, Error, Fit, FitOptions, Frozen, Gaussian, Mixture, Observations,

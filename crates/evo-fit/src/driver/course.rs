@@ -5,6 +5,7 @@ use super::update::Prior;
 use crate::policy::*;
 
 /// What all the runs on one set of data share.
+#[derive(Clone)]
 pub struct Course<'a> {
     pub data: &'a Observations,
     pub options: &'a FitOptions,
@@ -14,6 +15,8 @@ pub struct Course<'a> {
     pub screening: bool,
     /// A run that cannot reach this log likelihood gives up.
     pub rival: f64,
+    /// Whether a run pauses as soon as it is clear on which side of the rival it will end.
+    pub is_hasty: bool,
     pub(super) prior: Option<Prior>,
 }
 
@@ -35,7 +38,12 @@ impl<'a> Course<'a> {
             threshold,
             screening: false,
             rival: f64::NEG_INFINITY,
+            is_hasty: false,
             prior,
         })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.options.is_cancelled()
     }
 }

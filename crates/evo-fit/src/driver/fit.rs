@@ -1,6 +1,6 @@
 use std::fmt;
 
-use evo_core::{Error, Likelihood, Result};
+use evo_core::{Likelihood, Result};
 
 use super::Model;
 use crate::{Family, Support};
@@ -19,8 +19,10 @@ pub enum Stop {
     IterationLimit,
     /// A type was shrinking onto tied values, where the likelihood has no maximum.
     Collapsed,
-    /// On large data, this size was so far behind another in BIC that it could not catch up.
+    /// It was so far behind another fit in BIC that it could not catch up.
     Overtaken,
+    /// The progress callback broke it off.
+    Cancelled,
 }
 
 impl fmt::Display for Stop {
@@ -30,6 +32,7 @@ impl fmt::Display for Stop {
             Self::IterationLimit => "reached the iteration limit",
             Self::Collapsed => "collapsed onto tied values",
             Self::Overtaken => "stopped early, far behind",
+            Self::Cancelled => "was interrupted",
         })
     }
 }
@@ -60,6 +63,8 @@ pub struct Fit<M> {
     pub spikes: Vec<usize>,
     /// The types whose likelihood is that of another, so that no row can tell the two apart.
     pub twins: Vec<usize>,
+    /// Whether a search gave it more parameters than a table of its symbols has free cells.
+    pub overparameterized: bool,
 }
 
 impl<M> Fit<M> {
@@ -81,6 +86,11 @@ impl<M> Fit<M> {
     /// Whether it has no spike. A fit with one never wins against a fit without.
     pub fn is_sound(&self) -> bool {
         self.spikes.is_empty()
+    }
+
+    /// Whether it is sound and not overparameterized.
+    pub fn can_win(&self) -> bool {
+        self.is_sound() && !self.overparameterized
     }
 }
 
@@ -105,44 +115,4 @@ impl<M: Model> Fit<M> {
         self.sizes = order.iter().map(|&old| self.sizes[old]).collect();
         Ok(self)
     }
-}
-
-/// The best fit of each of several sizes.
-#[derive(Clone, Debug)]
-pub struct SizeChoice<M> {
-    fits: Vec<Fit<M>>,
-    chosen: usize,
-}
-
-impl<M> SizeChoice<M> {
-    /// Chooses the sound fit with the lowest BIC or, if none is sound, the first.
-    pub fn new(fits: Vec<Fit<M>>) -> Result<Self> {
-        Error::check_size("sizes to compare", fits.len(), usize::MAX)?;
-        Ok(Self { chosen: choose(&fits), fits })
-    }
-
-    /// The fit of each size.
-    pub fn fits(&self) -> &[Fit<M>] {
-        &self.fits
-    }
-
-    /// The place of the winner in [`Self::fits`].
-    pub fn chosen(&self) -> usize {
-        self.chosen
-    }
-
-    /// The winner.
-    pub fn best(&self) -> &Fit<M> {
-        &self.fits[self.chosen]
-    }
-
-    /// The winner, without the others.
-    pub fn into_best(mut self) -> Fit<M> {
-        self.fits.swap_remove(self.chosen)
-    }
-}
-
-pub(super) fn choose<M>(fits: &[Fit<M>]) -> usize {
-    let sound = fits.iter().enumerate().filter(|(_, fit)| fit.is_sound());
-    sound.min_by(|(_, a), (_, b)| a.bic().total_cmp(&b.bic())).map_or(0, |(index, _)| index)
 }

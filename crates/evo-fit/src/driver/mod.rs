@@ -1,7 +1,9 @@
 //! The one loop that fits every model. A model gives a single EM step, and the driver does the rest.
 
+mod choice;
 mod course;
 mod fit;
+mod grid;
 mod jumps;
 mod options;
 mod race;
@@ -10,11 +12,14 @@ mod score;
 mod screening;
 mod search;
 mod subsample;
+mod survey;
+mod thorough;
 mod update;
 
+pub use choice::{Ending, SizeChoice};
 use course::Course;
-use evo_core::{Observations, Result};
-pub use fit::{Fit, SizeChoice, Stop};
+use evo_core::{Observations, Reason, Result};
+pub use fit::{Fit, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
 use run::Run;
 pub use score::Scorer;
@@ -42,6 +47,14 @@ pub trait Model: Parameters + Clone + Send + Sync {
 
     /// Keeps these types, in this order. None is listed twice.
     fn reorder(&mut self, order: &[usize]) -> Result<()>;
+
+    /// The model in which each type of `family` stands where its entry of `parents` stands in this one.
+    ///
+    /// Every type is a parent, and the offspring of one share its abundance. With copies of the parents' traits, the
+    /// likelihood stays the same. A search uses it to start one size or family from another.
+    fn offspring(&self, _parents: &[usize], _family: Self::Family) -> Result<Self> {
+        Err(Reason::Unsupported.error("this model cannot divide its types"))
+    }
 }
 
 /// Climbs from one model to the nearest maximum. The types keep their order, and a probability of 0 stays 0.

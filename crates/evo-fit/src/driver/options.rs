@@ -1,6 +1,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use evo_core::{Error, Result};
 
@@ -62,6 +63,11 @@ impl FitOptions {
         Self { max_iterations: count, tolerance: Some(0.0), accelerate: false, ..Self::default() }
     }
 
+    /// Whether the progress callback has broken.
+    pub fn is_cancelled(&self) -> bool {
+        self.progress.as_ref().is_some_and(|progress| progress.has_broken.load(Ordering::Relaxed))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         Error::check_size("restarts", self.restarts.unwrap_or(1), MAX_RESTARTS)?;
         Error::check_non_negative("the tolerance", self.tolerance.as_slice())?;
@@ -84,7 +90,10 @@ pub struct Progress {
 
 /// A function that is told of [`Progress`].
 #[derive(Clone)]
-pub struct ProgressCallback(pub(super) Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>);
+pub struct ProgressCallback {
+    callback: Arc<dyn Fn(Progress) -> ControlFlow<()> + Send + Sync>,
+    has_broken: Arc<AtomicBool>,
+}
 
 impl ProgressCallback {
     /// Wraps a function.
@@ -95,11 +104,19 @@ impl ProgressCallback {
         })
     }
 
-    /// Wraps a function that can break, which ends the fit with [`Error::Cancelled`].
+    /// Wraps a function that can break, which ends the fit with the best model so far.
+    ///
+    /// From then on every run with these options ends at its start, as [`Stop::Cancelled`](super::Stop).
     pub fn cancellable(
         callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
-        Self(Arc::new(callback))
+        Self { callback: Arc::new(callback), has_broken: Arc::default() }
+    }
+
+    pub(super) fn report(&self, progress: Progress) {
+        if (self.callback)(progress).is_break() {
+            self.has_broken.store(true, Ordering::Relaxed);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! One climb, which can be paused: EM steps, their extrapolation, and the rule for stopping.
 
-use evo_core::{Error, Likelihood, Observations, Result};
+use evo_core::{Likelihood, Observations, Result};
 
 use super::course::Course;
 use super::jumps::Trail;
@@ -39,6 +39,8 @@ pub struct Run<M> {
     /// The iteration at which to try Anderson's mixing again.
     next_mixing: usize,
     last_gain: f64,
+    /// The greater of the last two gains.
+    pace: f64,
     stop: Option<Stop>,
     spikes: Vec<usize>,
 }
@@ -55,6 +57,7 @@ impl<M: Model> Run<M> {
             longest_jump: JUMP_FACTOR,
             next_mixing: STEPS_BEFORE_MIXING,
             last_gain: f64::INFINITY,
+            pace: f64::INFINITY,
             stop: None,
             spikes,
         })
@@ -66,6 +69,10 @@ impl<M: Model> Run<M> {
 
     pub fn objective(&self) -> f64 {
         self.point.objective
+    }
+
+    pub fn log_likelihood(&self) -> f64 {
+        self.point.log_likelihood
     }
 
     pub fn sizes(&self) -> &[f64] {
@@ -80,9 +87,31 @@ impl<M: Model> Run<M> {
         self.spikes.is_empty()
     }
 
-    /// Lets a run that has converged go on, to a stricter threshold.
+    /// Lets a run that has converged or been overtaken go on, to a stricter threshold or against another rival.
     pub fn resume(&mut self) {
-        self.stop = self.stop.filter(|&stop| stop != Stop::Converged);
+        self.stop = self.stop.filter(|&stop| !matches!(stop, Stop::Converged | Stop::Overtaken));
+    }
+
+    pub fn halt(&mut self, stop: Stop) {
+        self.stop = Some(stop);
+    }
+
+    /// Whether a hasty course has paused it, although it could yet end on either side of this log likelihood.
+    pub fn is_paused_near(&self, rival: f64) -> bool {
+        self.stop == Some(Stop::Overtaken) && self.is_sound() && !self.is_clear_of(rival)
+    }
+
+    fn is_clear_of(&self, rival: f64) -> bool {
+        (rival - self.log_likelihood()).abs() > DECISIVE_ROUNDS * self.pace
+    }
+
+    /// Its model without one type, and with no probability of 0.
+    pub fn without(&self, dropped: usize, course: &Course) -> Result<M> {
+        let (frozen, share) = (&course.options.frozen, SOFTENING_ROWS / course.data.rows() as f64);
+        let kept: Vec<usize> = (0..self.sizes().len()).filter(|&index| index != dropped).collect();
+        let mut model = self.model().softened(share, frozen)?;
+        model.reorder(&kept)?;
+        model.softened(share, frozen)
     }
 
     /// Climbs until it stops or has taken `until` steps.
@@ -91,6 +120,7 @@ impl<M: Model> Run<M> {
         while self.stop.is_none() && self.iterations < until {
             self.stop = match options.max_iterations.saturating_sub(self.iterations) {
                 _ if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
+                _ if course.is_cancelled() => Some(Stop::Cancelled),
                 0 => Some(Stop::IterationLimit),
                 3.. if options.accelerate => self.accelerated_round(course)?,
                 _ => self.plain_round(course)?,
@@ -101,9 +131,7 @@ impl<M: Model> Run<M> {
                 iterations: self.iterations,
                 log_likelihood: self.point.log_likelihood,
             };
-            if options.progress.as_ref().is_some_and(|callback| callback.0(progress).is_break()) {
-                return Err(Error::Cancelled);
-            }
+            options.progress.iter().for_each(|callback| callback.report(progress));
         }
         self.spikes = self.find_spikes(course);
         Ok(())
@@ -123,6 +151,7 @@ impl<M: Model> Run<M> {
             history: self.history,
             sizes: self.point.sizes,
             spikes: self.spikes,
+            overparameterized: false,
         }
     }
 
@@ -242,11 +271,12 @@ impl<M: Model> Run<M> {
     }
 
     fn judge(&mut self, course: &Course, gain: f64, settled: bool) -> Option<Stop> {
-        let pace = gain.max(std::mem::replace(&mut self.last_gain, gain));
+        self.pace = gain.max(std::mem::replace(&mut self.last_gain, gain));
         match () {
             () if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
             () if settled && course.threshold > 0.0 => Some(Stop::Converged),
-            () if course.rival - self.point.log_likelihood > HOPELESS_ROUNDS * pace => {
+            () if course.is_hasty && self.is_clear_of(course.rival) => Some(Stop::Overtaken),
+            () if course.rival - self.point.log_likelihood > HOPELESS_ROUNDS * self.pace => {
                 Some(Stop::Overtaken)
             }
             () => None,

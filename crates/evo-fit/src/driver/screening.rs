@@ -4,9 +4,9 @@ use evo_core::random::{self, Random};
 use evo_core::{Observations, Result};
 
 use super::course::Course;
-use super::race::{line_up, optional, race, rank};
+use super::race::{line_up, race, rank};
 use super::run::Run;
-use super::{Fit, FitOptions, Model, Subsample};
+use super::{FitOptions, Model, Subsample};
 use crate::Start;
 use crate::policy::*;
 use crate::starts::{Pooled, Starts};
@@ -21,8 +21,8 @@ pub struct Screening<'a, M: Model> {
     pub pooled: &'a Pooled<M::Family>,
     pub build: &'a Build<'a, M>,
     pub types: usize,
-    /// The best fit with one type fewer, if it is known.
-    pub smaller: Option<&'a Fit<M>>,
+    /// The best fit with one type fewer, if a sound one is known.
+    pub smaller: Option<&'a Run<M>>,
     /// Whether that fit has itself lost to a smaller one, so that this size is not worth more rows.
     pub is_long_shot: bool,
 }
@@ -75,7 +75,8 @@ impl<M: Model> Screening<'_, M> {
 
     /// Also returns whether the second best maximum is within the noise of these rows.
     fn screen(&self, data: &Observations, earlier: Option<Field<M>>) -> Result<(Field<M>, bool)> {
-        let starts = Starts::new(self.pooled, data, self.types);
+        let features = self.pooled.features(data, self.types);
+        let starts = Starts::new(self.pooled, data, &features, self.types);
         let mut course = Course::new(data, self.options)?;
         course.screening = true;
         let tolerance = (SCREENING_THRESHOLD / data.rows() as f64).min(SCREENING_TOLERANCE);
@@ -102,7 +103,7 @@ impl<M: Model> Screening<'_, M> {
         if self.options.invade && restarts > 1 {
             let invaders = if earlier.is_some() { 0 } else { restarts.div_ceil(2) };
             let invaders = invaders.max(self.types.clamp(FEWEST_INVADERS, MOST_INVADERS));
-            self.invade(&mut runs, invaders, &starts, &course)?;
+            self.invade(&mut runs, invaders, &starts, &course);
         }
         let noise =
             2.0 * parameters as f64 / self.types as f64 * course.observations / data.rows() as f64;
@@ -135,7 +136,7 @@ impl<M: Model> Screening<'_, M> {
         invaders: usize,
         starts: &Starts<M::Family>,
         course: &Course,
-    ) -> Result<()> {
+    ) {
         let invasions = |round: u64, resident: &M, sizes: &[f64]| -> Result<Vec<Run<M>>> {
             let residents = starts.residents(resident.family(), sizes)?;
             let has_bursts = M::SUBSAMPLE == Subsample::Pieces;
@@ -152,9 +153,10 @@ impl<M: Model> Screening<'_, M> {
             race(&mut invaded, course, FIRST_STEPS, 1)?;
             Ok(invaded)
         };
-        let is_parent = |fit: &&Fit<M>| fit.is_sound() && fit.sizes.len() + 1 == self.types;
-        if let Some(Fit { model, sizes, .. }) = self.smaller.filter(is_parent) {
-            runs.extend(optional(invasions(INVASION_ROUNDS, model, sizes))?.unwrap_or_default());
+        if let Some(smaller) = self.smaller {
+            runs.extend(
+                invasions(INVASION_ROUNDS, smaller.model(), smaller.sizes()).unwrap_or_default(),
+            );
             rank(runs);
         }
         let is_part = starts.data().rows() < self.data.rows();
@@ -162,7 +164,7 @@ impl<M: Model> Screening<'_, M> {
         let mut patience = if is_hasty { 0 } else { INVASION_PATIENCE };
         for round in 0..INVASION_ROUNDS {
             let (was_sound, before) = (runs[0].is_sound(), runs[0].objective());
-            let invaded = optional(invasions(round, runs[0].model(), runs[0].sizes()))?;
+            let invaded = invasions(round, runs[0].model(), runs[0].sizes());
             runs.extend(invaded.unwrap_or_default());
             rank(runs);
             let noise = SUBSAMPLE_NOISE * course.observations / starts.data().rows() as f64;
@@ -173,6 +175,5 @@ impl<M: Model> Screening<'_, M> {
                 patience = left;
             }
         }
-        Ok(())
     }
 }

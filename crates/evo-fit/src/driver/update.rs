@@ -19,7 +19,7 @@ pub struct Update<'a> {
 }
 
 /// A conjugate prior as imaginary rows, so that it suits every family and has the data's units.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Prior {
     rows: Observations,
     strength: f64,

@@ -66,8 +66,9 @@ mod tests {
         };
         let data = Observations::from_series((0..9000).map(value).collect::<Vec<_>>()).unwrap();
         let regimes = Gaussian::univariate(&[0.0, 4.0], &[1.0, 1.0]).unwrap();
-        let pooled = Pooled::new(&regimes, &data).unwrap();
-        let starts = Starts::new(&pooled, &data, 3);
+        let pooled = Pooled::each(std::slice::from_ref(&regimes), &data).unwrap().remove(0);
+        let features = pooled.features(&data, 3);
+        let starts = Starts::new(&pooled, &data, &features, 3);
         let start = starts.residents(&regimes, &[6000.0, 3000.0]).unwrap().invade_burst().unwrap();
         let taken: Vec<usize> = (0..9000).filter(|&row| start.labels[row] == 2).collect();
         assert!(

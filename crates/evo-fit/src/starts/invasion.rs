@@ -81,6 +81,26 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         self.settle(&self.fittest_niche(niches)?, place)
     }
 
+    pub fn least_useful(&self) -> usize {
+        self.by_usefulness[0]
+    }
+
+    /// The start in which each type, now of the starts' family, keeps its shares.
+    pub fn unchanged(&self) -> Result<Start<'a, F>> {
+        self.starts.start_from_shares(|row, index| self.shares.line(index)[row])
+    }
+
+    /// For each type of a start in which no resident made room, the resident that had its rows.
+    pub fn parents(&self, start: &Start<F>) -> Vec<usize> {
+        let residents = self.shares.lines();
+        let taken = |index: usize| {
+            let rows = self.shares.line(index).iter().zip(&start.labels);
+            rows.filter(|&(_, &label)| label == residents).map(|(share, _)| share).sum::<f64>()
+        };
+        let host = (0..residents).max_by(|&a, &b| taken(a).total_cmp(&taken(b)));
+        (0..residents).chain(host).take(self.starts.types).collect()
+    }
+
     /// The start in which a mutant takes the run of neighbouring rows that most needs a type of its own.
     pub fn invade_burst(&self) -> Result<Start<'a, F>> {
         let Starts { data, features, pooled, types } = self.starts;
@@ -113,12 +133,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let share = |row: usize, index: usize| {
             if index == place { niche[row] } else { self.shares.line(index)[row] * scales[row] }
         };
-        let label = |row| {
-            (0..self.starts.types)
-                .max_by(|&a, &b| share(row, a).total_cmp(&share(row, b)))
-                .unwrap_or(0)
-        };
-        self.starts.start(share, (0..rows).map(label).collect())
+        self.starts.start_from_shares(share)
     }
 
     /// Of a few sets of rows, the one whose specialist would raise the likelihood most.

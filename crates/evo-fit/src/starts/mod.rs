@@ -8,7 +8,7 @@ mod pooled;
 
 use evo_core::random::Random;
 use evo_core::{Observations, Result, Simplex};
-use features::Features;
+pub use features::Features;
 pub use pooled::{Pooled, Standardizer};
 
 use crate::policy::SOFTENING;
@@ -30,17 +30,17 @@ pub struct Start<'a, F> {
 pub struct Starts<'a, F> {
     pooled: &'a Pooled<F>,
     data: &'a Observations,
-    features: Features,
+    features: &'a Features,
     types: usize,
 }
 
 impl<'a, F: Family + Clone> Starts<'a, F> {
-    pub fn new(pooled: &'a Pooled<F>, data: &'a Observations, types: usize) -> Self {
-        let features = if types > 1 {
-            Features::new(&pooled.family, &pooled.scales, data)
-        } else {
-            Features::default()
-        };
+    pub fn new(
+        pooled: &'a Pooled<F>,
+        data: &'a Observations,
+        features: &'a Features,
+        types: usize,
+    ) -> Self {
         Self { pooled, data, features, types }
     }
 
@@ -54,8 +54,14 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
             let (family, labels) = (self.pooled.family.clone(), vec![0; self.data.rows()]);
             return Ok(Start { family, abundances: Simplex::uniform(1)?, labels, data: self.data });
         }
-        let labels = partition::draw(&self.features, self.types, index, rng);
+        let labels = partition::draw(self.features, self.types, index, rng);
         self.start(|row, index| f64::from(labels[row] == index), labels.clone())
+    }
+
+    fn start_from_shares(&self, share: impl Fn(usize, usize) -> f64) -> Result<Start<'a, F>> {
+        let label = |row| (0..self.types).max_by(|&a, &b| share(row, a).total_cmp(&share(row, b)));
+        let labels = (0..self.data.rows()).map(|row| label(row).unwrap_or(0)).collect();
+        self.start(share, labels)
     }
 
     fn start(

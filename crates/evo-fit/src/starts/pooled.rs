@@ -2,11 +2,12 @@
 
 use evo_core::{Error, Observations, Reason, Result};
 
+use super::Features;
 use crate::policy::POOLED_REGRESSION_STEPS;
 use crate::{Family, Frozen, Statistics, Support};
 
 /// Each column's mean and standard deviation, by which no start depends on units or origin.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Standardizer {
     means: Vec<f64>,
     deviations: Vec<f64>,
@@ -51,9 +52,14 @@ pub struct Pooled<F> {
 }
 
 impl<F: Family + Clone> Pooled<F> {
-    pub fn new(template: &F, data: &Observations) -> Result<Self> {
-        template.check(data)?;
+    pub fn each(templates: &[F], data: &Observations) -> Result<Vec<Self>> {
+        templates.iter().try_for_each(|template| template.check(data))?;
         let scales = Standardizer::new(data);
+        let pooled = |template| Self::new(template, data, scales.clone());
+        evo_core::parallel::map(templates, pooled).into_iter().collect()
+    }
+
+    fn new(template: &F, data: &Observations, scales: Standardizer) -> Result<Self> {
         for (column, summary) in data.summaries().iter().enumerate() {
             if scales.means[column].is_nan() {
                 return Err(Error::Column { column, problem: "has no values".into() });
@@ -73,6 +79,15 @@ impl<F: Family + Clone> Pooled<F> {
             family.maximize(Statistics::of(&family, data)?.values(), &Frozen::default())?;
         }
         Ok(Self { family, scales })
+    }
+
+    /// The rows as points, if starts with this many types need them.
+    pub fn features(&self, data: &Observations, types: usize) -> Features {
+        if types > 1 {
+            Features::new(&self.family, &self.scales, data)
+        } else {
+            Features::default()
+        }
     }
 
     /// Names the column to blame when no sound fit was found, if the complete rows show one.

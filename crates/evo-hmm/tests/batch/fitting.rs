@@ -162,3 +162,43 @@ fn one_burst_in_a_long_quiet_series_is_found() {
     let counts = Hmm::fit(&data, &Poisson::standard(), 2, Initial::Free, &options).unwrap();
     assert_close(&[symbols.sizes[1], counts.sizes[1]], &[36.0; 2], 0.1);
 }
+
+#[test]
+fn a_random_walk_ends_the_sizes_and_a_staircase_does_not() {
+    use evo_fit::Ending;
+    use rand::RngExt;
+
+    let mut rng = evo_core::random::stream(0, 0);
+    let noise: Vec<f64> = (0..1200).map(|_| rng.sample(rand_distr::StandardNormal)).collect();
+    let walk = noise.iter().scan(0.0, |level, step| {
+        *level += step;
+        Some(*level)
+    });
+    let stairs = noise.iter().enumerate().map(|(row, noise)| (row / 100 * 8) as f64 + noise);
+    let outcome = |values: Vec<f64>| {
+        let (data, family) = (
+            Observations::from_series(values).unwrap(),
+            Gaussian::standard(1, Covariance::Tied).unwrap(),
+        );
+        let choice =
+            Hmm::select(&data, &family, None, Initial::Free, &FitOptions::default()).unwrap();
+        (choice.best().sizes.len(), choice.ending())
+    };
+    assert_eq!(outcome(walk.collect()), (10, Ending::Trend));
+    assert_eq!(outcome(stairs.collect()), (12, Ending::Complete));
+}
+
+#[test]
+fn offspring_with_their_parents_traits_have_the_same_likelihood() {
+    use evo_fit::Model;
+
+    let transitions = StochasticMatrix::new(&[[0.9, 0.1], [0.3, 0.7]]).unwrap();
+    let model = Hmm::new([0.2, 0.8], transitions, Poisson::new([2.0, 9.0]).unwrap()).unwrap();
+    let data = model.sample_sequences(&[50], 0).unwrap().observations;
+    let divided =
+        model.offspring(&[0, 1, 0, 0], Poisson::new([2.0, 9.0, 2.0, 2.0]).unwrap()).unwrap();
+    assert!(
+        (divided.log_likelihood(&data).unwrap() - model.log_likelihood(&data).unwrap()).abs()
+            < 1e-10
+    );
+}

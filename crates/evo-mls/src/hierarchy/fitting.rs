@@ -106,6 +106,12 @@ impl<F: Family + Clone> Model for Hierarchy<F> {
         Ok(total.log_likelihood)
     }
 
+    fn offspring(&self, parents: &[usize], family: F) -> Result<Self> {
+        let rows = self.compositions.rows().iter().map(|row| row.divided(parents));
+        let compositions = StochasticMatrix::from_simplices(rows.collect::<Result<_>>()?)?;
+        Self::new(self.weights.clone(), compositions, family)
+    }
+
     fn reorder(&mut self, order: &[usize]) -> Result<()> {
         let rows = self.compositions.rows().iter().map(|row| row.reordered(order));
         self.compositions = StochasticMatrix::from_simplices(rows.collect::<Result<_>>()?)?;

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use evo_core::random::Random;
 use evo_core::{Observations, Result};
-use evo_fit::{Family, Fit, FitOptions, Search, SizeChoice};
+use evo_fit::{Ending, Family, Fit, FitOptions, Search, SizeChoice, Start};
 
 use super::Hierarchy;
 use super::fitting::check_collectives;
@@ -32,11 +33,12 @@ impl<F: Family + Clone> Hierarchy<F> {
         let collectives = collectives.unwrap_or(1..=data.ends().len().min(MOST_BY_DEFAULT));
         check_collectives(data, *collectives.start())?;
         check_collectives(data, *collectives.end())?;
-        let mut grid =
-            Grid { search: Search::new(data, family, options)?, data, options, fits: Vec::new() };
+        let search = Search::new(data, family, options)?;
+        let mut grid = Grid { search, data, options, is_survey: types.is_none(), fits: Vec::new() };
         for count in collectives {
             let best = grid.best_sizes();
             match (&types, best) {
+                (_, Some(_)) if options.is_cancelled() => break,
                 (_, Some((best, _))) if count - best > patience => break,
                 (Some(types), Some(_)) if *types.end() == 1 => break,
                 (Some(types), _) if count > 1 && *types.end() > 1 => {
@@ -48,7 +50,8 @@ impl<F: Family + Clone> Hierarchy<F> {
             }
         }
         grid.fits.sort_by_key(sizes);
-        SizeChoice::new(grid.fits)
+        let ending = if options.is_cancelled() { Ending::Cancelled } else { Ending::Complete };
+        SizeChoice::among(vec![grid.fits], ending)
     }
 }
 
@@ -60,14 +63,19 @@ struct Grid<'a, F> {
     search: Search<'a, F>,
     data: &'a Observations,
     options: &'a FitOptions,
+    /// Whether only the winner is wanted, since the user named no numbers of types.
+    is_survey: bool,
     fits: Vec<Fit<Hierarchy<F>>>,
 }
 
 impl<F: Family + Clone> Grid<'_, F> {
     fn add(&mut self, collectives: usize, types: Option<RangeInclusive<usize>>) -> Result<()> {
-        let row = self
-            .search
-            .select(types, |start, rng| Hierarchy::from_start(start, collectives, rng))?;
+        let build =
+            |start: Start<F>, rng: &mut Random| Hierarchy::from_start(start, collectives, rng);
+        let row = match types {
+            Some(types) if self.is_survey => self.search.survey(types, build),
+            _ => self.search.select(types, build),
+        }?;
         for fit in row.fits() {
             self.fits.push(Hierarchy::finish(fit.clone(), self.data, self.options)?);
         }
