@@ -31,7 +31,7 @@ pub use evo_selection::counts::Dispersion;
 pub use evo_selection::loci::Dominance;
 pub use evo_table::{Cells, Table, TableOptions};
 pub use evo_text::{Callbacks, Error, ErrorKind, Monitor, Note, Result};
-pub use fitting::{ColumnOptions, SearchOptions, Sizes, StandardErrors, row_weights};
+pub use fitting::{ColumnOptions, SearchOptions, Shape, Sizes, StandardErrors, row_weights};
 pub use hierarchy::{HierarchyFit, HierarchyModel, HierarchyOptions, fit_hierarchy};
 pub use hmm::{HmmFit, HmmModel, HmmOptions, fit_hmm};
 pub use loci::{LociData, LociFit, LociOptions, fit_loci};

@@ -1,11 +1,11 @@
 //! Which columns to fit, and with which families.
 
-use evo_core::parallel;
-use evo_fit::{BuiltIn, Covariance, FamilyName, Observations, Support, outliers};
+use evo_fit::{BuiltIn, Covariance, FamilyName, Support};
 use evo_table::{Column, Kind, Table};
-use evo_text::{Monitor, Result, bail, count, ensure, error, option, readable};
+use evo_text::{Monitor, Result, bail, ensure, error, option};
 
-use super::subject::Subject;
+use super::Sizes;
+use super::measurements::measurements;
 use crate::emissions::{Emissions, FamilySpec, Trials, Variable, Variables, sorted_symbols};
 
 /// Which columns to fit, and with which families.
@@ -15,23 +15,45 @@ pub struct ColumnOptions {
     pub columns: Vec<String>,
     /// Columns to leave out.
     pub exclude: Vec<String>,
-    /// The family of columns without one. By default, Gaussian for numbers and categorical for text.
+    /// The family of columns without one. By default, the one that suits its values.
     pub family: Option<FamilySpec>,
-    /// The freedom of the covariances. By default, full.
-    pub covariance: Option<Covariance>,
+    /// The freedom of the covariances. By default it is chosen with the size or, if a size is given, full.
+    pub covariance: Option<Shape>,
+    /// Fit the few values that lie far from all the rest, which are otherwise taken as missing.
+    pub keep_outliers: bool,
+}
+
+/// The freedom of the covariances.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    /// BIC chooses among those that do not depend on units.
+    Auto,
+    /// This one.
+    Fixed(Covariance),
+}
+
+impl Shape {
+    /// The default, where these sizes are asked for.
+    pub(crate) fn usual(sizes: Option<&Sizes>) -> Self {
+        sizes.map_or(Self::Auto, |_| Self::Fixed(Covariance::Full))
+    }
 }
 
 /// A column, with the family that its suffix asks for.
-type Named<'a> = (Column<'a>, Option<FamilySpec>);
+pub(super) type Named<'a> = (Column<'a>, Option<FamilySpec>);
 
 impl ColumnOptions {
-    /// Reads the columns to fit, in the order of the file. The `reserved` ones have another job.
-    pub(crate) fn choose(
+    /// Whether `columns` names this one.
+    pub(crate) fn names(&self, column: &Column, table: &Table) -> bool {
+        named(&self.columns, table).is_ok_and(|all| all.iter().any(|(other, _)| other == column))
+    }
+
+    pub(super) fn columns<'a>(
         &self,
-        table: &Table,
+        table: &'a Table,
         reserved: &[Column],
         monitor: &Monitor,
-    ) -> Result<Subject> {
+    ) -> Result<Vec<Named<'a>>> {
         let mut excluded: Vec<Column> =
             named(&self.exclude, table)?.iter().map(|&(c, _)| c).collect();
         if let Some(FamilySpec { trials: Some(Trials::Column(name)), .. }) = &self.family
@@ -51,10 +73,12 @@ impl ColumnOptions {
         }
         if self.columns.is_empty() {
             let free = table.columns().filter(|c| !reserved.contains(c) && !excluded.contains(c));
-            columns = measurements(free, !reserved.is_empty(), table, monitor)?
-                .into_iter()
-                .map(|c| (c, None))
-                .collect();
+            let takes_text = self.family == Some(FamilyName::Categorical.into());
+            columns =
+                measurements(free.collect(), takes_text, !reserved.is_empty(), table, monitor)?
+                    .into_iter()
+                    .map(|c| (c, None))
+                    .collect();
         }
         columns.retain(|(column, _)| !excluded.contains(column));
         ensure!(
@@ -64,14 +88,11 @@ impl ColumnOptions {
             option("exclude"),
             option("columns")
         );
-        let variables = self.variables(&columns)?;
-        let data = variables.read(table)?;
-        monitor.note_each(describe_outliers(&variables, &data, table));
-        Ok(Subject { variables, covariance: self.covariance.unwrap_or_default(), data })
+        Ok(columns)
     }
 
     /// Gives each column its family, and gathers the columns of each joint family.
-    fn variables(&self, columns: &[Named]) -> Result<Variables> {
+    pub(super) fn variables(&self, columns: &[Named]) -> Result<Variables> {
         let is_text = |column: &Column| column.kind() == Kind::Text;
         let has_numbers = columns.iter().any(|(c, suffix)| suffix.is_none() && !is_text(c));
         let mut blocks: Vec<Vec<Variable>> = Vec::new();
@@ -116,7 +137,7 @@ impl ColumnOptions {
                 .iter()
                 .map(BuiltIn::plain)
                 .filter_map(BuiltIn::gaussian)
-                .any(|gaussian| gaussian.shape() == shape)
+                .any(|gaussian| shape == Shape::Auto || shape == Shape::Fixed(gaussian.shape()))
         };
         let checks = [
             ("columns", columns.is_empty() || columns.len() == start.variables.len()),
@@ -164,66 +185,6 @@ fn named<'a>(lists: &[String], table: &'a Table) -> Result<Vec<Named<'a>>> {
         }
     }
     Ok(columns)
-}
-
-/// The numeric columns that measure something or, in a table without any, the columns of text.
-fn measurements<'a>(
-    columns: impl Iterator<Item = Column<'a>>,
-    has_reserved: bool,
-    table: &Table,
-    monitor: &Monitor,
-) -> Result<Vec<Column<'a>>> {
-    let (mut numbers, mut texts, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-    for column in columns {
-        match column.kind() {
-            Kind::Numbers if column.is_label() => labels.push(column),
-            Kind::Numbers => numbers.push(column),
-            Kind::Text if !column.is_identifier() => texts.push(column),
-            _ => {}
-        }
-    }
-    if numbers.is_empty() {
-        texts.retain(|column| column.symbols().labels.len() <= (table.rows() / 2).max(2));
-        numbers = texts;
-    }
-    // In a table of frequencies, the values beside the weights do run 0, 1, 2.
-    if numbers.is_empty() && has_reserved && matches!(labels[..], [only] if !only.is_identifier()) {
-        return Ok(labels);
-    }
-    let labels: Vec<String> = labels.iter().map(|column| format!("`{}`", column.name())).collect();
-    let labels = (!labels.is_empty())
-        .then(|| format!("left out as labelling or counting the rows: {}", labels.join(", ")));
-    if numbers.is_empty() {
-        let why = labels.map_or_else(String::new, |labels| format!(" ({labels})"));
-        bail!(
-            Unsuitable,
-            "{} has no column of measurements{why}; name one with {}",
-            table.name(),
-            option("columns")
-        );
-    }
-    labels.into_iter().for_each(|labels| monitor.note(labels));
-    Ok(numbers)
-}
-
-/// A sentence for each Gaussian column in which a few values lie far from all the rest.
-fn describe_outliers(variables: &Variables, data: &Observations, table: &Table) -> Vec<String> {
-    let gaussian = (0..variables.len())
-        .filter(|&column| variables[column].spec() == FamilyName::Gaussian.into());
-    let describe = |column: usize| {
-        let (name, values) = (&variables[column].name, data.column(column));
-        let place = |row: usize| format!("{} on line {}", readable(values[row]), table.line(row));
-        let places: Vec<String> = outliers(values).into_iter().map(place).collect();
-        let (how_many, listed) = (count(places.len(), "value"), places.join(", "));
-        (!places.is_empty()).then(|| {
-            format!(
-                "`{name}` has {how_many} far from all the rest, which can distort the fit: \
-                 {listed}; correct what is wrong, or try {}",
-                option("family").set_to("student-t")
-            )
-        })
-    };
-    parallel::map(gaussian, describe).into_iter().flatten().collect()
 }
 
 /// How many times each row counts.

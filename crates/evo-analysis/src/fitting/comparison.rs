@@ -21,6 +21,7 @@ pub struct Candidate {
     pub criteria: Vec<f64>,
     pub stop: Stop,
     pub has_spike: bool,
+    pub overparameterized: bool,
     pub unused: usize,
 }
 
@@ -28,6 +29,7 @@ impl Candidate {
     fn remark(&self) -> String {
         match self.stop {
             _ if self.has_spike => "has a spike".into(),
+            _ if self.overparameterized => "not identified".into(),
             Stop::Converged if self.unused == 0 => String::new(),
             Stop::Converged => format!("{} unused", self.unused),
             stop => stop.to_string(),
@@ -54,6 +56,10 @@ impl Comparison {
         if self.candidates.len() == 1 {
             return report;
         }
+        report.table(self.listing("Sizes compared")).figure(|| Ok(self.figure()))
+    }
+
+    pub fn listing(&self, title: &str) -> Listing<'_> {
         let others = [&["log likelihood", "parameters"], &self.criteria[..], &[""]].concat();
         let header = self
             .nouns
@@ -68,16 +74,14 @@ impl Comparison {
             row.text(if index == self.chosen { "chosen".into() } else { tried.remark() });
         });
         let listing = if self.nouns.len() > 1 { listing.in_full() } else { listing };
-        report
-            .table(listing.titled("Sizes compared (the lowest BIC without a spike wins)"))
-            .figure(|| Ok(self.figure()))
+        listing.titled(format!("{title} (the lowest BIC without a spike wins)"))
     }
 
     fn figure(&self) -> Figure {
         const TITLE: &str = "BIC against size";
         let bic = self.criteria.iter().position(|&name| name == "BIC").unwrap_or_default();
         let curve = |row: &[Candidate]| {
-            let sound = row.iter().filter(|tried| !tried.has_spike);
+            let sound = row.iter().filter(|tried| !tried.has_spike && !tried.overparameterized);
             let points: Vec<Point> = sound
                 .map(|tried| [tried.sizes[self.nouns.len() - 1] as f64, tried.criteria[bic]])
                 .collect();

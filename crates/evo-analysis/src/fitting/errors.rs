@@ -86,8 +86,9 @@ impl<M: Model> Errors<M> {
         options: &SearchOptions,
         monitor: &Monitor,
     ) -> Self {
-        let record = ["identified", "standard_errors"]
-            .map(|key| (key.into(), Value::Null))
+        let identified = json!(fit.overparameterized.then_some(false));
+        let record = [("identified", identified), ("standard_errors", Value::Null)]
+            .map(|(key, value)| (key.into(), value))
             .into_iter()
             .collect();
         let none = Self { uncertainty: None, lines: Vec::new(), record };

@@ -2,15 +2,23 @@
 
 use evo_core::{ColumnSummary, Reason};
 use evo_fit::{
-    Binomial, BlockShape, Covariance, Error, Observations, PointMass, Product, Regression, Result,
+    Binomial, BlockShape, Covariance, Error, FamilyName, Gaussian, Model, Observations, PointMass,
+    Product, Regression, Result, SizeChoice,
 };
 use evo_text::{Monitor, option};
+use itertools::Itertools;
 
+use super::Shape;
 use crate::emissions::{Role, Trials, Variable, Variables};
+
+/// With fewer rows for each column, a search finds correlations by chance.
+const ROWS_PER_CORRELATED_COLUMN: f64 = 3.0;
 
 pub struct Subject {
     pub variables: Variables,
-    pub covariance: Covariance,
+    pub shape: Option<Shape>,
+    /// The columns that were taken for counts. They are negative binomial, or Poisson if that is enough.
+    pub counts: Vec<String>,
     /// The caller may reorder, split or weight the rows before [`Self::search`].
     pub data: Observations,
 }
@@ -18,22 +26,36 @@ pub struct Subject {
 impl Subject {
     /// Runs a search on the data and their family. Columns that are empty, constant or a
     /// combination of others are named and left out.
-    pub fn search<T>(
+    ///
+    /// The shape is `usual` unless the options name one.
+    pub fn search<M: Model<Family = Product>>(
         &mut self,
+        usual: Shape,
         monitor: &Monitor,
-        search: impl Fn(&Observations, &Product) -> Result<T>,
-    ) -> Result<T> {
+        search: impl Fn(&Observations, &[Product]) -> Result<SizeChoice<M>>,
+    ) -> Result<SizeChoice<M>> {
+        let shape = self.shape.unwrap_or(usual);
         let idle = (0..self.variables.len()).filter_map(|column| self.idle(column));
         self.leave_out(idle.collect(), monitor)?;
-        self.check_enough_rows()?;
+        self.check_enough_rows(shape)?;
         self.point_out_codes(monitor);
         loop {
-            match search(&self.data, &self.template()?) {
+            let variants = self.variants(shape);
+            let templates = variants.iter().map(|&variant| self.template(variant));
+            match search(&self.data, &templates.collect::<Result<Vec<_>>>()?) {
+                Ok(choice) => {
+                    let (_, counts) = variants[choice.chosen_family()];
+                    for column in 0..self.variables.len() {
+                        self.variables.columns[column].family =
+                            self.family_of(&self.variables[column], counts);
+                    }
+                    return Ok(choice);
+                }
                 Err(Error::Column { column, .. }) if self.follows_in_its_block(column) => {
                     let problem = "is a combination of the columns before it".into();
                     self.leave_out(vec![(column, problem)], monitor)?;
                 }
-                outcome => return outcome,
+                Err(error) => return Err(error),
             }
         }
     }
@@ -42,8 +64,34 @@ impl Subject {
         self.variables.chunk_by(Variable::joins)
     }
 
+    fn widest_block(&self) -> usize {
+        let joint = self.blocks().filter(|block| block[0].family.entry().is_joint);
+        joint.map(<[_]>::len).max().unwrap_or(0)
+    }
+
+    /// Each shape with each family of the counts, among which BIC is to choose.
+    fn variants(&self, shape: Shape) -> Vec<(Covariance, FamilyName)> {
+        let widest = self.widest_block();
+        let mut shapes = match shape {
+            Shape::Fixed(shape) => vec![shape],
+            Shape::Auto if widest == 0 => vec![Covariance::default()],
+            Shape::Auto => Covariance::unit_free(widest).to_vec(),
+        };
+        let is_wide = widest > Gaussian::MAX_COLUMNS
+            || (widest > 1 && self.data.sample_size() < ROWS_PER_CORRELATED_COLUMN * widest as f64);
+        shapes.retain(|own| !(shape == Shape::Auto && is_wide && own.has_correlations()));
+        let has_counts = self.variables.iter().any(|variable| self.counts.contains(&variable.name));
+        let counts =
+            &[FamilyName::Poisson, FamilyName::NegativeBinomial][..1 + usize::from(has_counts)];
+        shapes.into_iter().cartesian_product(counts.iter().copied()).collect()
+    }
+
+    fn family_of(&self, variable: &Variable, counts: FamilyName) -> FamilyName {
+        if self.counts.contains(&variable.name) { counts } else { variable.family }
+    }
+
     /// A family of one type with the right columns.
-    fn template(&self) -> Result<Product> {
+    fn template(&self, (covariance, counts): (Covariance, FamilyName)) -> Result<Product> {
         let blocks = self.blocks().map(|block| {
             let (columns, symbols) = (block.len(), block[0].symbols.len());
             let (first, predictors) = (&block[0], self.variables.predictors(Role::Columns));
@@ -54,9 +102,9 @@ impl Subject {
                         .into()
                 }
                 (Some(Trials::Fixed(trials)), _) => Binomial::standard(*trials)?.into(),
-                _ => first.family.template(BlockShape {
+                _ => self.family_of(first, counts).template(BlockShape {
                     columns,
-                    covariance: self.covariance,
+                    covariance,
                     symbols,
                 })?,
             };
@@ -90,10 +138,10 @@ impl Subject {
     }
 
     /// With too few rows every further column is a combination of others, and none is to blame.
-    fn check_enough_rows(&self) -> Result<()> {
+    fn check_enough_rows(&self, shape: Shape) -> Result<()> {
         let rows = self.data.rows();
-        let widest = self.blocks().map(<[_]>::len).max().unwrap_or(0);
-        if matches!(self.covariance, Covariance::Full | Covariance::Tied) && rows <= widest {
+        let widest = self.widest_block();
+        if matches!(shape, Shape::Fixed(shape) if shape.has_correlations()) && rows <= widest {
             return Err(Reason::TooLittleData.error(format!(
                 "{rows} rows are too few for the correlations of {widest} columns; \
                  try {} diag, or fewer {}",

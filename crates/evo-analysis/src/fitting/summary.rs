@@ -1,11 +1,12 @@
 //! How a fit went: the `fit` key of a model file, and the same for people.
 
-use evo_fit::{Fit, SizeChoice, Stop};
+use evo_fit::{Ending, Fit, Model, Product, SizeChoice, Stop};
 use evo_report::Report;
 use evo_report::plot::{Axis, Figure, Mark, Panel, Point, Scale};
 use evo_text::{Monitor, Result, count, option};
 use serde::{Serialize, Serializer};
 
+use super::alternatives::Alternatives;
 use super::{Candidate, Comparison};
 use crate::emissions::{Variable, Variables};
 
@@ -18,6 +19,10 @@ pub struct FitSummary {
     /// Every size that was tried, if there were several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     compared: Vec<Tried>,
+    #[serde(skip_serializing_if = "Alternatives::is_empty")]
+    alternatives: Alternatives,
+    #[serde(skip_serializing_if = "is_complete")]
+    ending: Ending,
     #[serde(skip)]
     noun: &'static str,
     #[serde(skip)]
@@ -43,6 +48,12 @@ struct Tried {
     dead: Vec<usize>,
     twins: Vec<usize>,
     spikes: Vec<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    overparameterized: bool,
+}
+
+fn is_complete(ending: &Ending) -> bool {
+    *ending == Ending::Complete
 }
 
 fn whole_if_possible<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
@@ -66,6 +77,7 @@ impl Tried {
             dead: fit.dead.clone(),
             twins: fit.twins.clone(),
             spikes: fit.spikes.clone(),
+            overparameterized: fit.overparameterized,
         }
     }
 
@@ -78,6 +90,7 @@ impl Tried {
             criteria: [self.aic, self.bic].into_iter().chain(self.icl).collect(),
             stop,
             has_spike: !self.spikes.is_empty(),
+            overparameterized: self.overparameterized,
             unused: self.dead.len(),
         }
     }
@@ -85,7 +98,7 @@ impl Tried {
 
 impl FitSummary {
     /// `noun` is what a type is called. `icl` has an entry for each fit, or none.
-    pub fn new<M>(
+    pub fn new<M: Model<Family = Product>>(
         noun: &'static str,
         selection: &SizeChoice<M>,
         icl: &[f64],
@@ -104,7 +117,16 @@ impl FitSummary {
             compared.clear();
         }
         let history = selection.best().history.iter().map(|&(step, log)| [step as f64, log]);
-        let summary = Self { chosen, compared, noun, history: history.collect(), comparison };
+        let (alternatives, ending) = (Alternatives::new(selection), selection.ending());
+        let summary = Self {
+            chosen,
+            compared,
+            alternatives,
+            ending,
+            noun,
+            history: history.collect(),
+            comparison,
+        };
         summary.warn(monitor);
         summary
     }
@@ -129,7 +151,9 @@ impl FitSummary {
         if chosen.stop == Stop::IterationLimit {
             monitor.note(format!("the run has not converged; raise {}", option("max_iter")));
         }
-        let is_next = |fit: &Tried| fit.size == chosen.size + 1 && fit.bic < chosen.bic;
+        let is_next = |fit: &Tried| {
+            fit.size == chosen.size + 1 && fit.bic < chosen.bic && !fit.spikes.is_empty()
+        };
         if chosen.spikes.is_empty() && self.compared.iter().any(is_next) {
             monitor.note(format!(
                 "one more {noun} only makes a spike, a sign of tied values or far outliers; \
@@ -137,7 +161,29 @@ impl FitSummary {
                 option("family").set_to("student-t")
             ));
         }
-        self.comparison.note_sizes_at_the_edge(monitor);
+        self.explain_ending(monitor);
+    }
+
+    fn explain_ending(&self, monitor: &Monitor) {
+        let (noun, size) = (self.noun, self.chosen.size);
+        let (sizes, larger) = (format!("{noun}s"), format!("{size}..{}", 2 * size));
+        let further = option(&sizes).set_to(&larger);
+        match self.ending {
+            _ if self.ending == Ending::Cancelled || self.chosen.stop == Stop::Cancelled => {
+                monitor.note("the search was interrupted, and this is the best fit so far");
+            }
+            Ending::Trend => monitor.note(format!(
+                "the series trends or wanders, so the {noun}s only cut its range into levels and the search stopped at {size}; \
+                 fit its changes from row to row, or try {}",
+                option("lags").set_to("1")
+            )),
+            Ending::SmallGains => monitor.note(format!(
+                "each further {noun} gains a little, so the search stopped at {size}: they are likely to describe skew or \
+                 heavy tails, and not groups; try logs of skewed columns or {}, or go on with {further}",
+                option("family").set_to("student-t")
+            )),
+            _ => self.comparison.note_sizes_at_the_edge(monitor),
+        }
     }
 
     /// Adds the likelihood, why the run stopped and the sizes compared, with their figures.
@@ -156,7 +202,16 @@ impl FitSummary {
             report = report
                 .say_all((!names.is_empty()).then(|| format!("{what}: {}.", names.join(", "))));
         }
-        self.comparison.describe(report).figure(|| Ok(self.climb_figure()))
+        let report = match self.alternatives.winner() {
+            None => self.comparison.describe(report),
+            Some(_) if self.compared.is_empty() => self.alternatives.describe(self.noun, report),
+            Some(winner) => self
+                .alternatives
+                .describe(self.noun, report)
+                .table(self.comparison.listing(&format!("Sizes of {winner}")))
+                .figure(|| Ok(self.alternatives.figure(self.noun, self.chosen.size))),
+        };
+        report.figure(|| Ok(self.climb_figure()))
     }
 
     fn climb_figure(&self) -> Figure {
@@ -169,14 +224,19 @@ impl FitSummary {
 /// "Columns: a, b (gaussian); n (poisson)."
 pub fn describe_columns(variables: &Variables) -> String {
     let describe = |same: &[Variable]| {
-        let mut names: Vec<&str> = same.iter().map(|variable| &*variable.name).collect();
-        let more = format!("and {} more", same.len().saturating_sub(MOST_NAMED_COLUMNS));
-        if same.len() > MOST_NAMED_COLUMNS {
-            names.splice(MOST_NAMED_COLUMNS.., [&*more]);
-        }
-        format!("{} ({})", names.join(", "), same[0].spec())
+        let names = list_briefly(same.iter().map(|variable| variable.name.clone()).collect());
+        format!("{names} ({})", same[0].spec())
     };
     let families: Vec<String> =
         variables.chunk_by(|a, b| a.spec() == b.spec()).map(describe).collect();
     format!("Columns: {}.", families.join("; "))
+}
+
+/// Names with commas between them, and a count in place of the last of very many.
+pub(super) fn list_briefly(mut names: Vec<String>) -> String {
+    if names.len() > MOST_NAMED_COLUMNS {
+        let more = format!("and {} more", names.len() - MOST_NAMED_COLUMNS);
+        names.splice(MOST_NAMED_COLUMNS.., [more]);
+    }
+    names.join(", ")
 }

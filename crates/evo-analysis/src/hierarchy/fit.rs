@@ -1,6 +1,6 @@
 //! Fitting a hierarchy to a table.
 
-use evo_fit::Fit;
+use evo_fit::{Covariance, Ending, Fit};
 use evo_mls::{Hierarchy, Observations, Product, Simplex, SizeChoice, StochasticMatrix};
 use evo_report::{Listing, Report};
 use evo_table::Table;
@@ -12,7 +12,7 @@ use super::groups::Groups;
 use super::{COLLECTIVE, GROUP, HierarchyModel, TYPE, figures};
 use crate::emissions::{Parameter, Variables, parameter_table};
 use crate::fitting::{
-    Candidate, ColumnOptions, Comparison, Errors, FitSummary, SearchOptions, Sizes,
+    Candidate, ColumnOptions, Comparison, Errors, FitSummary, SearchOptions, Shape, Sizes,
     describe_columns,
 };
 use crate::model_file::ModelFile;
@@ -82,7 +82,8 @@ pub fn fit_hierarchy(
             candidates,
             chosen: selection.chosen(),
         };
-        let best = SizeChoice::new(vec![selection.into_best()])?;
+        let ending = selection.ending();
+        let best = SizeChoice::among(vec![vec![selection.into_best()]], ending)?;
         let summary = FitSummary::new(TYPE, &best, &[], monitor);
         let best = best.into_best();
         let hierarchy = best.model.clone();
@@ -123,7 +124,19 @@ fn tried(fit: &Fit<Hierarchy<Product>>) -> (Candidate, Value) {
     });
     let (sizes, criteria, has_spike) =
         (vec![collectives, types], vec![bic], !fit.spikes.is_empty());
-    (Candidate { sizes, log_likelihood, parameters, criteria, stop, has_spike, unused: 0 }, stored)
+    (
+        Candidate {
+            sizes,
+            log_likelihood,
+            parameters,
+            criteria,
+            stop,
+            has_spike,
+            overparameterized: false,
+            unused: 0,
+        },
+        stored,
+    )
 }
 
 impl Describe for HierarchyFit {
@@ -162,7 +175,7 @@ fn search(
         groups.column.name(),
         option("group")
     );
-    let mut subject = options.columns.choose(table, &[groups.column], monitor)?;
+    let mut subject = options.columns.choose(table, &[groups.column], None, monitor)?;
     let data = groups.arrange(subject.data)?;
     groups.with_rows(|rows| {
         PredictorOptions::default().choose(&mut subject.variables, &data, rows, monitor)
@@ -170,11 +183,24 @@ fn search(
     subject.data = groups.with_rows(|rows| rows.attach(&subject.variables, data))?.data;
     let (collectives, types) = (options.collectives.as_ref(), options.types.as_ref());
     let search = options.search.for_search(TYPE, types, monitor);
-    let select = |data: &Observations, family: &Product| {
-        Hierarchy::select(data, family, Sizes::range(collectives), Sizes::range(types), &search)
+    let select = |data: &Observations, families: &[Product]| {
+        let mut fits = Vec::new();
+        let mut ending = Ending::Complete;
+        for family in families {
+            let choice = Hierarchy::select(
+                data,
+                family,
+                Sizes::range(collectives),
+                Sizes::range(types),
+                &search,
+            )?;
+            ending = choice.ending();
+            fits.push(choice.fits().to_vec());
+        }
+        SizeChoice::among(fits, ending)
     };
     let selection = subject
-        .search(monitor, select)
+        .search(Shape::Fixed(Covariance::Full), monitor, select)
         .map_err(|error| groups.explain(error, &subject.variables))?;
     Ok((subject.variables, subject.data, selection))
 }

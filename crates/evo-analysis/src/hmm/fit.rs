@@ -3,17 +3,19 @@
 use evo_fit::{Product, SizeChoice};
 use evo_hmm::{Hmm, Initial};
 use evo_report::{Listing, Report};
-use evo_table::Table;
+use evo_table::{Column, Table};
 use evo_text::{Locate, Monitor, Result, bail, count, option, percent};
 
 use super::{HmmModel, NOUN, Series, figures, state_names};
 use crate::emissions::{Parameter, Role, Variables, parameter_table};
 use crate::figures::effects::Effects;
-use crate::fitting::{ColumnOptions, Errors, FitSummary, SearchOptions, Sizes, describe_columns};
+use crate::fitting::{
+    ColumnOptions, Errors, FitSummary, SearchOptions, Shape, Sizes, describe_columns,
+};
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
 use crate::predictors::{self, PredictorOptions, Rows};
-use crate::timeline::{Arrangement, Timeline};
+use crate::timeline::{Arrangement, Timeline, subject_column};
 
 /// How to fit an HMM.
 #[derive(Clone, Default)]
@@ -71,7 +73,8 @@ pub fn fit_hmm<'a>(
 }
 
 fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Result<Fitted<'a>> {
-    let timeline = Timeline::new(table, &options.arrangement, &Arrangement::default())?;
+    let timeline =
+        Timeline::new(table, &options.arrangement, &with_subjects(table, options, monitor))?;
     if let Some(column) =
         timeline.keys.sequence.filter(|_| timeline.names.len() == timeline.steps())
     {
@@ -85,7 +88,7 @@ fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Resu
         );
     }
     let reserved = options.predictors.reserve(table, &timeline.keys.columns())?;
-    let mut subject = options.columns.choose(table, &reserved, monitor)?;
+    let mut subject = options.columns.choose(table, &reserved, None, monitor)?;
     let data = timeline.arrange(subject.data)?;
     let rows = Rows { table, row_of: &|step| timeline.row_of(step), are_steps: true };
     options.predictors.choose(&mut subject.variables, &data, &rows, monitor)?;
@@ -95,12 +98,27 @@ fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Resu
     let sizes = options.states.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
-        .search(monitor, |data, family| {
+        .search(Shape::usual(sizes), monitor, |data, families| {
             let initial = options.initial.unwrap_or_default();
-            Hmm::select_with(data, family, &drivers, Sizes::range(sizes), initial, &search)
+            Hmm::select_among(data, families, &drivers, Sizes::range(sizes), initial, &search)
         })
         .map_err(|error| timeline.explain(error, &subject.variables))?;
     Ok((subject.variables, Series { timeline, data: subject.data, tails }, selection))
+}
+
+/// The arrangement for what the options leave open: each subject is a sequence.
+fn with_subjects(table: &Table, options: &HmmOptions, monitor: &Monitor) -> Arrangement {
+    let Arrangement { sequence, time, .. } = &options.arrangement;
+    let time = time.as_ref().and_then(|name| table.find(&[name]));
+    let is_free = |column: &Column| Some(*column) != time && !options.columns.names(column, table);
+    let subjects = sequence.is_none().then(|| subject_column(table, is_free)).flatten();
+    if let Some(column) = subjects {
+        let (name, off) = (column.name(), option("sequence").set_to(Arrangement::NONE));
+        monitor.note(format!(
+            "each `{name}` is a sequence of its own; {off} joins them into one series"
+        ));
+    }
+    Arrangement { sequence: subjects.map(|column| column.name().into()), ..Arrangement::default() }
 }
 
 fn climb<'a>(

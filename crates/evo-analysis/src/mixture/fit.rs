@@ -7,11 +7,11 @@ use evo_table::{Column, Table};
 use evo_text::{Monitor, Result, count, percent, readable};
 
 use super::classes::Classes;
-use super::{MixtureModel, NOUN, rows_of, weight_column, weighted};
+use super::{MixtureModel, NOUN, counted, rows_of, weight_column, weighted};
 use crate::emissions::{Role, Variables, parameter_table};
 use crate::figures::effects::Effects;
 use crate::fitting::{
-    ColumnOptions, Errors, FitSummary, Parametric, SearchOptions, Sizes, describe_columns,
+    ColumnOptions, Errors, FitSummary, Parametric, SearchOptions, Shape, Sizes, describe_columns,
 };
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
@@ -83,16 +83,17 @@ fn search(
     monitor: &Monitor,
 ) -> Result<Fitted> {
     let reserved = options.predictors.reserve(table, weights.as_slice())?;
-    let mut subject = options.columns.choose(table, &reserved, monitor)?;
-    let data = weighted(subject.data, weights)?;
+    let mut subject =
+        options.columns.choose(table, &reserved, weights.map(counted).transpose()?, monitor)?;
+    let data = subject.data;
     options.predictors.choose(&mut subject.variables, &data, &rows_of(table), monitor)?;
     subject.data = rows_of(table).attach(&subject.variables, data)?.data;
     let drivers = subject.variables.predictors(Role::State);
     let sizes = options.components.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
-        .search(monitor, |data, family| {
-            Mixture::select_with(data, family, &drivers, Sizes::range(sizes), &search)
+        .search(Shape::usual(sizes), monitor, |data, families| {
+            Mixture::select_among(data, families, &drivers, Sizes::range(sizes), &search)
         })
         .map_err(|error| subject.variables.explain(error, table))?;
     Ok((subject.variables, subject.data, selection))

@@ -190,7 +190,7 @@ fn weight_column<'a>(
     remembered: Option<&str>,
     monitor: &Monitor,
 ) -> Result<Option<Column<'a>>> {
-    Ok(match (given, remembered) {
+    let column = match (given, remembered) {
         (Some("none"), _) => table.find(&["none"]),
         (Some(name), _) => Some(table.column(name)?),
         (None, Some(name)) => table.find(&[name]).or_else(|| {
@@ -199,10 +199,34 @@ fn weight_column<'a>(
             None
         }),
         (None, None) => None,
-    })
+    };
+    if let Some(column) = column
+        && !are_whole(&row_weights(column)?)
+    {
+        let effective: f64 = counted(column)?.iter().sum();
+        monitor.note(format!(
+            "the weights are not whole numbers, so only their ratios count: the effective sample size is {effective:.1}"
+        ));
+    }
+    Ok(column)
+}
+
+fn are_whole(weights: &[f64]) -> bool {
+    weights.iter().all(|weight| weight.fract() == 0.0)
+}
+
+/// Whole weights count rows. Others are ratios, and are scaled to add up to Kish's effective number of rows.
+fn counted(column: Column) -> Result<Vec<f64>> {
+    let weights = row_weights(column)?;
+    let shares = Simplex::from_weights(&*weights).at(column)?;
+    if are_whole(&weights) {
+        return Ok(weights);
+    }
+    let effective = shares.mean(&shares)?.recip();
+    Ok(shares.iter().map(|share| share * effective).collect())
 }
 
 fn weighted(data: Observations, weights: Option<Column>) -> Result<Observations> {
     let Some(column) = weights else { return Ok(data) };
-    data.with_weights(row_weights(column)?).at(column)
+    data.with_weights(counted(column)?).at(column)
 }

@@ -5,6 +5,7 @@ mod calendar;
 mod clock;
 mod placing;
 mod step;
+mod subjects;
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ use crate::emissions::Variables;
 pub use arrangement::{Arrangement, Keys, Order};
 pub use clock::Clock;
 pub use step::Step;
+pub use subjects::subject_column;
 
 /// The most cells that missed steps may add to a series.
 const MAX_MISSED_CELLS: usize = 20_000_000;

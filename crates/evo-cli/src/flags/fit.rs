@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use evo_analysis::{
     Arrangement, ColumnOptions, Covariance, Dispersion, FamilyName, FamilySpec, HierarchyOptions,
     HmmOptions, Initial, Layout, MAX_RESTARTS, MixtureOptions, PredictorOptions, SearchOptions,
-    SelectionOptions, Sizes, StandardErrors, Step,
+    SelectionOptions, Shape, Sizes, StandardErrors, Step,
 };
 
 use super::choice::{choice, plain};
@@ -18,11 +18,27 @@ const COLUMNS: &str = "Choosing columns";
 const PREDICTORS: &str = "Predictors";
 const FITTING: &str = "Fitting";
 
-const SHAPES: &[(Covariance, &str)] = &[
-    (Covariance::Full, "full"),
-    (Covariance::Diag, "diag"),
-    (Covariance::Tied, "tied"),
-    (Covariance::Spherical, "spherical"),
+const SHAPES: [(Shape, &[&str], &str); 8] = [
+    (Shape::Auto, &["auto"], "The one with the lowest BIC, of all but spherical"),
+    (Shape::Fixed(Covariance::Full), &["full"], "Each type has its own variances and correlations"),
+    (
+        Shape::Fixed(Covariance::TiedCorrelation),
+        &["tied-correlation"],
+        "Own variances, shared correlations",
+    ),
+    (
+        Shape::Fixed(Covariance::Proportional),
+        &["proportional"],
+        "One matrix, which each type scales",
+    ),
+    (Shape::Fixed(Covariance::Tied), &["tied"], "One matrix for all types"),
+    (Shape::Fixed(Covariance::Diag), &["diag"], "Own variances, no correlations"),
+    (Shape::Fixed(Covariance::TiedDiag), &["tied-diag"], "Shared variances, no correlations"),
+    (
+        Shape::Fixed(Covariance::Spherical),
+        &["spherical"],
+        "One variance for each type, in all columns",
+    ),
 ];
 
 const FIRST_STATES: [(Initial, &[&str], &str); 2] = [
@@ -40,7 +56,7 @@ fn family_help() -> String {
     let lines =
         FamilyName::ALL.iter().map(|family| format!("\n- {family}: {}", family.entry().about));
     format!(
-        "The family of columns without one [default: gaussian for numbers, categorical for text]\n{}\n\nAdd +zero or +mass(VALUE) for a mass at one value",
+        "The family of columns without one [default: by its values, as codes, counts or measurements]\n{}\n\nAdd +zero or +mass(VALUE) for a mass at one value",
         String::from_iter(lines)
     )
 }
@@ -71,12 +87,16 @@ flags! {
         /// Columns to leave out
         #[arg(long, value_name = "COLS", help_heading = COLUMNS)]
         exclude: Vec<String>,
-        /// The family of columns without one [default: gaussian for numbers, categorical for text]
+        /// The family of columns without one [default: by its values, as codes, counts or measurements]
         #[arg(long, value_name = "NAME", long_help = family_help(), help_heading = COLUMNS)]
         family: Option<FamilySpec>,
-        /// The freedom of the covariances of Gaussian and Student t columns [default: full]
-        #[arg(long, value_name = "SHAPE", value_parser = plain(SHAPES), help_heading = COLUMNS)]
-        covariance: Option<Covariance>,
+        /// The freedom of the covariances of Gaussian and Student t columns [default: auto, but full
+        /// with a given size and in a hierarchy]
+        #[arg(long, value_name = "SHAPE", value_parser = choice(SHAPES), help_heading = COLUMNS)]
+        covariance: Option<Shape>,
+        /// Fit the few values that lie far from all the rest, which are otherwise taken as missing
+        #[arg(long, help_heading = COLUMNS)]
+        keep_outliers: bool,
     }
 }
 
@@ -116,7 +136,7 @@ flags! {
   evo fit hmm trials.csv --columns speed,answer --sequence subject --time trial")]
     Hmm => HmmOptions {
         /// The number of states, or a range A..B in which the lowest BIC wins [default: 1, 2, 3 and
-        /// so on, until three in a row bring no gain]
+        /// so on, for as long as that pays]
         #[arg(long, short = 'k', value_name = "K")]
         states: Option<Sizes>,
         #[command(flatten)]
@@ -160,7 +180,8 @@ impl From<SeriesPredictors> for PredictorOptions {
 
 flags! {
     Steps => Arrangement {
-        /// The column that splits the rows into independent sequences
+        /// The column that splits the rows into independent sequences; `none` joins them all
+        /// [default: a column that names subjects or animals]
         #[arg(long, value_name = "COL")]
         sequence: Option<String>,
         /// The column that orders the rows, and whose gaps are missed steps; `none` keeps the order of
@@ -182,10 +203,10 @@ flags! {
   evo fit mixture counts.csv --columns deaths:poisson --weights days --components 1..4")]
     Mixture => MixtureOptions {
         /// The number of components, or a range A..B in which the lowest BIC wins [default: 1, 2, 3
-        /// and so on, until three in a row bring no gain]
+        /// and so on, for as long as that pays]
         #[arg(long, short = 'k', value_name = "K")]
         components: Option<Sizes>,
-        /// The column that says how many times each row counts
+        /// The column that says how many times each row counts; weights that are not whole are ratios
         #[arg(long, value_name = "COL")]
         weights: Option<String>,
         #[command(flatten)]
