@@ -3,6 +3,7 @@
 mod adapt;
 mod commands;
 mod counts;
+mod defaults;
 mod dynamics;
 mod files;
 mod games;
@@ -27,6 +28,7 @@ const AREAS: [Area; 15] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("regression", regression::run),
+    ("defaults", defaults::run),
     ("optima", optima::run),
     ("dynamics", dynamics::run),
     ("games", games::run),

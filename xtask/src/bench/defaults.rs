@@ -1,0 +1,118 @@
+//! The command when it is given no size, on public data that R's packages ship.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::{Bench, Timing};
+use crate::shell;
+
+/// A BIC within this of the peer's is as good.
+const SLACK: f64 = 0.1;
+
+struct Contest {
+    label: &'static str,
+    /// Its options make both sides fit the same values with the same kind of likelihood.
+    command: &'static str,
+    peer: &'static str,
+    target: f64,
+    /// Expressions in R.
+    tables: &'static [&'static str],
+}
+
+const CONTESTS: [Contest; 3] = [
+    Contest {
+        label: "Mixture",
+        command: "fit mixture --family gaussian --keep-outliers",
+        peer: "mclust",
+        target: 2.0,
+        tables: &[
+            "USArrests",
+            "LifeCycleSavings",
+            "state.x77",
+            "airquality[1:4]",
+            "MASS::galaxies",
+            "MASS::geyser",
+            "MASS::cats[2:3]",
+            "MASS::Pima.te[2:7]",
+            "MASS::gilgais",
+            "boot::paulsen",
+            "cluster::chorSub",
+            "cluster::xclara",
+            "quakes",
+        ],
+    },
+    Contest {
+        label: "HMM",
+        command: "fit hmm --family gaussian --keep-outliers",
+        peer: "hmmlearn",
+        target: 3.0,
+        tables: &[
+            "c(LakeHuron)",
+            "c(nottem)",
+            "c(sunspot.year)",
+            "c(treering)",
+            "Seatbelts[, 3:4]",
+            "beaver2[3]",
+            "MASS::geyser[1]",
+            "MASS::SP500",
+            "c(boot::manaus)",
+            "boot::acme[2:3]",
+            "c(sunspot.month)",
+        ],
+    },
+    Contest {
+        label: "Latent classes",
+        command: "fit mixture --family categorical",
+        peer: "stepmix",
+        target: 20.0,
+        tables: &["rows(Titanic)", "rows(MASS::housing)", "MASS::quine[1:4]", "boot::nodal[-1]"],
+    },
+];
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    let (evo, table, output) = (bench.evo()?, bench.path("table.csv"), bench.path("model.json"));
+    let mut summaries = Vec::new();
+    for Contest { label, command, peer, target, tables } in CONTESTS {
+        let (mut ratios, mut as_good) = (Vec::new(), 0);
+        for expression in tables {
+            let name = format!("{label}, `{expression}`");
+            let export = json!({ "expression": expression, "path": table });
+            if !bench.wants(&name) || bench.peer("export", &export)?.is_none() {
+                continue;
+            }
+            let text = fs::read_to_string(&table)?;
+            let columns = text.lines().next().unwrap_or_default().replace('"', "");
+            let fit = || {
+                let mut fit = Command::new(&evo);
+                fit.args(command.split(' ')).arg(&table).args(["--columns", &columns]);
+                shell::run(fit.args(["--format", "json", "--quiet"]).stdout(File::create(&output)?))
+            };
+            let ours = Timing::of(fit, |()| Vec::new())?;
+            let model: Value = serde_json::from_slice(&fs::read(&output)?)?;
+            let (bic, size) =
+                (model["fit"]["bic"].as_f64().context("no BIC")?, &model["fit"]["size"]);
+            let theirs = bench.peer(peer, &json!({ "path": table }))?.context("no peer")?;
+            let [their_bic, their_size] = theirs.answer[..] else {
+                anyhow::bail!("{peer} gave no BIC")
+            };
+            as_good += usize::from(bic <= their_bic + SLACK);
+            let shape = format!("{} × {}", text.lines().count() - 1, columns.split(',').count());
+            let name = format!(
+                "{name}, {shape}: BIC {bic:.1} at {size} against {their_bic:.1} at {their_size}"
+            );
+            ratios.extend(bench.report(&name, target, ours.seconds, &[(peer, theirs.seconds)]));
+        }
+        let count = ratios.len();
+        let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / count as f64).exp();
+        summaries.extend((count > 0).then(|| {
+            format!(
+                "{label}: a geometric mean of {mean:.1}×, and a BIC as good on {as_good} of {count}"
+            )
+        }));
+    }
+    println!("\n{}", summaries.join("\n"));
+    Ok(())
+}
