@@ -15,7 +15,8 @@ warnings.simplefilter("ignore")
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 EXPORT = """
-rows <- function(counts, table = as.data.frame(counts)) table[rep(seq_len(nrow(table)), table$Freq), -ncol(table)]
+rows <- function(counts, table = as.data.frame(counts))
+  table[rep(seq_len(nrow(table)), table$Freq), -ncol(table)]
 write.csv(na.omit(data.frame({expression})), commandArgs(TRUE), row.names = FALSE)
 """
 
