@@ -1,6 +1,7 @@
 //! The command: HMMs and mixtures.
 
 mod columns;
+mod defaults;
 mod hmm;
 mod mixture;
 mod model_files;
