@@ -159,7 +159,8 @@ impl<M: Model> Errors<M> {
             shaped
         };
         let mut errors = Self { uncertainty: None, lines, record: Map::new() };
-        let is_identified = uncertainty.is_identified() && fit.dead.is_empty();
+        let is_identified =
+            uncertainty.is_identified() && fit.dead.is_empty() && !fit.overparameterized;
         let mut record = vec![("identified", json!(is_identified))];
         record.extend((!is_identified).then(|| ("unidentified", json!(errors.unidentified()))));
         record.push(("standard_errors", in_shape(|own| json!(own.error))));

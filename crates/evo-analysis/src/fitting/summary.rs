@@ -148,6 +148,12 @@ impl FitSummary {
         for index in &chosen.twins {
             monitor.note(format!("{noun} {index} is the same as another; try fewer {noun}s"));
         }
+        if chosen.overparameterized {
+            monitor.note(format!(
+                "the table of answers has too few cells to identify {} parameters, so other values would fit as well; try fewer {noun}s",
+                chosen.parameters
+            ));
+        }
         if chosen.stop == Stop::IterationLimit {
             monitor.note(format!("the run has not converged; raise {}", option("max_iter")));
         }

@@ -165,7 +165,7 @@ fn one_burst_in_a_long_quiet_series_is_found() {
 
 #[test]
 fn a_random_walk_ends_the_sizes_and_a_staircase_does_not() {
-    use evo_fit::Ending;
+    use evo_fit::{Ending, Observations};
     use rand::RngExt;
 
     let mut rng = evo_core::random::stream(0, 0);

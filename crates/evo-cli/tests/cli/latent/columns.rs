@@ -38,7 +38,7 @@ fn identifiers_counters_and_text_are_no_measurements() {
 #[test]
 fn a_clock_with_gaps_is_no_measurement() {
     let ticks = (0..30).filter(|&i| i != 9);
-    let evo = with_table(table("t,x", ticks.map(|i| format!("{},{}", 60 * i, i * i % 13))));
+    let evo = with_table(table("t,x", ticks.map(|i| format!("{},{}.5", 60 * i, i * i % 13))));
     assert_eq!(blocks(&evo, ""), json!([["gaussian", ["x"]]]));
 }
 
@@ -101,7 +101,7 @@ fn too_few_rows_for_correlations_blame_no_column() {
 
 /// Forty rows of two groups, with another column before them.
 fn beside_levels(name: &str, cell: impl Fn(usize) -> String) -> Evo {
-    let row = |row: usize| format!("{};{}\n", cell(row), row * 7 % 11 + 20 * (row % 2));
+    let row = |row: usize| format!("{};{}\n", cell(row), 100 + row * 7 % 11 + 20 * (row % 2));
     let evo = Evo::new();
     evo.write("t.csv", format!("{name};level\n{}", String::from_iter((0..40).map(row))));
     evo
