@@ -24,7 +24,7 @@ use harness::{Bench, Case, Timing};
 
 type Area = (&'static str, fn(&mut Bench) -> Result<()>);
 
-const AREAS: [Area; 15] = [
+const AREAS: [Area; 16] = [
     ("hmm", hmm::run),
     ("mixture", mixture::run),
     ("regression", regression::run),

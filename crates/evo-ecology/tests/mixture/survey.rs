@@ -1,10 +1,13 @@
 //! The choice of a size and a shape when neither is given.
 
-use evo_core::random::stream;
 use evo_ecology::Mixture;
 use evo_fit::Ending;
 use evo_fit::prelude::*;
-use rand::RngExt;
+
+fn noise(rows: usize) -> Vec<f64> {
+    let normal = Mixture::new([1.0], Gaussian::univariate(&[0.0], &[1.0]).unwrap()).unwrap();
+    normal.sample(rows, 0).unwrap().observations.column(0).to_vec()
+}
 
 fn survey(data: &Observations) -> SizeChoice<Mixture<Gaussian>> {
     let standard = |&shape| Gaussian::standard(data.columns(), shape).unwrap();
@@ -61,16 +64,14 @@ fn many_clear_clusters_are_all_found_and_a_skewed_cloud_is_cut_short() {
     assert_eq!((choice.best().sizes.len(), choice.ending()), (16, Ending::Complete));
     assert_eq!(choice.fits()[..16].last().unwrap().sizes.len(), 16, "no size is missing");
 
-    let mut rng = stream(0, 0);
-    let values = (0..30_000).map(|_| (8.0 * rng.random::<f64>()).exp()).collect();
+    let values = noise(30_000).into_iter().map(|z| (2.0 * z).exp()).collect();
     let choice = survey(&Observations::from_column_major(values, 2).unwrap());
     assert!(choice.ending() == Ending::SmallGains && choice.best().sizes.len() < 20);
 }
 
 #[test]
 fn a_single_row_is_no_component_of_a_tied_shape() {
-    let mut rng = stream(0, 0);
-    let values: Vec<f64> = (0..60).map(|_| rng.random()).chain([3.0]).collect();
+    let values: Vec<f64> = noise(60).into_iter().chain([9.0]).collect();
     let (data, family) = (
         Observations::from_series(values).unwrap(),
         Gaussian::standard(1, Covariance::Tied).unwrap(),
