@@ -36,6 +36,11 @@ def fit_selection(data: Any, **options: Any) -> Model:
     return Call("fit selection").run(Model, {"the data": data}, options)
 
 
+@takes_flags("fit loci")
+def fit_loci(data: Any, **options: Any) -> Result:
+    return Call("fit loci").run(Result, {"the data": data}, options)
+
+
 @takes_flags("fit hierarchy")
 def fit_hierarchy(data: Any, **options: Any) -> Model:
     return Call("fit hierarchy").run(Model, {"the data": data}, options)
@@ -83,7 +88,7 @@ def demo(topic: str | None = None, **options: Any) -> Result:
 
 
 def example(name: str) -> Any:
-    """One of the files that `evo example` lists: data as a frame, a `Model`, or the text of a scenario."""
+    """One of the files that `evo example` lists: CSV as a frame, a `Model`, or else its text."""
     file, text = _native.example(name)
     if file.endswith(".json"):
         return Model({"json": text.encode()}, None, [])

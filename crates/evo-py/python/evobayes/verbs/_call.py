@@ -50,7 +50,7 @@ class Call:
             raise _keywords.KeywordError(f"{name} is of type {type(value).__name__}; give {kinds}")
         return name
 
-    def output(self, keyword: str, value: Any, is_fit: bool) -> tuple[Path, str]:
+    def output(self, keyword: str, value: Any, is_model: bool) -> tuple[Path, str]:
         """The file and its form. What could not be written later is refused now."""
         value = REPORT if keyword == "report" and value is True else value
         if not isinstance(value, str | os.PathLike):
@@ -65,7 +65,7 @@ class Call:
             raise ValueError(f"`{keyword}`: {error}") from None
         if any(path.resolve() == Path(file).resolve() for file in self.files):
             raise ValueError(f"`{keyword}` is {path}, which is also an input; choose another output")
-        return path, "json" if is_fit and keyword == "output" else form
+        return path, "json" if is_model and keyword == "output" else form
 
     def run(
         self,
@@ -77,8 +77,8 @@ class Call:
         arguments = [self.input(name, value) for name, value in inputs.items()]
         options = {keyword: value for keyword, value in options.items() if value is not None}
         asked = {keyword: options[keyword] for keyword in OUTPUTS if options.get(keyword, False) is not False}
-        is_fit = self.verb.startswith("fit")
-        outputs = [self.output(keyword, value, is_fit) for keyword, value in asked.items()]
+        is_model = returned is not Result
+        outputs = [self.output(keyword, value, is_model) for keyword, value in asked.items()]
         words = ["evo", *self.verb.split()]
         for keyword, value in options.items():
             flag = _keywords.find(self.verb, keyword)
