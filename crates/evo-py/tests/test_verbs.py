@@ -115,6 +115,14 @@ def test_a_scenario_is_a_path_a_text_or_a_dict(evo):
         assert evobayes.simulate(scenario, every=10).to_dict() == expected
 
 
+def test_a_dict_sets_and_sweeps_the_keys_of_a_scenario(evo):
+    Path("goods.toml").write_text(evobayes.example("public-goods"))
+    key = "fitness.public_goods.multiplier"
+    expected = json.loads(evo(f"simulate goods.toml --set generations=5 --sweep {key}=2.0,3.5 --format json"))
+    result = evobayes.simulate("goods.toml", set={"generations": 5}, sweep={key: np.array([2.0, 3.5])})
+    assert result.to_dict() == expected and len(result.table) == 2
+
+
 def test_a_result_shows_and_saves_its_report():
     frame = evobayes.example("nile").set_axis(["year", "<script>"], axis=1)
     model = evobayes.fit_hmm(frame, states=2, plot="regimes.svg", report=True)

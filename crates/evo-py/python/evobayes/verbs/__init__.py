@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from .. import _native
 from .._feedback import EvoWarning as EvoWarning
-from . import _call, _frames
+from . import _documents, _frames
 from ._call import Call, optional
 from ._keywords import takes_flags
 from ._model import Model as Model
@@ -73,12 +73,12 @@ def price(data: Any, **options: Any) -> Result:
 
 @takes_flags("simulate")
 def simulate(scenario: Document, **options: Any) -> Result:
-    return Call("simulate").run(Result, {"the scenario": _call.scenario(scenario)}, options)
+    return Call("simulate").run(Result, {"the scenario": _documents.scenario(scenario)}, options)
 
 
 @takes_flags("compare")
 def compare(*scenarios: Document, **options: Any) -> Result:
-    inputs = {f"scenario {place}": _call.scenario(one) for place, one in enumerate(scenarios, 1)}
+    inputs = {f"scenario {place}": _documents.scenario(one) for place, one in enumerate(scenarios, 1)}
     return Call("compare").run(Result, inputs, options)
 
 

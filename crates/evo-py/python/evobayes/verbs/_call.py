@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from .. import _native
 from .._feedback import Progress, warn
 from . import _frames, _keywords
+from ._documents import Document, plain
 from ._result import FORMS, Result
 
 Returned = TypeVar("Returned", bound=Result)
@@ -16,10 +17,6 @@ Returned = TypeVar("Returned", bound=Result)
 REPORT = "report.html"
 #: The forms that each of these keywords may write, by extension.
 OUTPUTS = {"output": ["csv", "json", "txt"], "plot": ["svg"], "report": ["html"]}
-
-
-class Document(str):
-    """The text of a model or a scenario, as opposed to the name of its file."""
 
 
 class Call:
@@ -112,33 +109,3 @@ class Call:
 
 def optional(name: str, value: Any) -> dict[str, Any]:
     return {} if value is None else {name: value}
-
-
-def plain(value: Any) -> Any:
-    """An array as a list, and a path as its name."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    raise ValueError(f"a model or a scenario cannot hold {value!r}")
-
-
-def toml(value: Any) -> str:
-    """A scenario that is given as a dict, with each table on one line."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(assignments(value)) + "}"
-    if isinstance(value, list | tuple | range):
-        return "[" + ", ".join(map(toml, value)) + "]"
-    if isinstance(value, float):
-        return str(float(value))
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str | int) else toml(plain(value))
-
-
-def assignments(table: Mapping[str, Any]) -> list[str]:
-    return [f"{toml(str(key))} = {toml(value)}" for key, value in table.items() if value is not None]
-
-
-def scenario(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return Document("\n".join(assignments(value)))
-    return Document(value) if isinstance(value, str) and "\n" in value else value

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .. import _native
+from ._documents import toml
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,12 +47,19 @@ def words(flag: _native.Flag, value: Any) -> list[str]:
             raise ValueError(f"`{flag.keyword}` is {value}, but must be a range in steps of 1, and not empty")
         texts = [f"{value[0]}..{value[-1]}"]
     elif isinstance(value, Mapping):
-        joint = "=" if "=" in flag.value else ":"
-        pairs = [(key, one) for key, values in value.items() for one in several(values)]
-        texts = [spelt(key) if one is None else f"{spelt(key)}{joint}{spelt(one)}" for key, one in pairs]
+        texts = [text for key, values in value.items() for text in pairs(flag.value, spelt(key), values)]
     else:
         texts = [spelt(one) for one in several(value)]
     return [f"--{flag.long}={text}" for text in (texts if flag.is_repeated else [",".join(texts)])]
+
+
+def pairs(form: str, key: str, value: Any) -> list[str]:
+    """One entry of a dict, in the form that the flag's help shows. A `KEY` is a scenario's."""
+    if form.startswith("KEY="):
+        values = several(value) if form == "KEY=RANGE" else [value]
+        return [f"{key}={','.join(one if isinstance(one, str) else toml(one) for one in values)}"]
+    joint = "=" if "=" in form else ":"
+    return [key if one is None else f"{key}{joint}{spelt(one)}" for one in several(value)]
 
 
 def several(value: Any) -> Iterable[Any]:

@@ -9,7 +9,8 @@ from typing import Any
 
 from .. import _native
 from . import _frames
-from ._call import Call, optional, plain
+from ._call import Call, optional
+from ._documents import plain
 from ._keywords import takes_flags
 from ._result import FORMS, File, Result
 
