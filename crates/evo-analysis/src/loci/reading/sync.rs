@@ -82,9 +82,8 @@ impl Reader {
         else {
             return Err("a line of a sync file starts with a chromosome, a position and a base, with tabs between".into());
         };
-        let position: u32 = position
-            .parse()
-            .map_err(|_| error!(Invalid, "`{}` is not a position", shortened(position)))?;
+        let position = whole(position)
+            .ok_or_else(|| error!(Invalid, "`{}` is not a position", shortened(position)))?;
         self.cells.clear();
         for word in words {
             let unreadable =
@@ -115,6 +114,12 @@ impl Reader {
         )?;
         Ok(totals.iter().filter(|&&total| total > 0).count())
     }
+}
+
+/// R writes 100000 as `1e+05`.
+fn whole(text: &str) -> Option<u32> {
+    let number: f64 = text.parse().ok()?;
+    Some(number as u32).filter(|&whole| f64::from(whole) == number)
 }
 
 /// The counts of A, T, C and G. A masked sample has none.
