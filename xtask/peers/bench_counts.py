@@ -15,7 +15,9 @@ def long_table(counts: Array) -> Any:
 
     groups, times, types = counts.shape
     levels = [range(groups), pd.date_range("2024-01-01", periods=times), map(str, range(types))]
-    index = pd.MultiIndex.from_product([list(level) for level in levels], names=["location", "date", "variant"])
+    index = pd.MultiIndex.from_product(
+        [list(level) for level in levels], names=["location", "date", "variant"]
+    )
     return pd.DataFrame({"sequences": counts.ravel()}, index).reset_index()
 
 
