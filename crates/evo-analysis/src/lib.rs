@@ -19,7 +19,7 @@ mod rows;
 mod score;
 mod timeline;
 
-pub use counts::{EmptyCounts, SelectionFit, SelectionModel, SelectionOptions, fit_selection};
+pub use counts::{SelectionFit, SelectionModel, SelectionOptions, fit_selection};
 pub use emissions::{
     Emissions, FamilySpec, Parameter, Role, Term, Trials, Variable, Variables, parameter_table,
 };
@@ -38,7 +38,9 @@ pub use loci::{LociData, LociFit, LociOptions, fit_loci};
 pub use mixture::{MixtureFit, MixtureModel, MixtureOptions, fit_mixture};
 pub use model::Model;
 pub use model_file::{MODEL_FILES, ModelFile};
-pub use options::{ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions};
+pub use options::{
+    EmptyCounts, ForecastOptions, InferOptions, Layout, Probabilities, SampleOptions,
+};
 pub use outcome::{Describe, Outcome};
 pub use predictors::PredictorOptions;
 pub use price::{PriceOptions, price};

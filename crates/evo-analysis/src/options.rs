@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use evo_table::Table;
 use evo_text::{Result, bail, option};
+use serde::{Deserialize, Serialize};
 
-use crate::counts::EmptyCounts;
 use crate::timeline::Step;
 
 /// The columns that arrange a table's rows. Each defaults to the one that the model was fitted with.
@@ -180,4 +180,14 @@ impl ByKind for SampleOptions {
             ("groups", self.groups.is_some()),
         ]
     }
+}
+
+/// What an empty count means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EmptyCounts {
+    /// None were found.
+    Zero,
+    /// The type was not measured in that sample.
+    Unknown,
 }

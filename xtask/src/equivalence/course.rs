@@ -52,7 +52,7 @@ fn wandering(types: usize, rng: &mut Random) -> Result<Vec<Sample>> {
     let mut samples = Vec::new();
     for group in 0..3 {
         let mut sample = |step: u8| {
-            let jitter = if step % 11 == 0 { 0.0 } else { rng.random_range(-0.3..0.3) };
+            let jitter = if step.is_multiple_of(11) { 0.0 } else { rng.random_range(-0.3..0.3) };
             ((f64::from(step) + jitter) / 11.0, rng.random_range(1000..3000))
         };
         let design = (0..12).map(&mut sample).collect();

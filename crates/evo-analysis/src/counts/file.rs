@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::reading::{Columns, Sheet};
+use super::words::time_unit;
 use crate::model_file::ModelFile;
 use crate::options::Layout;
 
@@ -103,7 +104,8 @@ impl SelectionModel {
         layout: &Layout,
         monitor: &Monitor,
     ) -> Result<(Sheet, Counts)> {
-        let wanted = Columns::from(layout).or(&self.columns, table);
+        let has_plain_times = self.scale == TimeScale::Number;
+        let wanted = Columns { has_plain_times, ..Columns::from(layout).or(&self.columns, table) };
         let mut sheet = Sheet::read(table, &wanted, &[], monitor)?;
         let [theirs, ours] = [sheet.scale, self.scale]
             .map(|scale| if scale == TimeScale::Number { "numbers" } else { "dates" });
@@ -116,9 +118,4 @@ impl SelectionModel {
         let counts = sheet.take_counts([f64::MIN, f64::MAX], monitor).at(table)?;
         Ok((sheet, counts))
     }
-}
-
-/// The unit that rates are in.
-pub fn time_unit(scale: TimeScale) -> &'static str {
-    if scale == TimeScale::Number { "time unit" } else { "day" }
 }

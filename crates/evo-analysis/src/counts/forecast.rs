@@ -8,21 +8,12 @@ use evo_table::{Table, TimeScale};
 use evo_text::{Locate, Monitor, Result, count, option, share};
 use serde_json::{Value, json};
 
-use super::file::{SelectionModel, time_unit};
-use super::words::some_of;
+use super::file::SelectionModel;
+use super::words::{band_label, some_of, time_unit};
 use super::{LAYOUT, figures};
 use crate::model_file::ModelFile;
 use crate::options::{ByKind, ForecastOptions};
 use crate::outcome::{Describe, Outcome};
-
-/// What a forecast's bands allow for.
-pub fn band_label(model: &FitnessModel) -> &'static str {
-    match (model.allows_change(), model.population_size()) {
-        (true, _) => "which allow for fitness to change",
-        (false, Some(_)) => "with drift, if fitness stays constant",
-        (false, None) => "if fitness stays constant",
-    }
-}
 
 /// A time as JSON shows it: a number stays a number.
 pub fn time_value(scale: TimeScale, time: f64) -> Value {

@@ -13,7 +13,7 @@ mod words;
 pub use file::SelectionModel;
 pub use fit::{SelectionFit, SelectionOptions, fit_selection};
 pub use forecast::ShareForecast;
-pub use reading::EmptyCounts;
+
 pub(crate) use reading::TIME;
 pub use verbs::{DrawnCounts, FittedCounts};
 

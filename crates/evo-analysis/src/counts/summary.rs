@@ -5,8 +5,8 @@ use evo_selection::counts::{Backtest, Counts, Estimate, FitnessModel, Zero};
 use evo_table::TimeScale;
 use evo_text::{Result, brief, count, readable, share};
 
-use super::file::time_unit;
 use super::words;
+use super::words::time_unit;
 
 /// The false discovery rate at which findings are counted.
 pub const FALSE_DISCOVERIES: f64 = 0.05;

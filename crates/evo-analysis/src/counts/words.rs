@@ -4,8 +4,6 @@ use evo_selection::counts::{BlindSpot, Bottleneck, Counts, FitnessModel, Options
 use evo_table::TimeScale;
 use evo_text::{brief, count, option, readable, shortened};
 
-use super::file::time_unit;
-
 /// With fewer degrees of freedom, doubt about the dispersion is much of an interval's width.
 const ENOUGH_FREEDOM: f64 = 2.5;
 
@@ -168,4 +166,18 @@ pub fn extent(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> String
         scale.format(from),
         scale.format(to)
     )
+}
+
+/// What a forecast's bands allow for.
+pub fn band_label(model: &FitnessModel) -> &'static str {
+    match (model.allows_change(), model.population_size()) {
+        (true, _) => "which allow for fitness to change",
+        (false, Some(_)) => "with drift, if fitness stays constant",
+        (false, None) => "if fitness stays constant",
+    }
+}
+
+/// The unit that rates are in.
+pub fn time_unit(scale: TimeScale) -> &'static str {
+    if scale == TimeScale::Number { "time unit" } else { "day" }
 }

@@ -6,6 +6,7 @@ mod binomial;
 mod categorical;
 mod gamma;
 mod gaussian;
+mod gaussian_entry;
 mod linear;
 mod link;
 mod listed;

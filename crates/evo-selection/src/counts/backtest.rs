@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use evo_core::{Error, Reason, Result};
 
-use super::forecast::{Band, Forecast};
+use super::bands::{Band, Forecast};
 use super::model::FitnessModel;
 use super::noise::{MISS, squared_quantile};
 use super::options::Options;

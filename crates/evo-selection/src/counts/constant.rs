@@ -3,7 +3,8 @@
 use evo_core::{LogSimplex, Result, parallel};
 use nalgebra::DVector;
 
-use super::forecast::{Band, Forecast, bands_about};
+use super::bands::{Band, Forecast};
+use super::forecast::bands_about;
 use super::frequencies::nearest;
 use super::information::Information;
 use super::model::FitnessModel;

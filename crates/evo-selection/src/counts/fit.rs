@@ -8,7 +8,7 @@ use evo_core::{Error, Reason, Result, log_sum_exp};
 
 use super::course::Course;
 use super::estimate::Estimate;
-use super::frequencies::log_arrangements;
+use super::fitted::log_arrangements;
 use super::model::{FitnessModel, Parts};
 use super::newton::Class;
 use super::options::{Dispersion, Options};

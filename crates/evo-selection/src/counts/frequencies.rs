@@ -3,22 +3,12 @@
 use std::collections::HashMap;
 
 use evo_core::{Error, Reason, Result, Table};
-use statrs::function::factorial::ln_factorial;
-use statrs::function::gamma::ln_gamma;
 
 use super::drift;
+use super::fitted::{Fitted, log_arrangements};
 use super::model::FitnessModel;
 use super::table::{Counts, GroupCounts};
 use super::trajectory::Trajectory;
-
-/// A model's account of the counts of one group.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fitted {
-    /// The log probability of the counts, given the size of each sample. Read as inference, it is the log evidence.
-    pub log_likelihood: f64,
-    /// The fitted frequency of each cell, in the order of [`GroupCounts::records`].
-    pub frequencies: Vec<f64>,
-}
 
 impl FitnessModel {
     /// The frequency of every type in one group at one time.
@@ -201,15 +191,4 @@ pub(super) fn nearest<'a>(
             .then(distance(a).total_cmp(&distance(b)))
             .then_with(|| b.size().total_cmp(&a.size()))
     })
-}
-
-/// The log of the product of the samples' multinomial coefficients.
-pub(super) fn log_arrangements(series: &GroupCounts) -> f64 {
-    // Small whole numbers, which are most counts, come from a table.
-    let log_factorial = |&count: &f64| match count as u8 {
-        whole if f64::from(whole) == count => ln_factorial(whole.into()),
-        _ => ln_gamma(count + 1.0),
-    };
-    let counts = series.rows().flat_map(|(_, counts)| counts).filter(|&&count| count > 0.0);
-    series.totals.iter().map(log_factorial).sum::<f64>() - counts.map(log_factorial).sum::<f64>()
 }

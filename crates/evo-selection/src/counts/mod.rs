@@ -18,6 +18,7 @@
 //! ```
 
 mod backtest;
+mod bands;
 mod bound;
 mod components;
 mod constant;
@@ -26,8 +27,10 @@ mod course;
 mod current;
 mod design;
 mod drift;
+mod drift_state;
 mod estimate;
 mod fit;
+mod fitted;
 mod forecast;
 mod frequencies;
 mod information;
@@ -53,13 +56,15 @@ mod variance;
 mod zero;
 
 pub use backtest::{Accuracy, Backtest};
+pub use bands::{Band, Forecast};
 pub use coupling::MAX_COUPLINGS;
-pub(crate) use drift::check_population_size;
-pub use drift::{MAX_GENERATIONS, MAX_POPULATION_SIZE};
+pub use drift::MAX_GENERATIONS;
+pub use drift_state::MAX_POPULATION_SIZE;
+pub(crate) use drift_state::check_population_size;
 pub use estimate::Estimate;
 pub use fit::Stage;
-pub use forecast::{Band, Forecast, MAX_BANDS, MAX_TIMES};
-pub use frequencies::Fitted;
+pub use fitted::Fitted;
+pub use forecast::{MAX_BANDS, MAX_TIMES};
 pub use model::{FitnessModel, Group};
 pub use noise::{BlindSpot, Bottleneck, Growth};
 pub use options::{Dispersion, Options};

@@ -3,7 +3,7 @@
 use evo_core::{Error, Reason, Result};
 
 use super::course::Course;
-use super::drift::Drift;
+use super::drift_state::Drift;
 use super::estimate::{Estimate, nearest_to_zero};
 use super::released::Wander;
 use super::summary::Summary;

@@ -79,8 +79,9 @@ fn the_zero_is_the_median_type_or_control() {
 #[test]
 fn a_set_is_found_by_its_members_and_not_by_one() {
     // Twenty sets lose, and twenty more have one member that does.
-    let rate =
-        |index: usize| if index < 80 || (index < 160 && index % 4 == 0) { -0.5 } else { 0.0 };
+    let rate = |index: usize| {
+        if index < 80 || (index < 160 && index.is_multiple_of(4)) { -0.5 } else { 0.0 }
+    };
     let sets = (0..2000).map(|index| (index / 4).to_string()).collect();
     let replicates = transfers(&(0..2000).map(rate).collect::<Vec<_>>(), 2, 3);
     let model = screen(&replicates, &Options { sets, ..Options::default() });

@@ -11,9 +11,9 @@ use evo_selection::counts::{Counts, FitnessModel, Forecast, GroupCounts};
 use evo_table::TimeScale;
 use evo_text::{Result, share};
 
-use super::file::time_unit;
-use super::forecast::band_label;
 use super::summary::{is_screen, shows_course};
+use super::words::band_label;
+use super::words::time_unit;
 use super::words::zero;
 use crate::figures::time_axis;
 

@@ -11,24 +11,15 @@ use evo_selection::counts::{Counts, Record};
 use evo_table::{Column, Names, Table, TimeScale};
 use evo_text::{Monitor, Result, count, ensure, error, option};
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
+use crate::options::EmptyCounts;
 use crate::replicates::Replicates;
+
 pub use roles::Columns;
 pub(crate) use roles::TIME;
 
 /// In place of a type: the row or the column is left out.
 const LEFT_OUT: usize = usize::MAX;
-
-/// What an empty count means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EmptyCounts {
-    /// None were found.
-    Zero,
-    /// The type was not measured in that sample.
-    Unknown,
-}
 
 /// What changes from row to row, or from one column of counts to the next.
 enum Along<T> {

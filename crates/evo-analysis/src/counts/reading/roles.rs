@@ -47,6 +47,9 @@ pub struct Columns {
     pub ago: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub empty_counts: Option<EmptyCounts>,
+    /// Whether a model's times are plain numbers, so that a week or a month stays apart from its year.
+    #[serde(skip)]
+    pub has_plain_times: bool,
 }
 
 impl From<&Layout> for Columns {
@@ -54,7 +57,18 @@ impl From<&Layout> for Columns {
         let Layout {
             time, type_column, count, group, types, times, groups, ago, empty_counts, ..
         } = layout.clone();
-        Self { time, type_column, count, group, types, times, groups, ago, empty_counts }
+        Self {
+            time,
+            type_column,
+            count,
+            group,
+            types,
+            times,
+            groups,
+            ago,
+            empty_counts,
+            has_plain_times: false,
+        }
     }
 }
 
@@ -142,7 +156,8 @@ pub fn time<'a>(table: &'a Table, wanted: &Columns, monitor: &Monitor) -> Result
             )
         })?,
     };
-    let times = column.times_where_known()?;
+    let is_plain = wanted.has_plain_times && column.time_parts().is_some();
+    let times = if is_plain { column.plain_times()? } else { column.times_where_known()? };
     let unknown = times.values.iter().filter(|time| time.is_nan()).count();
     if unknown > 0 {
         monitor.note(format!(

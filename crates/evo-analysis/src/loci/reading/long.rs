@@ -136,8 +136,11 @@ fn samples(roles: &Roles) -> Result<(Samples, Labels, Vec<u32>)> {
     Ok((samples, Labels { scale, groups }, places))
 }
 
-/// The names of the loci, and the pairs of a locus and a row, in order.
-fn rows_by_locus(locus: Column) -> Result<(Vec<String>, Vec<(u32, u32)>)> {
+/// A locus and a row.
+type Entry = (u32, u32);
+
+/// The names of the loci, and their entries in order.
+fn rows_by_locus(locus: Column) -> Result<(Vec<String>, Vec<Entry>)> {
     let Names { codes, labels } = locus.names()?;
     let mut rows: Vec<(u32, u32)> = codes.into_iter().map(|code| code as u32).zip(0..).collect();
     rows.sort_unstable();

@@ -3,7 +3,7 @@
 mod coordinates;
 mod density;
 mod linked;
-mod listed;
+
 mod maximize;
 mod missing;
 mod moments;

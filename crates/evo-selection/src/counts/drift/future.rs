@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::{Beta, Binomial, StandardNormal};
 
 use super::{Drift, End, check_generations, selection};
-use crate::counts::forecast::{Band, Forecast};
+use crate::counts::bands::{Band, Forecast};
 use crate::counts::model::FitnessModel;
 use crate::counts::trajectory::Trajectory;
 use crate::counts::variance::{logistic, logit};

@@ -6,8 +6,9 @@ mod likelihood;
 
 use evo_core::{Error, Reason, Result};
 
+use super::drift_state::{Drift, End, check_population_size};
 use super::estimate::Estimate;
-use super::frequencies::{Fitted, log_arrangements};
+use super::fitted::{Fitted, log_arrangements};
 use super::model::{FitnessModel, Group, Parts};
 use super::noise::Noise;
 use super::options::{Dispersion, Options};
@@ -20,66 +21,8 @@ use super::variance::logit;
 pub(super) use future::{forecast, walk};
 use likelihood::{Likelihood, Moments};
 
-/// The most gene copies.
-pub const MAX_POPULATION_SIZE: u64 = 1_000_000_000_000_000;
-
 /// The most generations between the first sample and the last, or in a forecast.
 pub const MAX_GENERATIONS: usize = 100_000;
-
-/// What a model with drift holds beyond its rates.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
-pub(super) struct Drift {
-    pub population_size: u64,
-    /// One for each trajectory.
-    ends: Vec<End>,
-}
-
-/// The second type's hidden frequency at the first sample and at the last.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(deny_unknown_fields)
-)]
-struct End {
-    first_mean: f64,
-    last_mean: f64,
-    last_variance: f64,
-    /// How the log odds of the last mean move with the rate.
-    sensitivity: f64,
-}
-
-impl Drift {
-    pub fn check(&self, paths: &[Trajectory]) -> Result<()> {
-        check_population_size(self.population_size)?;
-        Error::check_shape("the number of ends", paths.len(), self.ends.len())?;
-        for (path, end) in paths.iter().zip(&self.ends) {
-            Error::check_shape("the number of types that drift", 2, path.types.len())?;
-            let moments = [end.first_mean, end.last_mean, end.last_variance];
-            Error::check_each("an end's moment", &moments, "from 0 to 1", |x| {
-                (0.0..=1.0).contains(&x)
-            })?;
-            Error::check_finite("the sensitivity", &[end.sensitivity])?;
-        }
-        Ok(())
-    }
-}
-
-pub(crate) fn check_population_size(size: u64) -> Result<()> {
-    if (2..=MAX_POPULATION_SIZE).contains(&size) {
-        return Ok(());
-    }
-    Err(Error::value(
-        "the population size",
-        size as f64,
-        format!("from 2 to {MAX_POPULATION_SIZE:e}"),
-    ))
-}
 
 fn check_generations(span: f64, generation_time: f64) -> Result<()> {
     Error::check_size(

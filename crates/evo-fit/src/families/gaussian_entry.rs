@@ -1,7 +1,7 @@
 //! The Gaussian's names, and its parameters as people read them.
 
 use super::Gaussian;
-use crate::families::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
+use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
 use crate::{Bounds, Likelihood, Result, Support};
 
 /// A block of more columns has too many correlations to read. The model file holds them.
