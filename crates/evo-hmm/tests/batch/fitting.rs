@@ -169,12 +169,12 @@ fn a_random_walk_ends_the_sizes_and_a_staircase_does_not() {
     use rand::RngExt;
 
     let mut rng = evo_core::random::stream(0, 0);
-    let noise: Vec<f64> = (0..1200).map(|_| rng.sample(rand_distr::StandardNormal)).collect();
+    let noise: Vec<f64> = (0..3600).map(|_| rng.sample(rand_distr::StandardNormal)).collect();
     let walk = noise.iter().scan(0.0, |level, step| {
         *level += step;
         Some(*level)
     });
-    let stairs = noise.iter().enumerate().map(|(row, noise)| (row / 100 * 8) as f64 + noise);
+    let stairs = noise.iter().enumerate().map(|(row, noise)| (row / 300 * 8) as f64 + noise);
     let outcome = |values: Vec<f64>| {
         let (data, family) = (
             Observations::from_series(values).unwrap(),
