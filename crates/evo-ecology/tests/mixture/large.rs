@@ -61,7 +61,8 @@ fn one_break_at_any_point_ends_a_search_with_the_best_fit_so_far() {
             let (choice, made) = search(sizes.clone(), last);
             let best = choice.best();
             assert_eq!(choice.ending(), Ending::Cancelled, "{last}");
-            assert!(made <= last + 64, "{made} rounds after a break at {last}");
+            // Each run of the field, which has up to 150, reports once more as it stops.
+            assert!(made <= last + 200, "{made} reports after a break at {last}");
             assert!((best.model.log_likelihood(&data).unwrap() - best.log_likelihood).abs() < 1e-9);
         }
     }
