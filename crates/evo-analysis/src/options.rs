@@ -113,6 +113,16 @@ pub struct SampleOptions {
     pub seed: u64,
 }
 
+impl SampleOptions {
+    /// Refuses rows that are within the limit, but that the system has no room for.
+    pub(crate) fn check_memory(&self, columns: usize) -> Result<()> {
+        // Each row also has its type, and its place in a sequence.
+        let within_limit = self.rows.saturating_mul(columns) <= evo_fit::Sample::MAX_CELLS;
+        let numbers = if within_limit { self.rows * (columns + 2) } else { 0 };
+        Ok(evo_fit::Error::check_memory("the rows", size_of::<f64>() * numbers)?)
+    }
+}
+
 /// Options of which only some apply to each kind of model.
 pub(crate) trait ByKind {
     /// Each such option, and whether it is set.

@@ -80,6 +80,7 @@ impl HierarchyModel {
     /// Draws groups of rows.
     pub fn sample(&self, options: &SampleOptions, monitor: &Monitor) -> Result<Outcome<Drawn<'_>>> {
         options.allow(&["hidden", "groups"], Self::KIND)?;
+        options.check_memory(self.variables.len())?;
         if let Some(term) = self.variables.terms.first() {
             bail!(Unsuitable, "a hierarchy that depends on `{}` cannot be drawn from", term.column);
         }

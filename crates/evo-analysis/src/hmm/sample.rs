@@ -23,6 +23,7 @@ impl HmmModel {
     /// Draws sequences, with the columns of sequences and times that the model was fitted with.
     pub fn sample(&self, options: &SampleOptions, monitor: &Monitor) -> Result<Outcome<Drawn<'_>>> {
         options.allow(&["hidden", "sequences", "predictors"], Self::KIND)?;
+        options.check_memory(self.variables.len())?;
         Outcome::of(None, monitor, |monitor| draw(self, options, monitor))
     }
 }

@@ -173,6 +173,7 @@ impl MixtureModel {
     /// Draws rows.
     pub fn sample(&self, options: &SampleOptions, monitor: &Monitor) -> Result<Outcome<Drawn<'_>>> {
         options.allow(&["hidden", "predictors"], Self::KIND)?;
+        options.check_memory(self.variables.len())?;
         Outcome::of(None, monitor, |_| {
             let SampleOptions { rows, seed, .. } = *options;
             evo_fit::Error::check_size("rows", rows, Sample::MAX_CELLS).at(option("rows"))?;
