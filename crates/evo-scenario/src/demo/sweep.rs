@@ -13,7 +13,7 @@ pub fn run() -> Result<Correspondence> {
     let saved = fit_selection(&table, &SelectionOptions::default(), &monitor)?.value.model;
     let three_weeks = ForecastOptions { horizon: 21, ..ForecastOptions::default() };
     let figure = picture(&*saved.forecast(Some(&table), &three_weeks, &monitor)?)?;
-    let (model, scale) = (&saved.model, saved.scale);
+    let (model, scale) = (saved.model.with_constant_fitness(), saved.scale);
 
     let rates = model
         .types()

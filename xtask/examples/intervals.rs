@@ -1,6 +1,6 @@
 //! How often the 95% intervals of HMMs, mixtures and hierarchies, and of forecasts, hold the truth.
 //!
-//! `cargo run --release -p xtask --example coverage [REPLICATES]`. Each fit climbs from the truth, so that its types
+//! `cargo run --release -p xtask --example intervals [REPLICATES]`. Each fit climbs from the truth, so that its types
 //! keep their names.
 
 use evo_core::parallel;
