@@ -131,7 +131,7 @@ impl Family for NegativeBinomial {
         5
     }
 
-    /// The weight and the total, and the terms of [`Self::derivatives`] that do not follow from those.
+    /// The weight and the total, and the terms of `derivatives` that do not follow from those.
     fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
         let (features, most) = (linear::features(block.column(0)), block.summaries()[0].max);
         for (index, sums) in statistics.chunks_mut(5).enumerate() {
