@@ -80,7 +80,7 @@ pub fn check() -> Result<()> {
     for entry in std::fs::read_dir(shell::root().join("crates"))? {
         imports::check(&entry?.path().join("src"))?;
     }
-    for file in std::fs::read_dir(shell::root().join("xtask/src/oracle"))? {
+    for file in std::fs::read_dir(shell::root().join("xtask/tests/equivalence/oracle"))? {
         let path = file?.path();
         let source = std::fs::read_to_string(&path)?;
         ensure!(

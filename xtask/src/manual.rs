@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
-use crate::shell;
+use xtask::shell;
 
 /// A `$ evo` line of a `console` block, with the output shown below it.
 struct Example {
@@ -24,7 +25,7 @@ pub fn check() -> Result<()> {
     let search_path = std::env::join_paths(paths)?;
     let mut pages = vec![shell::root().join("README.md")];
     find_pages(&shell::root().join("docs"), &mut pages)?;
-    let counts = evo_core::parallel::map(pages, |page| -> Result<usize> {
+    let counts = pages.into_par_iter().map(|page| -> Result<usize> {
         let (examples, folder) = (examples(&std::fs::read_to_string(&page)?), tempfile::tempdir()?);
         for Example { command, shown } in &examples {
             let mut shell = Command::new("sh");
@@ -45,7 +46,7 @@ pub fn check() -> Result<()> {
         }
         Ok(examples.len())
     });
-    println!("manual: {} commands run as shown", counts.into_iter().sum::<Result<usize>>()?);
+    println!("manual: {} commands run as shown", counts.sum::<Result<usize>>()?);
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell;
+use xtask::shell;
 
 const PACKAGE: &str = "crates/evo-py";
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{equivalence, layout, manual, shell};
+use crate::{layout, manual, shell};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -11,12 +11,13 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    // The tests of evo-py need Python, and run in the install check.
+    let test =
+        || shell::cargo(&["test", "--quiet", "--workspace", "--exclude=evo-py", "--all-features"]);
     if options.area.is_none() {
-        // The tests of evo-py need Python, and run in the install check.
-        let test = ["test", "--quiet", "--workspace", "--exclude", "evo-py", "--all-features"];
-        shell::run(shell::cargo(&test).env("INSTA_UPDATE", "no"))?;
+        shell::run(test().env("INSTA_UPDATE", "no"))?;
         manual::check()?;
         layout::check()?;
     }
-    equivalence::check(options.area.as_deref())
+    shell::run(test().args(["--test", "equivalence", "--"]).args(&options.area))
 }

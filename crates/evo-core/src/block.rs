@@ -153,10 +153,10 @@ impl<'a> BlockBuffer<'a> {
     /// Has `copy` take this many rows of each column and predictor to its line.
     fn fill(&mut self, rows: usize, copy: impl Fn(&[f64], &mut [f64])) {
         let data = self.data;
-        self.table.reshape(data.columns(), rows);
+        self.table.make_room(data.columns(), rows);
         (0..data.columns()).for_each(|line| copy(data.column(line), self.table.line_mut(line)));
         for line in 0..data.predictors() {
-            self.predictors.reshape(data.predictors(), rows);
+            self.predictors.make_room(data.predictors(), rows);
             copy(data.predictor(line), self.predictors.line_mut(line));
         }
     }

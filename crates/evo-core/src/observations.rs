@@ -16,6 +16,8 @@ pub struct Observations {
     ends: Vec<usize>,
     weights: Option<Vec<f64>>,
     predictors: Vec<Vec<f64>>,
+    /// In order, and none is the first of its sequence.
+    unknown_steps: Vec<usize>,
 }
 
 impl Observations {
@@ -63,7 +65,14 @@ impl Observations {
         let rows = values.len().div_ceil(columns);
         Error::check_shape("the number of cells", rows * columns, values.len())?;
         let summaries = ColumnSummary::of_columns(&values, rows);
-        Ok(Self { values, summaries, ends: vec![rows], weights: None, predictors: Vec::new() })
+        Ok(Self {
+            values,
+            summaries,
+            ends: vec![rows],
+            weights: None,
+            predictors: Vec::new(),
+            unknown_steps: Vec::new(),
+        })
     }
 
     /// Splits the rows into independent sequences of these lengths.
@@ -79,7 +88,8 @@ impl Observations {
         }
         Error::check_shape("the total length of the sequences", self.rows(), end)?;
         self.ends = ends;
-        Ok(self)
+        let rows = std::mem::take(&mut self.unknown_steps);
+        self.with_unknown_steps(rows)
     }
 
     /// Makes each row count this many times.
@@ -100,6 +110,7 @@ impl Observations {
             ends: self.ends.clone(),
             weights: self.weights.clone(),
             predictors: self.predictors.clone(),
+            unknown_steps: self.unknown_steps.clone(),
             ..data
         })
     }
@@ -115,6 +126,25 @@ impl Observations {
         }
         self.predictors = predictors;
         Ok(self)
+    }
+
+    /// Marks the rows at which the predictors of a chain's transitions are missing, whatever numbers stand there.
+    ///
+    /// The transitions into those rows are the mean of those into all others.
+    pub fn with_unknown_steps(mut self, mut rows: Vec<usize>) -> Result<Self> {
+        rows.sort_unstable();
+        rows.dedup();
+        rows.last().map_or(Ok(()), |&last| Error::check_index("the row", last, self.rows()))?;
+        rows.retain(|row| *row > 0 && self.ends.binary_search(row).is_err());
+        self.unknown_steps = rows;
+        Ok(self)
+    }
+
+    /// The rows of [`Self::with_unknown_steps`] in this range, in order.
+    pub fn unknown_steps(&self, rows: Range<usize>) -> &[usize] {
+        let later =
+            &self.unknown_steps[self.unknown_steps.partition_point(|&row| row < rows.start)..];
+        &later[..later.partition_point(|&row| row < rows.end)]
     }
 
     /// Adds the `lags` rows before as predictors: every column one step before, then two, and so on.
@@ -243,6 +273,11 @@ impl Observations {
         )?;
         let predictors = self.predictors.iter().map(|values| copy(values)).collect();
         let data = Self { predictors, ..data.with_lengths(&lengths)? };
+        let unknown = runs.iter().zip(data.sequences()).flat_map(|(run, new)| {
+            self.unknown_steps(run.clone()).iter().map(move |row| row - run.start + new.start)
+        });
+        let unknown = unknown.collect();
+        let data = data.with_unknown_steps(unknown)?;
         match self.weights() {
             Some(weights) => data.with_weights(copy(weights)),
             None => Ok(data),

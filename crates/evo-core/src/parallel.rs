@@ -1,11 +1,9 @@
 //! Threads, with the `threads` feature. Results come back in order, so the thread count changes no byte.
 
 use std::ops::Range;
+use std::sync::Mutex;
 #[cfg(feature = "threads")]
-use std::sync::{
-    Mutex,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[cfg(feature = "threads")]
 use rayon::prelude::*;
@@ -15,12 +13,31 @@ pub fn map<I: Send, T: Send>(
     items: impl IntoIterator<Item = I>,
     job: impl Fn(I) -> T + Sync,
 ) -> Vec<T> {
-    let items: Vec<I> = items.into_iter().collect();
-    #[cfg(feature = "threads")]
-    if items.len() > 1 {
-        return items.into_par_iter().with_max_len(1).map(&job).collect();
+    let mut slots = Vec::new();
+    for item in items {
+        slots.push(Mutex::new((Some(item), None)));
     }
-    items.into_iter().map(job).collect()
+    for_each_index(slots.len(), &|index| {
+        if let Ok(mut slot) = slots[index].lock() {
+            slot.1 = slot.0.take().map(&job);
+        }
+    });
+    let mut results = Vec::with_capacity(slots.len());
+    for slot in slots {
+        if let Ok((_, Some(result))) = slot.into_inner() {
+            results.push(result);
+        }
+    }
+    results
+}
+
+/// It is not generic, so that rayon is compiled once. A copy for each job was a quarter of all our machine code.
+fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
+    #[cfg(feature = "threads")]
+    if count > 1 {
+        return (0..count).into_par_iter().with_max_len(1).for_each(job);
+    }
+    (0..count).for_each(job);
 }
 
 /// Applies `job` to every item, such as the chunks of a slice.

@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use fearless_simd::{Level, dispatch};
 
 use crate::simd::{Cell, LANES, splat, store};
@@ -13,6 +15,29 @@ pub struct Table {
     len: usize,
 }
 
+thread_local! {
+    /// The memory of dropped tables. A block makes many, and to allocate and clear them would be a fifth of its time.
+    static SPARE: RefCell<Vec<Vec<f64>>> = RefCell::default();
+}
+
+/// A thread keeps 2 MB at the most.
+const MOST_SPARE_TABLES: usize = 16;
+const LARGEST_SPARE_TABLE: usize = 1 << 14;
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        if (1..=LARGEST_SPARE_TABLE).contains(&self.storage.len()) {
+            // It fails only while the thread ends.
+            let _ = SPARE.try_with(|spare| {
+                let mut spare = spare.borrow_mut();
+                if spare.len() < MOST_SPARE_TABLES {
+                    spare.push(std::mem::take(&mut self.storage));
+                }
+            });
+        }
+    }
+}
+
 impl Table {
     /// A table of zeros, with room for `rows` in each line.
     pub fn new(lines: usize, rows: usize) -> Self {
@@ -21,21 +46,40 @@ impl Table {
         table
     }
 
+    /// A table of arbitrary values, for a caller that writes every line.
+    pub fn scratch(lines: usize, rows: usize) -> Self {
+        let mut table = Self::default();
+        table.make_room(lines, rows);
+        table
+    }
+
     /// A copy, which is aligned in its turn.
     pub fn copy(&self) -> Self {
-        let mut copy = Self::new(self.lines, self.len);
+        let mut copy = Self::scratch(self.lines, self.len);
         copy.values_mut().copy_from_slice(self.values());
         copy
     }
 
     /// Changes the shape, and reuses the memory. The values are then arbitrary, unless only lines were dropped.
     pub fn reshape(&mut self, lines: usize, rows: usize) {
+        if self.make_room(lines, rows) {
+            self.values_mut().fill(0.0);
+        }
+    }
+
+    /// [`Self::reshape`] for a caller that writes every line. It returns whether the values are another table's.
+    pub fn make_room(&mut self, lines: usize, rows: usize) -> bool {
         (self.lines, self.len) = (lines, rows.next_multiple_of(LANES));
         let needed = lines * self.stride() + LANES;
-        if self.storage.len() < needed {
-            self.storage = vec![0.0; needed];
-            self.start = self.storage.as_ptr().align_offset(size_of::<Cell>()).min(LANES);
+        if self.storage.len() >= needed {
+            return false;
         }
+        let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
+        let spare = spare.filter(|spare| spare.len() >= needed);
+        let is_used = spare.is_some();
+        self.storage = spare.unwrap_or_else(|| vec![0.0; needed]);
+        self.start = self.storage.as_ptr().align_offset(size_of::<Cell>()).min(LANES);
+        is_used
     }
 
     /// Sets every entry of each line to that line's value.

@@ -31,7 +31,7 @@ pub fn fold_blocks<T: Send>(
         let (mut buffer, mut table) = (BlockBuffer::new(data), Table::default());
         for rows in parallel::chunks(rows, block_rows) {
             let (block, weights) = buffer.load(rows.clone());
-            table.reshape(offsets.len(), rows.len());
+            table.make_room(offsets.len(), rows.len());
             table.fill_lines(offsets);
             likelihood.add_log_likelihoods(&block, &mut table);
             step(&mut state, rows, &block, weights, &mut table)?;

@@ -70,7 +70,15 @@ pub trait Parameters {
     where
         Self: Clone,
     {
-        let mut coordinates = Coordinates::default();
+        /// The search reads coordinates at every step, and on small data it would feel each growth of a list.
+        const USUAL: usize = 48;
+        let mut coordinates = Coordinates {
+            values: Vec::with_capacity(USUAL),
+            names: Vec::with_capacity(USUAL),
+            scales: Vec::with_capacity(USUAL),
+            logs: Vec::with_capacity(USUAL),
+            ..Coordinates::default()
+        };
         self.clone().visit(&mut Visitor { frozen, job: Job::Read(&mut coordinates) })?;
         Ok(coordinates)
     }

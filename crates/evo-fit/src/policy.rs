@@ -55,6 +55,8 @@ pub const STEPS_PER_START: u64 = 50;
 /// Each kind of start gets a turn, and more types have more maxima.
 pub const FEWEST_STARTS: usize = 8;
 pub const MOST_STARTS_PER_TYPE: usize = 50;
+/// If this many all reach one maximum, the winner is not in doubt, and no more are drawn.
+pub const FIRST_STARTS: usize = 12;
 /// The share of each simplex that a start spreads evenly, so that no probability begins at 0.
 pub const SOFTENING: f64 = 0.05;
 /// The rows' worth that is spread evenly when a fit climbs again, up to a share that leaves it near its maximum.
@@ -158,8 +160,8 @@ pub const DOUBT: f64 = 10.0;
 pub const DOUBT_PER_PARAMETER: f64 = 0.5;
 /// The fits that are challenged, the starts of a challenge, and the challenges that the leader must survive.
 pub const CONTENDERS: usize = 3;
-pub const CHALLENGE_INVASIONS: usize = 4;
-pub const CHALLENGE_DRAWS: usize = 2;
+pub const CHALLENGE_INVASIONS: usize = 8;
+pub const CHALLENGE_DRAWS: usize = 4;
 pub const LEADER_DEFENCES: usize = 2;
 /// The most rounds of challenges, and the same where the sizes were cut short.
 pub const MOST_CHALLENGES: usize = 8;

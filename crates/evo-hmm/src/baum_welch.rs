@@ -16,6 +16,8 @@ pub struct Expectation<'a> {
     pub first_states: Vec<f64>,
     /// Row after row, from and to or, if predictors drive them, the sums of their coefficients.
     pub transitions: Vec<f64>,
+    /// The moves at steps whose predictors are missing, from and to.
+    unknown_moves: Vec<f64>,
     pub statistics: Statistics,
 }
 
@@ -29,7 +31,11 @@ impl<'a> Expectation<'a> {
             total.log_likelihood += part.log_likelihood;
             add(&mut total.first_states, &part.first_states);
             add(&mut total.transitions, &part.transitions);
+            add(&mut total.unknown_moves, &part.unknown_moves);
             total.statistics.merge(&part.statistics);
+        }
+        if let Some(unknown) = &chain.unknown {
+            add(&mut total.transitions, &unknown.sums(&total.unknown_moves));
         }
         Ok(total)
     }
@@ -41,6 +47,7 @@ impl<'a> Expectation<'a> {
             log_likelihood: 0.0,
             first_states: vec![0.0; family.types()],
             transitions: vec![0.0; family.types() * per_state],
+            unknown_moves: vec![0.0; chain.unknown.as_ref().map_or(0, |_| family.types().pow(2))],
             statistics: Statistics::new(family),
         }
     }
@@ -52,7 +59,7 @@ impl Reading for Expectation<'_> {
     fn read<A: Summing>(&mut self, window: &Window<A>, arithmetic: &A) {
         *self = Self { log_likelihood: window.evidence, ..Self::empty(window.chain, self.family) };
         let mut buffer = BlockBuffer::new(window.chain.data);
-        let mut tables = Tables::default();
+        let (states, mut tables) = (window.chain.states(), Tables::default());
         for steps in window.blocks() {
             dispatch!(Level::new(), simd => tabulate(simd, window, steps.clone(), &mut tables));
             let block = buffer.load_interleaved(window.rows_at(steps.start), steps.len());
@@ -64,11 +71,25 @@ impl Reading for Expectation<'_> {
                     &mut self.transitions,
                 ),
                 Some(coefficients) => {
-                    let design = coefficients.design(&block);
+                    let (design, unknown) =
+                        (coefficients.design(&block), window.unknown_places(&steps));
                     for (from, sums) in
                         self.transitions.chunks_mut(coefficients.sums_len().max(1)).enumerate()
                     {
                         dispatch!(Level::new(), simd => tabulate_moves(simd, window, steps.clone(), from, &mut tables));
+                        for (to, moves) in self
+                            .unknown_moves
+                            .iter_mut()
+                            .skip(from * states)
+                            .take(states)
+                            .enumerate()
+                        {
+                            let line = tables.moves.line_mut(to);
+                            *moves += unknown
+                                .iter()
+                                .map(|&place| std::mem::take(&mut line[place]))
+                                .sum::<f64>();
+                        }
                         coefficients.add_counts(
                             from,
                             &design,
@@ -141,9 +162,9 @@ fn tabulate<S: Simd, A: Summing>(
     tables: &mut Tables,
 ) {
     let (states, rows) = (window.chain.states(), &window.span.rows);
-    tables.smoothed.reshape(states, steps.len() * LANES);
-    tables.from.reshape(states, steps.len() * LANES * A::CELLS);
-    tables.to.reshape(states, steps.len() * LANES * A::CELLS);
+    tables.smoothed.make_room(states, steps.len() * LANES);
+    tables.from.make_room(states, steps.len() * LANES * A::CELLS);
+    tables.to.make_room(states, steps.len() * LANES * A::CELLS);
     let own = window.bounds(simd, rows.clone());
     let successors = window.bounds(simd, rows.start + 1..rows.end + 1);
     for (position, step) in steps.clone().enumerate() {

@@ -27,6 +27,9 @@ impl<F: Likelihood> Hmm<F> {
         )?;
         let chain = self.chain(data)?;
         let origins_of = |row: usize, state: usize| {
+            if let (Some(unknown), [_]) = (&chain.unknown, data.unknown_steps(row..row + 1)) {
+                return Ok(unknown.transitions.iter().map(|from| from[state]).collect());
+            }
             let matrix = self.transitions_at(&data.predictors_of(row))?;
             Ok(matrix.rows().iter().map(|from| from[state]).collect())
         };

@@ -129,7 +129,7 @@ impl Describe for Run {
 
 impl GaussianScenario {
     pub fn load(setting: &Setting) -> Result<Self> {
-        let File { traits, initial, fitness, mutation } = setting.document.parse()?;
+        let File { traits, initial, fitness, mutation } = setting.document.parse_toml()?;
         let blame = |key: &'static str| move |error: ModelError| setting.document.error(key, error);
         let (size, has_optima) = (initial.mean.len(), fitness.expression.is_none());
         let population = GaussianPopulation::new(&initial.mean, &initial.covariance)

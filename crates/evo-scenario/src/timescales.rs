@@ -67,7 +67,7 @@ impl Change {
 
 impl Run {
     pub fn of(setting: &Setting) -> Result<Self> {
-        let (document, file) = (setting.document, setting.document.parse::<File>()?);
+        let (document, file) = (setting.document, setting.document.parse_toml::<File>()?);
         let part = |key: &str, kind: &str, mut table: toml::Table| {
             table.insert("kind".into(), kind.into());
             Document::new(

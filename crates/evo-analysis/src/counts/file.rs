@@ -70,13 +70,13 @@ impl ModelFile for SelectionModel {
     const KIND: &str = "selection";
 
     fn from_document(document: &Document) -> Result<Self> {
-        let keys = document.parse::<BTreeMap<String, IgnoredAny>>()?;
+        let keys = document.parse_json::<BTreeMap<String, IgnoredAny>>()?;
         if let Some(key) = keys.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(document.error(key, unknown("key", key, KEYS)));
         }
-        let Source { time_scale, columns, backtest } = document.parse()?;
+        let Source { time_scale, columns, backtest } = document.parse_json()?;
         Ok(Self {
-            model: document.parse()?,
+            model: document.parse_json()?,
             scale: time_scale,
             name: document.name(),
             columns,

@@ -53,7 +53,7 @@ impl ModelFile for HierarchyModel {
     const KIND: &str = "hierarchy";
 
     fn from_document(document: &Document) -> Result<Self> {
-        let Stored { group, weights, compositions, emissions, fit } = document.parse()?;
+        let Stored { group, weights, compositions, emissions, fit } = document.parse_json()?;
         let Emissions { variables, family } = emissions;
         let group = group.unwrap_or_else(|| GROUP.into());
         if variables.names().any(|name| name.eq_ignore_ascii_case(&group)) {

@@ -116,7 +116,7 @@ impl ModelFile for HmmModel {
             time,
             step,
             fit,
-        } = document.parse()?;
+        } = document.parse_json()?;
         let key = match transitions.rows().len() {
             states if states != transitions.columns() => "transitions",
             states if states != initial.len() => "initial",

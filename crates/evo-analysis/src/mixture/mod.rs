@@ -61,7 +61,7 @@ impl ModelFile for MixtureModel {
             mut emissions,
             row_weights,
             fit,
-        } = document.parse()?;
+        } = document.parse_json()?;
         let mut mixture =
             Mixture::new(weights.to_vec(), emissions.family).at(document.key("weights"))?;
         if state_predictors.is_some() || weight_coefficients.is_some() {

@@ -150,7 +150,7 @@ impl Rows<'_> {
             .collect();
         if !blind.is_empty() {
             self.table.note(format!(
-                "{} is missing at {}, into which the transitions are those at its mean",
+                "{} is missing at {}, into which the transitions are the mean of those into the others",
                 names(&blind, &[Role::State]),
                 count(blind.len(), "step")
             ));
@@ -181,7 +181,8 @@ impl Rows<'_> {
         };
         let data = data
             .with_columns(&columns)?
-            .with_predictors(variables.terms.iter().zip(read.values).map(fill).collect())?;
+            .with_predictors(variables.terms.iter().zip(read.values).map(fill).collect())?
+            .with_unknown_steps(blind)?;
         Ok(Attached { data, tails: read.tails, left_out: read.lacking })
     }
 }

@@ -18,7 +18,7 @@ const COLUMNS: &str = "Choosing columns";
 const PREDICTORS: &str = "Predictors";
 const FITTING: &str = "Fitting";
 
-const SHAPES: [(Shape, &[&str], &str); 8] = [
+const SHAPES: [(Shape, &[&str], &str); 11] = [
     (Shape::Auto, &["auto"], "The one with the lowest BIC, of all but spherical"),
     (Shape::Fixed(Covariance::Full), &["full"], "Each type has its own variances and correlations"),
     (
@@ -31,8 +31,23 @@ const SHAPES: [(Shape, &[&str], &str); 8] = [
         &["proportional"],
         "One matrix, which each type scales",
     ),
+    (
+        Shape::Fixed(Covariance::EqualVolume),
+        &["equal-volume"],
+        "Own matrices, with one determinant",
+    ),
     (Shape::Fixed(Covariance::Tied), &["tied"], "One matrix for all types"),
     (Shape::Fixed(Covariance::Diag), &["diag"], "Own variances, no correlations"),
+    (
+        Shape::Fixed(Covariance::ProportionalDiag),
+        &["proportional-diag"],
+        "One set of variances, which each type scales",
+    ),
+    (
+        Shape::Fixed(Covariance::EqualVolumeDiag),
+        &["equal-volume-diag"],
+        "Own variances with one product, no correlations",
+    ),
     (Shape::Fixed(Covariance::TiedDiag), &["tied-diag"], "Shared variances, no correlations"),
     (
         Shape::Fixed(Covariance::Spherical),

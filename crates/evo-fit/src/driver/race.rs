@@ -89,8 +89,10 @@ pub fn rank<M: Model>(runs: &mut Vec<Run<M>>) {
         b.is_sound().cmp(&a.is_sound()).then(b.objective().total_cmp(&a.objective()))
     });
     runs.dedup_by(|later, earlier| {
-        earlier.stop() == Some(Stop::Converged)
+        let is_same = earlier.stop() == Some(Stop::Converged)
             && later.stop() == Some(Stop::Converged)
-            && (earlier.objective() - later.objective()).abs() < SAME_MAXIMUM
+            && (earlier.objective() - later.objective()).abs() < SAME_MAXIMUM;
+        earlier.hits += if is_same { later.hits } else { 0 };
+        is_same
     });
 }

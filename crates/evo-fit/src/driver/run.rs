@@ -43,6 +43,8 @@ pub struct Run<M> {
     pace: f64,
     stop: Option<Stop>,
     spikes: Vec<usize>,
+    /// The starts that are known to have reached its maximum.
+    pub hits: usize,
 }
 
 impl<M: Model> Run<M> {
@@ -60,6 +62,7 @@ impl<M: Model> Run<M> {
             pace: f64::INFINITY,
             stop: None,
             spikes,
+            hits: 1,
         })
     }
 

@@ -97,11 +97,29 @@ impl<M: Model> Screening<'_, M> {
                 let runs = line_up(1, &course, draw)?;
                 return Ok((Field { runs, parameters, rows: data.rows() }, false));
             }
-            None => line_up(restarts, &course, draw)?,
+            None if self.options.restarts.is_some() => line_up(restarts, &course, draw)?,
+            None => line_up(restarts.min(FIRST_STARTS), &course, draw)?,
         };
         race(&mut runs, &course, FIRST_STEPS, FINALISTS)?;
+        let may_grow =
+            earlier.is_none() && self.options.restarts.is_none() && restarts > FIRST_STARTS;
+        let is_unanimous = may_grow && runs[0].is_sound() && runs[0].hits == FIRST_STARTS;
+        if may_grow && !is_unanimous {
+            let more =
+                line_up(restarts - FIRST_STARTS, &course, |index| draw(FIRST_STARTS + index));
+            let mut more = more.unwrap_or_default();
+            if !more.is_empty() {
+                race(&mut more, &course, FIRST_STEPS, FINALISTS)?;
+            }
+            runs.extend(more);
+            rank(&mut runs);
+        }
         if self.options.invade && restarts > 1 {
-            let invaders = if earlier.is_some() { 0 } else { restarts.div_ceil(2) };
+            let invaders = match () {
+                () if earlier.is_some() => 0,
+                () if is_unanimous => restarts.div_ceil(2).min(MOST_INVADERS),
+                () => restarts.div_ceil(2),
+            };
             let invaders = invaders.max(self.types.clamp(FEWEST_INVADERS, MOST_INVADERS));
             self.invade(&mut runs, invaders, &starts, &course);
         }

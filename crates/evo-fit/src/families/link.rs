@@ -1,4 +1,3 @@
-use evo_core::simd::add;
 use evo_core::{Block, Result, Table};
 use nalgebra::DMatrix;
 
@@ -54,9 +53,10 @@ pub trait Linked: Family {
 
 /// Adds the log likelihoods that a family of one type gives these values, in place of the block's.
 pub fn add_for_values(family: &impl Family, block: &Block, values: &Table, logs: &mut [f64]) {
-    let mut table = Table::new(1, block.rows());
+    let mut table = Table::scratch(1, block.rows());
+    table.line_mut(0).copy_from_slice(logs);
     family.add_log_likelihoods(&block.with_values(values), &mut table);
-    add(logs, table.line(0));
+    logs.copy_from_slice(table.line(0));
 }
 
 /// Writes `derive(row, value)` times the row's weight, or 0 for a missing value, and returns the total score.

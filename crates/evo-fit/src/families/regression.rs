@@ -121,7 +121,7 @@ impl Regression {
 
     /// Calls `job` with each type alone, and its shifts of the block's rows.
     fn for_each_type(&self, design: &Table, mut job: impl FnMut(usize, &dyn Linked, &Table)) {
-        let mut shifts = Table::new(self.coefficients.values()[0].len(), design.rows());
+        let mut shifts = Table::scratch(self.coefficients.values()[0].len(), design.rows());
         let single = |index: usize| {
             let mut alone = BuiltIn::clone(&self.base);
             alone.family_mut().select(&[index]);
@@ -200,7 +200,7 @@ impl Family for Regression {
 
     fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
         let (design, len) = (self.coefficients.design(block), self.statistics_len());
-        let mut own_weights = Table::new(1, block.rows());
+        let mut own_weights = Table::scratch(1, block.rows());
         let mut derivatives = self.coefficients.derivatives(block.rows());
         self.for_each_type(&design, |index, alone, shifts| {
             let (base, own) = statistics[index * len..][..len].split_at_mut(alone.statistics_len());

@@ -1,5 +1,6 @@
-use evo_core::simd::add_rows;
+use evo_core::simd::{add_rows, load, store};
 use evo_core::{Block, Error, Reason, Result, Table};
+use fearless_simd::{Level, dispatch};
 
 use super::Predictor;
 use crate::Visitor;
@@ -133,12 +134,14 @@ impl Coefficients {
 impl Coefficients {
     /// A line of ones, and one for each predictor, from −1 to 1.
     pub fn design(&self, block: &Block) -> Table {
-        let mut design = Table::new(1 + self.predictors.len(), block.rows());
-        design.line_mut(0).fill(1.0);
-        for (line, predictor) in (1..).zip(&self.predictors) {
-            let cells = design.line_mut(line).iter_mut().zip(block.predictor(predictor.index));
-            cells.for_each(|(cell, &value)| *cell = predictor.scaled(value));
-        }
+        let mut design = Table::scratch(1 + self.predictors.len(), block.rows());
+        design.fill_lines(&[1.0]);
+        dispatch!(Level::new(), simd => for (line, predictor) in (1..).zip(&self.predictors) {
+            let (values, scale) = (block.predictor(predictor.index).as_chunks().0, predictor.reach.recip());
+            for (cell, value) in design.cells_mut(line).iter_mut().zip(values) {
+                store((load(simd, value) - predictor.centre) * scale, cell);
+            }
+        });
         design
     }
 

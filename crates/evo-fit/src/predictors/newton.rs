@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
+use evo_core::simd::{load, store};
 use evo_core::{Error, Result, Table};
+use fearless_simd::{Level, dispatch};
 use nalgebra::{DMatrix, DVector};
 
 use super::{Coefficients, Predictor, Reference};
@@ -49,14 +51,14 @@ impl Coefficients {
     /// Adds a block to one type's sums.
     pub fn accumulate(&self, design: &Table, derivatives: &Table, sums: &mut [f64]) {
         let (free, terms) = (self.free_outcomes(), self.terms());
-        let mut factors = Table::new(free + self.curvatures() * terms, design.rows());
+        let mut factors = Table::scratch(free + self.curvatures() * terms, design.rows());
         (0..free).for_each(|line| factors.line_mut(line).copy_from_slice(derivatives.line(line)));
-        for line in 0..self.curvatures() * terms {
-            let inputs =
-                derivatives.line(free + line / terms).iter().zip(design.line(line % terms));
-            let cells = factors.line_mut(free + line).iter_mut().zip(inputs);
-            cells.for_each(|(cell, (curvature, value))| *cell = curvature * value);
-        }
+        dispatch!(Level::new(), simd => for line in 0..self.curvatures() * terms {
+            let inputs = derivatives.cells(free + line / terms).iter().zip(design.cells(line % terms));
+            for (cell, (curvature, value)) in factors.cells_mut(free + line).iter_mut().zip(inputs) {
+                store(load(simd, curvature) * load(simd, value), cell);
+            }
+        });
         factors.add_products(design, sums);
     }
 

@@ -1,8 +1,9 @@
 //! Transitions that predictors drive. A window holds a matrix for each of its steps, and the one recursion reads those.
 
-use evo_core::Block;
+use std::ops::Range;
+
 use evo_core::simd::{Cell, LANES, load};
-use evo_core::{BlockBuffer, Table, parallel};
+use evo_core::{Block, BlockBuffer, Table, parallel};
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -17,6 +18,16 @@ impl<A: Arithmetic> Window<'_, A> {
         Some(&self.memory.transitions.cells(0)[step * width..][..width])
     }
 
+    /// Where in the block of these steps the rows with unknown predictors are.
+    pub fn unknown_places(&self, steps: &Range<usize>) -> Vec<usize> {
+        let lanes = self.rows_at(steps.start).into_iter().enumerate();
+        let places = lanes.filter(|_| self.chain.unknown.is_some()).flat_map(|(lane, first)| {
+            let rows = self.chain.data.unknown_steps(first..first + steps.len());
+            rows.iter().map(move |row| (row - first) * LANES + lane)
+        });
+        places.collect()
+    }
+
     pub(super) fn compute_transitions(&mut self) {
         let Some(coefficients) = self.chain.coefficients else { return };
         let (states, mut buffer) = (self.chain.states(), BlockBuffer::new(self.chain.data));
@@ -25,9 +36,15 @@ impl<A: Arithmetic> Window<'_, A> {
         for steps in parallel::chunks(0..self.steps + 1, Block::ROWS / LANES) {
             let design = coefficients
                 .design(&buffer.load_interleaved(self.rows_at(steps.start), steps.len()));
+            let places = self.unknown_places(&steps);
             let matrices = &mut self.memory.transitions.cells_mut(0)[steps.start * width..];
             for (from, usual) in self.chain.transitions.rows().iter().enumerate() {
-                let logs = coefficients.log_probabilities(from, usual, &design);
+                let mut logs = coefficients.log_probabilities(from, usual, &design);
+                if let Some(unknown) = &self.chain.unknown {
+                    for (to, mean) in unknown.transitions[from].iter().enumerate() {
+                        places.iter().for_each(|&place| logs.line_mut(to)[place] = mean.ln());
+                    }
+                }
                 dispatch!(Level::new(), simd => convert::<_, A>(simd, &logs, from, matrices));
             }
         }

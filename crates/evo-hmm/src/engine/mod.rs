@@ -11,6 +11,7 @@ mod panels;
 mod span;
 mod stitch;
 mod sweep;
+mod unknown;
 mod wide;
 mod window;
 
@@ -23,6 +24,7 @@ use evo_fit::Coefficients;
 pub use span::Span;
 pub use stitch::{Ends, Hindsight, Seams};
 pub use sweep::Direction;
+use unknown::UnknownSteps;
 use wide::Wide;
 pub use window::{Window, lanes_in};
 
@@ -31,6 +33,7 @@ pub struct Chain<'a> {
     pub transitions: &'a StochasticMatrix,
     /// What makes the transitions differ from row to row.
     pub coefficients: Option<&'a Coefficients>,
+    pub unknown: Option<UnknownSteps<'a>>,
     pub data: &'a Observations,
     likelihood: &'a dyn Likelihood,
     pub log_initial: Vec<f64>,
@@ -65,6 +68,7 @@ impl<'a> Chain<'a> {
         Ok(Self {
             transitions,
             coefficients,
+            unknown: coefficients.and_then(|of| UnknownSteps::of(transitions, of, data)),
             data,
             likelihood,
             log_initial,

@@ -86,7 +86,8 @@ impl<'a, A: Arithmetic> Window<'a, A> {
 
     /// Runs of steps that each make one [`Block`].
     pub fn blocks(&self) -> impl Iterator<Item = Range<usize>> + use<A> {
-        parallel::chunks(0..self.steps, Block::ROWS / LANES)
+        let rows = Block::rows_for(self.chain.states() + self.chain.data.columns());
+        parallel::chunks(0..self.steps, rows.min(2 * Block::ROWS) / LANES)
     }
 
     /// The ends of the sequences that end among the span's own rows.
@@ -220,7 +221,7 @@ impl<'a, A: Arithmetic> Window<'a, A> {
             (self.chain.states(), BlockBuffer::new(self.chain.data), Table::default());
         let zeros = vec![0.0; states];
         for steps in self.blocks() {
-            table.reshape(states, steps.len() * LANES);
+            table.make_room(states, steps.len() * LANES);
             table.fill_lines(&zeros);
             let block = buffer.load_interleaved(self.rows_at(steps.start), steps.len());
             self.chain.likelihood.add_log_likelihoods(&block, &mut table);

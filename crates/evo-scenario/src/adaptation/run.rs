@@ -55,7 +55,7 @@ enum Population {
 
 impl Run {
     pub fn of(setting: &Setting) -> Result<Self> {
-        let scenario: Scenario = setting.document.parse()?;
+        let scenario: Scenario = setting.document.parse_toml()?;
         let (mut fitness, start) = Fitness::load(&scenario, setting)?;
         let generations = generations(&scenario, &fitness, setting)?;
         let (traits, peaks) = (start.traits.len(), scenario.fitness.peaks.len());

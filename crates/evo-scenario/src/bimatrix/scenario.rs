@@ -84,7 +84,7 @@ impl<'a> Scenario<'a> {
             first,
             second,
             drift,
-        } = document.parse()?;
+        } = document.parse_toml()?;
         let clock = Clock {
             time,
             generations: given,

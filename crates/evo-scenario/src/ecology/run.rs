@@ -129,7 +129,7 @@ impl Scenario {
 
 impl Run {
     pub fn of(setting: &Setting) -> Result<Self> {
-        let scenario: Scenario = setting.document.parse()?;
+        let scenario: Scenario = setting.document.parse_toml()?;
         let (names, mixture) = (scenario.names(setting)?, scenario.mixture(setting)?);
         let (dynamics, generations) = (scenario.dynamics(&mixture, setting)?, scenario.generations);
         // A kept species also holds the factors of its covariance.

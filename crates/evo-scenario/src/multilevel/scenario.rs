@@ -41,7 +41,7 @@ pub(super) struct Question {
 impl<'a> Scenario<'a> {
     pub fn load(setting: &Setting<'a>) -> Result<Self> {
         let document = setting.document;
-        let file: File = document.parse()?;
+        let file: File = document.parse_toml()?;
         let mut start = file.start(document)?;
         let levels = start.levels();
         let individuals =

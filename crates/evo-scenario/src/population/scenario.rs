@@ -52,7 +52,7 @@ impl<'a> Population<'a> {
     /// Also gives the table `[analysis]`.
     pub fn load<A: DeserializeOwned>(setting: &Setting<'a>) -> Result<(Self, Option<A>)> {
         let document = setting.document;
-        let file: File<A> = document.parse()?;
+        let file: File<A> = document.parse_toml()?;
         let dynamics = file.dynamics(document)?;
         let mutation = file.mutation;
         let (environment, generations) = if let Dynamics::Continuous { span, .. } = dynamics {

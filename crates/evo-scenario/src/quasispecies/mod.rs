@@ -63,7 +63,7 @@ impl Describe for Balance {
 impl World {
     fn load(setting: &Setting) -> Result<Self> {
         let document = setting.document;
-        let Scenario { types: names, fitness, mutation } = document.parse()?;
+        let Scenario { types: names, fitness, mutation } = document.parse_toml()?;
         let flips = mutation.genome().at(document.key("mutation"))?;
         let master = fitness.landscape.as_ref().and_then(LandscapeSection::master);
         let (fitness, genome) = match (fitness.constant, fitness.landscape) {

@@ -67,7 +67,7 @@ impl<'a> Sweep<'a> {
             "{} does not apply to a sweep",
             option("every")
         );
-        let File { sweep } = document.parse()?;
+        let File { sweep } = document.parse_toml()?;
         let is_of_rate = document.kind() == "quasispecies"
             && sweep.key.is_none()
             && sweep.by.is_none()

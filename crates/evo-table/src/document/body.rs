@@ -8,6 +8,8 @@ use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, IgnoredAny, IntoDeserializer, MapAccess, Visitor,
 };
 
+pub const HEADING: [&str; 2] = ["format", "kind"];
+
 pub struct Body<T>(pub PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> DeserializeSeed<'de> for Body<T> {
@@ -40,7 +42,7 @@ impl<'de, M: MapAccess<'de>> MapAccess<'de> for OtherKeys<M> {
         seed: K,
     ) -> Result<Option<K::Value>, M::Error> {
         while let Some(key) = self.0.next_key::<String>()? {
-            if key != "format" && key != "kind" {
+            if !HEADING.contains(&&*key) {
                 return seed.deserialize(key.into_deserializer()).map(Some);
             }
             self.0.next_value::<IgnoredAny>()?;

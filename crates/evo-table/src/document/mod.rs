@@ -2,6 +2,7 @@
 
 mod body;
 mod formula;
+mod keys;
 mod whole;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use evo_text::{Error, Monitor, Place, Result, bail, ensure, shortened, unknown};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, DeserializeSeed};
+use serde_path_to_error::Track;
 
 use self::body::Body;
 use self::whole::Whole;
@@ -38,9 +40,10 @@ pub struct Document {
 }
 
 enum Content {
-    Text(String, Syntax),
-    /// Keys that were changed, and so are on no line.
-    Keys(toml::Table),
+    /// It may be large, so it is read straight from its text.
+    Json(String),
+    /// Keys that were changed have no text.
+    Toml { keys: toml::Table, text: Option<String> },
 }
 
 /// The language of a document.
@@ -77,13 +80,23 @@ impl Document {
         })?;
         let is_json = text.trim_start().starts_with('{');
         ensure!(is_json == (syntax == Syntax::Json), Invalid, "{name} is not {description}");
-        Self::checked(path, Content::Text(text, syntax), latest)
+        if is_json {
+            return Self::checked(path, Content::Json(text), latest);
+        }
+        let keys = text.parse().map_err(|error: toml::de::Error| {
+            let line = error.span().map(|span| source::line_at(text.as_bytes(), span.start));
+            Error::from(error.message()).at(Place { line, ..(*name).into() })
+        })?;
+        Self::checked(path, Content::Toml { keys, text: Some(text) }, latest)
     }
 
     fn checked(path: &Path, content: Content, latest: u64) -> Result<Self> {
         let document = Self { path: path.into(), content, latest, kind: String::new() };
         let name = document.name();
-        let version: Version = document.deserialize(PhantomData)?;
+        let version: Version = match &document.content {
+            Content::Json(text) => document.deserialize_json(text, PhantomData)?,
+            Content::Toml { keys, .. } => document.deserialize_toml(keys::heading(keys))?,
+        };
         match (version.format.unwrap_or(1.0), version.kind) {
             (format, _) if format > latest as f64 => bail!(
                 Unsuitable,
@@ -100,23 +113,20 @@ impl Document {
 
     /// Every key, to be changed and given to [`Self::with_keys`].
     pub fn keys(&self) -> Result<toml::Table> {
-        self.deserialize(PhantomData)
+        match &self.content {
+            Content::Toml { keys, .. } => Ok(keys.clone()),
+            Content::Json(_) => bail!(Invalid, "{} is not TOML", self.name()),
+        }
     }
 
     /// The same file with other keys.
     pub fn with_keys(&self, keys: toml::Table) -> Result<Self> {
-        Self::checked(&self.path, Content::Keys(keys), self.latest)
+        Self::checked(&self.path, Content::Toml { keys, text: None }, self.latest)
     }
 
-    /// Whether this key is at the top.
+    /// Whether this key is at the top of a document in TOML.
     pub fn has_key(&self, key: &str) -> bool {
-        match &self.content {
-            Content::Keys(keys) => keys.contains_key(key),
-            // The search saves reading a large file once more.
-            Content::Text(text, _) => {
-                text.contains(key) && self.keys().is_ok_and(|keys| keys.contains_key(key))
-            }
-        }
+        matches!(&self.content, Content::Toml { keys, .. } if keys.contains_key(key))
     }
 
     /// The value of the key `kind`.
@@ -127,8 +137,8 @@ impl Document {
     /// All of its text.
     pub fn text(&self) -> Cow<'_, str> {
         match &self.content {
-            Content::Text(text, _) => text.into(),
-            Content::Keys(keys) => keys.to_string().into(),
+            Content::Json(text) | Content::Toml { text: Some(text), .. } => text.into(),
+            Content::Toml { keys, .. } => keys.to_string().into(),
         }
     }
 
@@ -142,58 +152,62 @@ impl Document {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Every key but `kind` and `format`. An error names the file, the line and the key's path.
-    ///
-    /// In TOML with `[parameters]`, a text such as `"= b - c"` stands for its value.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        if !matches!(self.content, Content::Text(_, Syntax::Json)) && self.has_key("parameters") {
-            let keys =
-                formula::evaluate(self.keys()?).map_err(|(key, error)| self.error(&key, error))?;
-            return self.with_keys(keys)?.parse();
+    /// Every key of a document in JSON but `kind` and `format`. An error names the file, the line and the key's path.
+    pub fn parse_json<T: DeserializeOwned>(&self) -> Result<T> {
+        match &self.content {
+            Content::Json(text) => self.deserialize_json(text, Whole(Body(PhantomData))),
+            Content::Toml { .. } => bail!(Invalid, "{} is not JSON", self.name()),
         }
-        self.deserialize(Whole(Body(PhantomData)))
     }
 
-    fn deserialize<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value> {
-        use serde_path_to_error::{Deserializer, Track};
+    /// The same in TOML. With `[parameters]`, a text such as `"= b - c"` stands for its value.
+    pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
+        self.deserialize_toml(self.body()?)
+    }
+
+    fn body(&self) -> Result<toml::Table> {
+        let mut keys = self.keys()?;
+        if self.has_key("parameters") {
+            keys = formula::evaluate(keys).map_err(|(key, error)| self.error(&key, error))?;
+        }
+        Ok(keys::body(keys))
+    }
+
+    fn deserialize_json<'a, S: DeserializeSeed<'a>>(
+        &self,
+        text: &'a str,
+        seed: S,
+    ) -> Result<S::Value> {
         let mut track = Track::new();
-        let (line, message) = match &self.content {
-            Content::Keys(keys) => {
-                match seed.deserialize(Deserializer::new(keys.clone(), &mut track)) {
-                    Ok(value) => return Ok(value),
-                    Err(error) => (None, error.message().into()),
-                }
-            }
-            Content::Text(text, Syntax::Json) => {
-                let mut json = serde_json::Deserializer::from_str(text);
-                let value = seed.deserialize(Deserializer::new(&mut json, &mut track));
-                let error = match value.and_then(|value| json.end().map(|()| value)) {
-                    Ok(value) => return Ok(value),
-                    Err(error) => error,
-                };
-                let place = format!(" at line {} column {}", error.line(), error.column());
-                (Some(error.line()), error.to_string().replace(&place, ""))
-            }
-            Content::Text(text, Syntax::Toml) => {
-                let toml = toml::Deserializer::parse(text);
-                let error = match toml
-                    .and_then(|toml| seed.deserialize(Deserializer::new(toml, &mut track)))
-                {
-                    Ok(value) => return Ok(value),
-                    Err(error) => error,
-                };
-                let span = error.span().filter(|span| span.end > 0);
-                (
-                    span.map(|span| source::line_at(text.as_bytes(), span.start)),
-                    error.message().into(),
-                )
-            }
-        };
-        let key = match track.path().to_string().trim_end_matches(['.', '?']) {
+        let mut json = serde_json::Deserializer::from_str(text);
+        let value = seed.deserialize(serde_path_to_error::Deserializer::new(&mut json, &mut track));
+        value.and_then(|value| json.end().map(|()| value)).map_err(|error| {
+            let place = format!(" at line {} column {}", error.line(), error.column());
+            self.misread(&error.to_string().replace(&place, ""), Some(error.line()), &track.path())
+        })
+    }
+
+    fn deserialize_toml<T: DeserializeOwned>(&self, keys: toml::Table) -> Result<T> {
+        serde_path_to_error::deserialize(toml::Value::Table(keys)).map_err(|error| {
+            let line = match &self.content {
+                Content::Toml { text: Some(text), .. } => keys::line_of(error.path(), text),
+                _ => None,
+            };
+            self.misread(error.inner().message(), line, error.path())
+        })
+    }
+
+    fn misread(
+        &self,
+        message: &str,
+        line: Option<usize>,
+        path: &serde_path_to_error::Path,
+    ) -> Error {
+        let key = match path.to_string().trim_end_matches(['.', '?']) {
             "" => None,
             path => Some(shortened(path).into()),
         };
-        Err(in_plain_words(&message).at(Place { line, key, ..self.into() }))
+        in_plain_words(message).at(Place { line, key, ..self.into() })
     }
 
     /// "FILE, key `fitness.constant`: PROBLEM".

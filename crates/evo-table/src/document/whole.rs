@@ -6,6 +6,10 @@ use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
+pub fn as_whole(value: f64) -> Option<i64> {
+    Some(value as i64).filter(|&whole| (whole as f64).to_bits() == value.to_bits())
+}
+
 /// Wraps each part of a deserializer, to offer every whole number as an integer. What expects a
 /// decimal takes that too.
 pub struct Whole<T>(pub T);
@@ -64,9 +68,9 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Whole<V> {
     }
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<V::Value, E> {
-        match value as i64 {
-            whole if (whole as f64).to_bits() == value.to_bits() => self.0.visit_i64(whole),
-            _ => self.0.visit_f64(value),
+        match as_whole(value) {
+            Some(whole) => self.0.visit_i64(whole),
+            None => self.0.visit_f64(value),
         }
     }
 

@@ -1,11 +1,12 @@
 //! Unconstrained coordinates: the means, then each Cholesky factor row by row, with the log of its diagonal.
 //!
 //! Where the types stretch one matrix, only the first has a factor, and the logs of the others' stretches follow it.
+//! Where volumes are equal, each later factor lacks its last entry, which the first one's determinant settles.
 
 use std::sync::Arc;
 
 use evo_core::{Error, Likelihood, Reason, Result};
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, DVector};
 
 use super::maximize::Moments;
 use super::spread::Spread;
@@ -14,9 +15,11 @@ use crate::{Parameters, Visitor};
 
 const COVARIANCES: &str = "covariances";
 
+/// A place in a root, and whether it is on the diagonal.
+type Entry = ((usize, usize), bool);
+
 impl Gaussian {
-    /// The free entries of a root, and whether each is on the diagonal.
-    fn root_entries(&self) -> Vec<((usize, usize), bool)> {
+    fn root_entries(&self) -> Vec<Entry> {
         match self.shape {
             Covariance::Spherical => vec![((0, 0), true)],
             _ if self.is_dense() => {
@@ -31,9 +34,10 @@ impl Gaussian {
         let mut gradient = Vec::new();
         for (index, moments) in moments.iter().enumerate() {
             let precision = self.spread(index).precision();
+            let first = DVector::from_fn(self.columns(), |column, _| moments.first(column));
             match self.is_dense() {
-                true => gradient.extend(&(precision * &moments.first)),
-                false => gradient.extend(&precision.component_mul(&moments.first)),
+                true => gradient.extend(&(precision * first)),
+                false => gradient.extend(&precision.component_mul(&first)),
             }
         }
         let by_root = |index: usize| self.gradient_in_root(index, &moments[self.sharers(index)]);
@@ -51,23 +55,31 @@ impl Gaussian {
                 by_roots[0] += by_root.map_with_location(|i, _, slope| slope * stretch[i]);
             }
         }
-        for (by_root, spread) in by_roots.iter().zip(&self.spreads) {
-            let slope = |&(at, is_log): &((usize, usize), bool)| {
-                by_root[at] * if is_log { spread.root[at] } else { 1.0 }
-            };
-            gradient.extend(entries.iter().map(slope));
+        let slopes = |(by_root, spread): (&DMatrix<f64>, &Arc<Spread>)| {
+            let slope =
+                |&(at, is_log): &Entry| by_root[at] * if is_log { spread.root[at] } else { 1.0 };
+            entries.iter().map(slope).collect()
+        };
+        let mut by_entries: Vec<Vec<f64>> =
+            by_roots.iter().zip(&self.spreads).map(slopes).collect();
+        for later in (1..by_entries.len()).filter(|_| self.shape.has_equal_volumes()) {
+            let by_last = by_entries[later].pop().unwrap_or_default();
+            for (index, sign) in [(0, 1.0), (later, -1.0)] {
+                let diagonal =
+                    by_entries[index].iter_mut().zip(&entries).filter(|(_, entry)| entry.1);
+                diagonal.for_each(|(slope, _)| *slope += sign * by_last);
+            }
         }
+        gradient.extend(by_entries.concat());
         gradient.extend(by_stretches);
         gradient
     }
 
     fn gradient_in_root(&self, index: usize, sharers: &[Moments]) -> DMatrix<f64> {
         let spread = &self.spreads[index];
-        let mut excess = DMatrix::zeros(self.columns(), spread.covariance.ncols());
-        for moments in sharers {
-            excess += &moments.second
-                - spread.covariance.map_with_location(|i, _, entry| entry * moments.counts[i]);
-        }
+        let excess = spread.covariance.map_with_location(|i, j, entry| {
+            sharers.iter().map(|own| own.second(i, j) - entry * own.count(i)).sum::<f64>()
+        });
         let mut by_root = match self.is_dense() {
             true => spread.precision() * excess * spread.whitening.transpose(),
             false => spread.precision().component_mul(&excess).component_mul(&spread.whitening),
@@ -81,12 +93,14 @@ impl Gaussian {
     /// Returns the new spread, if the visitor changes it.
     fn visit_root(
         &self,
-        spread: &Spread,
-        entries: &[((usize, usize), bool)],
+        index: usize,
+        entries: &[Entry],
         visitor: &mut Visitor,
     ) -> Result<Option<Spread>> {
-        let mut root = spread.root.clone();
-        for &(at, is_diagonal) in entries {
+        let (spread, mut root) = (&self.spreads[index], self.spreads[index].root.clone());
+        let is_settled = index > 0 && self.shape.has_equal_volumes();
+        let (free, settled) = entries.split_at(entries.len() - usize::from(is_settled));
+        for &(at, is_diagonal) in free {
             match is_diagonal {
                 true => visitor.positive(COVARIANCES, &mut root[at])?,
                 false => visitor.real(COVARIANCES, &mut root[at], spread.variance(at.0).sqrt())?,
@@ -94,6 +108,12 @@ impl Gaussian {
         }
         if !visitor.changes(COVARIANCES) {
             return Ok(None);
+        }
+        for &(last, _) in settled {
+            let diagonal = entries.iter().filter(|entry| entry.1);
+            let shortfall = diagonal.map(|&(at, _)| (self.spreads[0].root[at] / root[at]).ln());
+            let factor = shortfall.sum::<f64>().exp();
+            root[last] *= factor;
         }
         let covariance = match self.shape {
             Covariance::Spherical => root.map(|_| root[0] * root[0]),
@@ -130,11 +150,11 @@ impl Parameters for Gaussian {
         }
         let entries = self.root_entries();
         if self.is_stretched() {
-            let common = self.visit_root(&self.spreads[0], &entries, visitor)?;
+            let common = self.visit_root(0, &entries, visitor)?;
             return self.visit_stretches(common, visitor);
         }
         for index in 0..self.spreads.len() {
-            if let Some(spread) = self.visit_root(&self.spreads[index], &entries, visitor)? {
+            if let Some(spread) = self.visit_root(index, &entries, visitor)? {
                 self.spreads[index] = Arc::new(spread);
             }
         }

@@ -1,7 +1,8 @@
 //! A Gaussian whose means predictors move.
 
-use evo_core::simd::{add, add_scaled};
+use evo_core::simd::{add, load, splat, store};
 use evo_core::{Block, Likelihood, Result, Table};
+use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::DMatrix;
 
 use super::Gaussian;
@@ -12,9 +13,13 @@ use crate::{Collapse, Family, Frozen};
 impl Gaussian {
     /// The block's values, as they would be at the predictors' centres.
     pub(in crate::families) fn unshifted(block: &Block, shifts: &Table) -> Table {
-        let mut values = block.to_table();
-        (0..block.columns())
-            .for_each(|line| add_scaled(values.line_mut(line), -1.0, shifts.line(line)));
+        let mut values = Table::scratch(block.columns(), block.rows());
+        dispatch!(Level::new(), simd => for line in 0..block.columns() {
+            let inputs = block.cells(line).iter().zip(shifts.cells(line));
+            for (cell, (value, shift)) in values.cells_mut(line).iter_mut().zip(inputs) {
+                store(load(simd, value) - load(simd, shift), cell);
+            }
+        });
         values
     }
 
@@ -27,15 +32,14 @@ impl Gaussian {
     ) {
         let mut completion = self.is_dense().then(|| Completion::of(self, block, None)).flatten();
         let completed = completion.as_mut().map(|completion| completion.columns_for(0));
-        for (column, mean) in self.means[0].iter().enumerate() {
-            let values =
-                completed.as_ref().map_or(block.column(column), |all| all[column].as_flattened());
-            for (cell, (value, weight)) in
-                lines.line_mut(column).iter_mut().zip(values.iter().zip(weights))
-            {
-                *cell = if value.is_nan() { 0.0 } else { weight * (value - mean) };
+        dispatch!(Level::new(), simd => for (column, &mean) in self.means[0].iter().enumerate() {
+            let values = completed.as_ref().map_or(block.cells(column), |all| all[column]);
+            let inputs = values.iter().zip(weights.as_chunks().0);
+            for (cell, (value, weight)) in lines.cells_mut(column).iter_mut().zip(inputs) {
+                let residual = load(simd, value) - mean;
+                store(residual.is_nan().select(splat(simd, 0.0), load(simd, weight) * residual), cell);
             }
-        }
+        });
         let curvatures = lines.line_mut(self.columns());
         curvatures.copy_from_slice(weights);
         if block.summaries().iter().all(|summary| summary.missing > 0) {

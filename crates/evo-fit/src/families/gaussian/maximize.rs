@@ -4,19 +4,44 @@ use std::sync::Arc;
 
 use evo_core::simd::add;
 use evo_core::{Error, Likelihood, Reason};
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DMatrix;
 
 use super::spread::{SINGULAR, Spread};
-use super::stretched::Scatter;
 use super::{Covariance, Gaussian};
 use crate::{Collapse, Family, Frozen};
 
-/// One type's sums about its present mean. `second` has the shape of a covariance, and the others go by column.
-pub struct Moments {
-    pub counts: DVector<f64>,
-    pub weights: DVector<f64>,
-    pub first: DVector<f64>,
-    pub second: DMatrix<f64>,
+/// One type's sums about its present mean, by column.
+#[derive(Clone, Copy)]
+pub struct Moments<'a> {
+    sums: &'a [f64],
+    /// The number of columns, if they are correlated.
+    dense: Option<usize>,
+}
+
+impl Moments<'_> {
+    pub fn count(self, column: usize) -> f64 {
+        self.sums[if self.dense.is_some() { 0 } else { 4 * column }]
+    }
+
+    fn weight(self, column: usize) -> f64 {
+        self.sums[if self.dense.is_some() { 1 } else { 4 * column + 1 }]
+    }
+
+    pub fn first(self, column: usize) -> f64 {
+        self.sums[self.dense.map_or(4 * column + 2, |columns| 1 + (column + 1) * (columns + 1))]
+    }
+
+    /// It has the shape of a covariance.
+    pub fn second(self, i: usize, j: usize) -> f64 {
+        let in_matrix = |columns: usize| 2 + (i.max(j) + 1) * (columns + 1) + i.min(j);
+        self.sums[self.dense.map_or(4 * i + 3, in_matrix)]
+    }
+}
+
+/// A type's weight, and the covariance that its rows would give it alone.
+pub struct Scatter {
+    pub weight: f64,
+    pub covariance: DMatrix<f64>,
 }
 
 pub fn overflow() -> Error {
@@ -25,25 +50,9 @@ pub fn overflow() -> Error {
 }
 
 impl Gaussian {
-    pub(super) fn moments(&self, statistics: &[f64]) -> Vec<Moments> {
-        let columns = self.columns();
-        let of_type = |sums: &[f64]| {
-            if !self.is_dense() {
-                let part = |offset: usize| {
-                    DVector::from_fn(columns, |column, _| sums[4 * column + offset])
-                };
-                let second = DMatrix::from_fn(columns, 1, |column, _| sums[4 * column + 3]);
-                return Moments { counts: part(0), weights: part(1), first: part(2), second };
-            }
-            let entry = |i: usize, j: usize| sums[1 + i.max(j) * (columns + 1) + i.min(j)];
-            Moments {
-                counts: DVector::repeat(columns, sums[0]),
-                weights: DVector::repeat(columns, entry(0, 0)),
-                first: DVector::from_fn(columns, |i, _| entry(i + 1, 0)),
-                second: DMatrix::from_fn(columns, columns, |i, j| entry(i + 1, j + 1)),
-            }
-        };
-        statistics.chunks_exact(self.statistics_len()).map(of_type).collect()
+    pub(super) fn moments<'a>(&self, statistics: &'a [f64]) -> Vec<Moments<'a>> {
+        let dense = self.is_dense().then(|| self.columns());
+        statistics.chunks_exact(self.statistics_len()).map(|sums| Moments { sums, dense }).collect()
     }
 
     /// The types that share each spread.
@@ -53,31 +62,29 @@ impl Gaussian {
 
     pub(super) fn move_to_moments(&mut self, statistics: &[f64], frozen: &Frozen) -> Vec<Collapse> {
         let moments = self.moments(statistics);
-        let shift = |moments: &Moments| {
-            let moves = |weight: f64| weight > 0.0 && !frozen.contains("means");
-            moments.first.zip_map(&moments.weights, |first, weight| {
-                if moves(weight) { first / weight } else { 0.0 }
-            })
-        };
-        let shifts: Vec<DVector<f64>> = moments.iter().map(shift).collect();
-        for (mean, shift) in self.means.iter_mut().zip(&shifts) {
+        let moves = !frozen.contains("means");
+        let shifts = DMatrix::from_fn(self.columns(), self.types(), |column, index| {
+            let weight = moments[index].weight(column);
+            if moves && weight > 0.0 { moments[index].first(column) / weight } else { 0.0 }
+        });
+        for (mean, shift) in self.means.iter_mut().zip(shifts.column_iter()) {
             add(mean, shift.as_slice());
         }
         let mut collapses = Vec::new();
         if frozen.contains("covariances") {
             return collapses;
         }
-        if self.is_stretched() {
-            let scatter = |index: usize| {
-                let covariance =
-                    self.scatter(index, &moments[index..=index], &shifts[index..=index])?;
-                Some(Scatter { weight: moments[index].counts[0], covariance })
+        if self.is_stretched() || self.shape.has_equal_volumes() {
+            let scatter = |index: usize| self.own_scatter(index, &moments, &shifts);
+            let scatters: Vec<_> = (0..self.types()).map(scatter).collect();
+            return match self.is_stretched() {
+                true => self.move_to_stretches(&scatters),
+                false => self.move_to_equal_volumes(&scatters),
             };
-            return self.move_to_scatters(&(0..self.types()).map(scatter).collect::<Vec<_>>());
         }
         for spread in 0..self.spreads.len() {
             let types = self.sharers(spread);
-            let scatter = self.scatter(spread, &moments[types.clone()], &shifts[types.clone()]);
+            let scatter = self.scatter(spread, &moments, &shifts);
             match scatter.map(|covariance| self.next_spread(spread, covariance)) {
                 Some(Ok(next)) => self.spreads[spread] = Arc::new(next),
                 Some(Err(column)) => {
@@ -90,7 +97,11 @@ impl Gaussian {
     }
 
     /// Fails with the column of a collapse.
-    fn next_spread(&self, index: usize, covariance: DMatrix<f64>) -> Result<Spread, usize> {
+    pub(super) fn next_spread(
+        &self,
+        index: usize,
+        covariance: DMatrix<f64>,
+    ) -> Result<Spread, usize> {
         let is_flat = |column: usize| {
             let origin = if self.shape == Covariance::Spherical { 0 } else { column };
             self.is_flat(index, origin, covariance[(column, column.min(covariance.ncols() - 1))])
@@ -106,49 +117,55 @@ impl Gaussian {
         variance.sqrt() <= 4.0 * f64::EPSILON * self.means[index][column].abs()
     }
 
-    /// The covariance of the rows of the types from `index` on, if they have any.
-    fn scatter(
+    /// A column's missing cells count with their expected squares, so that all columns have the same weight.
+    fn own_scatter(
         &self,
         index: usize,
         moments: &[Moments],
-        shifts: &[DVector<f64>],
+        shifts: &DMatrix<f64>,
+    ) -> Option<Scatter> {
+        let (own, old) = (moments[index], &self.spread(index).covariance);
+        let weight = (0..self.columns()).map(|column| own.count(column)).fold(0.0, f64::max);
+        let covariance = self.scatter(index, moments, shifts)?.map_with_location(|i, j, seen| {
+            seen + (1.0 - own.count(i) / weight) * (old[(i, j)] - seen)
+        });
+        Some(Scatter { weight, covariance })
+    }
+
+    /// The covariance of the rows of the types that share a spread, if they have any.
+    fn scatter(
+        &self,
+        spread: usize,
+        moments: &[Moments],
+        shifts: &DMatrix<f64>,
     ) -> Option<DMatrix<f64>> {
-        let (old, columns, dense) = (self.spread(index), self.columns(), self.is_dense());
-        let (mut counts, mut raw) = (DVector::zeros(columns), DVector::zeros(columns));
-        let mut scatter = DMatrix::zeros(columns, old.covariance.ncols());
-        for (moments, shift) in moments.iter().zip(shifts) {
-            counts += &moments.counts;
-            scatter += &moments.second;
-            if dense {
-                raw += moments.second.diagonal();
-                scatter.ger(-1.0, shift, &moments.first, 1.0);
-            } else {
-                raw += &moments.second;
-                scatter -= shift.component_mul(&moments.first);
+        let (old, dense) = (&self.spreads[spread].covariance, self.is_dense());
+        let (mut covariance, mut has_rows) = (old.clone(), false);
+        let width = if self.shape == Covariance::Spherical { self.columns() } else { 1 };
+        for i in (0..self.columns()).step_by(width) {
+            for j in 0..if dense { i + 1 } else { 1 } {
+                let (mut count, mut raw, mut explained) = (0.0, 0.0, 0.0);
+                for (index, own) in self.sharers(spread).map(|index| (index, moments[index])) {
+                    for i in i..i + width {
+                        count += own.count(i);
+                        raw += own.second(i, j);
+                        explained += shifts[(i, index)] * own.first(if dense { j } else { i });
+                    }
+                }
+                if count > 0.0 {
+                    let (raw, mut entry) = (raw / count, (raw - explained) / count);
+                    // After a long move of the mean, the difference has few digits left. The next step is centred, and exact.
+                    if (i == j || !dense) && raw > 1e8 * entry {
+                        entry = entry.max(0.0) + SINGULAR * raw;
+                    }
+                    (i..i + width).for_each(|i| covariance[(i, j)] = entry);
+                    has_rows = true;
+                }
             }
         }
-        if counts.max() <= 0.0 {
-            return None;
-        }
-        if self.shape == Covariance::Spherical {
-            (counts, raw) =
-                (DVector::repeat(columns, counts.sum()), DVector::repeat(columns, raw.sum()));
-            scatter.fill(scatter.sum());
-        }
-        let mut covariance = scatter.map_with_location(|i, j, sum| {
-            if counts[i] > 0.0 { sum / counts[i] } else { old.covariance[(i, j)] }
-        });
         if dense {
             covariance.fill_upper_triangle_with_lower_triangle();
         }
-        for column in (0..columns).filter(|&column| counts[column] > 0.0) {
-            let variance = &mut covariance[(column, if dense { column } else { 0 })];
-            let raw = raw[column] / counts[column];
-            // After a long move of the mean, the difference has few digits left. The next step is centred, and exact.
-            if raw > 1e8 * *variance {
-                *variance = variance.max(0.0) + SINGULAR * raw;
-            }
-        }
-        Some(covariance)
+        has_rows.then_some(covariance)
     }
 }

@@ -3,7 +3,6 @@
 mod coordinates;
 mod density;
 mod linked;
-
 mod maximize;
 mod missing;
 mod moments;
@@ -13,6 +12,7 @@ mod spread;
 #[cfg(feature = "serde")]
 mod stored;
 mod stretched;
+mod volume;
 
 use std::sync::Arc;
 
@@ -71,6 +71,7 @@ impl Gaussian {
         let means = means.iter().map(|mean| mean.as_ref().to_vec()).collect();
         let gaussian = Self { shape, means, spreads: spreads.collect::<Result<_>>()? };
         gaussian.check_stretches()?;
+        gaussian.check_volumes()?;
         Ok(gaussian)
     }
 

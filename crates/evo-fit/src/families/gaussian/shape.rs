@@ -27,11 +27,17 @@ pub enum Covariance {
     Proportional,
     /// Each type has its own variances, and all share their correlations: types × columns × columns numbers.
     TiedCorrelation,
+    /// The types' variances are multiples of each other, with no correlations: types × columns numbers.
+    ProportionalDiag,
+    /// Each type has its own matrix, and all have the same determinant: types × columns × columns numbers.
+    EqualVolume,
+    /// The same with no correlations: types × columns numbers.
+    EqualVolumeDiag,
 }
 
 impl Covariance {
     /// Every shape.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::Full,
         Self::Diag,
         Self::Tied,
@@ -39,6 +45,9 @@ impl Covariance {
         Self::TiedDiag,
         Self::Proportional,
         Self::TiedCorrelation,
+        Self::ProportionalDiag,
+        Self::EqualVolume,
+        Self::EqualVolumeDiag,
     ];
 
     /// The shapes that differ from each other in this many columns, and whose fit does not depend on units.
@@ -46,7 +55,17 @@ impl Covariance {
         use Covariance::*;
         match columns {
             0 | 1 => &[Full, Tied],
-            _ => &[Full, Tied, Diag, TiedDiag, Proportional, TiedCorrelation],
+            _ => &[
+                Full,
+                Tied,
+                Diag,
+                TiedDiag,
+                Proportional,
+                TiedCorrelation,
+                ProportionalDiag,
+                EqualVolume,
+                EqualVolumeDiag,
+            ],
         }
     }
 
@@ -60,17 +79,29 @@ impl Covariance {
             Self::TiedDiag => "tied-diag",
             Self::Proportional => "proportional",
             Self::TiedCorrelation => "tied-correlation",
+            Self::ProportionalDiag => "proportional-diag",
+            Self::EqualVolume => "equal-volume",
+            Self::EqualVolumeDiag => "equal-volume-diag",
         }
     }
 
     /// Whether columns may be correlated within a type.
     pub fn has_correlations(self) -> bool {
-        !matches!(self, Self::Diag | Self::Spherical | Self::TiedDiag)
+        use Covariance::*;
+        matches!(self, Full | Tied | Proportional | TiedCorrelation | EqualVolume)
     }
 
     /// Whether all types have the very same covariance.
     pub fn is_tied(self) -> bool {
         matches!(self, Self::Tied | Self::TiedDiag)
+    }
+
+    pub(super) fn is_proportional(self) -> bool {
+        matches!(self, Self::Proportional | Self::ProportionalDiag)
+    }
+
+    pub(super) fn has_equal_volumes(self) -> bool {
+        matches!(self, Self::EqualVolume | Self::EqualVolumeDiag)
     }
 
     /// How many numbers give one covariance.

@@ -57,7 +57,9 @@ impl Spread {
         Self::from_parts(
             stretched(&self.covariance, stretch),
             self.root.map_with_location(|i, _, entry| entry * stretch[i]),
-            self.whitening.map_with_location(|_, j, entry| entry / stretch[j]),
+            self.whitening.map_with_location(|i, j, entry| {
+                entry / stretch[if self.is_dense() { j } else { i }]
+            }),
         )
     }
 
@@ -115,6 +117,16 @@ impl Spread {
 
     pub fn log_normalizer(&self) -> f64 {
         self.log_normalizers.iter().sum()
+    }
+
+    /// The log of the geometric mean of its deviations along its own axes, up to a constant.
+    pub fn log_width(&self) -> f64 {
+        -self.log_normalizer() / self.log_normalizers.len() as f64
+    }
+
+    /// The same with another width.
+    pub fn widened_to(&self, log_width: f64) -> std::result::Result<Self, usize> {
+        self.stretched(&DVector::repeat(self.root.nrows(), (log_width - self.log_width()).exp()))
     }
 
     /// The inverse of the covariance.

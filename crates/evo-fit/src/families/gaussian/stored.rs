@@ -46,15 +46,11 @@ impl Nested {
 }
 
 fn lengths(shape: Covariance, types: usize, columns: usize) -> Vec<usize> {
-    match shape {
-        Covariance::Full | Covariance::Proportional | Covariance::TiedCorrelation => {
-            vec![types, columns, columns]
-        }
-        Covariance::Diag => vec![types, columns],
-        Covariance::Tied => vec![columns, columns],
-        Covariance::TiedDiag => vec![columns],
-        Covariance::Spherical => vec![types],
-    }
+    let axes = match shape {
+        Covariance::Spherical => 0,
+        _ => 1 + usize::from(shape.has_correlations()),
+    };
+    (!shape.is_tied()).then_some(types).into_iter().chain(vec![columns; axes]).collect()
 }
 
 impl From<Gaussian> for Stored {

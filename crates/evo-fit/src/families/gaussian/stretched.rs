@@ -1,12 +1,13 @@
 //! The shapes in which each type stretches one common matrix C along the axes: its covariance is D C D, with D diagonal.
 //!
-//! Under `proportional` the entries of D are equal. The first type's covariance serves as C.
+//! Under `proportional` and `proportional-diag` the entries of D are equal. The first type's covariance serves as C.
 
 use std::sync::Arc;
 
 use evo_core::{Error, Likelihood, Reason};
 use nalgebra::{DMatrix, DVector};
 
+use super::maximize::Scatter;
 use super::spread::Spread;
 use super::{Covariance, Gaussian};
 use crate::Collapse;
@@ -15,23 +16,17 @@ use crate::Collapse;
 const TURNS: usize = 2;
 
 /// How far a given covariance may be from the shape, as a share of its deviations.
-const SLACK: f64 = 1e-6;
-
-/// A type's weight, and the covariance that its rows would give it alone.
-pub struct Scatter {
-    pub weight: f64,
-    pub covariance: DMatrix<f64>,
-}
+pub const SLACK: f64 = 1e-6;
 
 impl Gaussian {
     pub(super) fn is_stretched(&self) -> bool {
-        matches!(self.shape, Covariance::Proportional | Covariance::TiedCorrelation)
-            && self.is_dense()
+        (self.shape.is_proportional() || self.shape == Covariance::TiedCorrelation)
+            && self.columns() > 1
     }
 
     /// The free entries of one type's D.
     pub(super) fn stretch_len(&self) -> usize {
-        if self.shape == Covariance::Proportional { 1 } else { self.columns() }
+        if self.shape.is_proportional() { 1 } else { self.columns() }
     }
 
     /// The diagonal of one type's D.
@@ -48,10 +43,16 @@ impl Gaussian {
             let own = self.spread(index);
             let gaps =
                 stretched(&self.spread(0).covariance, &self.stretch(index)) - &own.covariance;
-            let deviations = own.covariance.diagonal().map(f64::sqrt);
-            stretched(&gaps, &deviations.map(f64::recip)).amax() <= SLACK
+            let scales =
+                DVector::from_fn(self.columns(), |column, _| own.variance(column).sqrt().recip());
+            stretched(&gaps, &scales).amax() <= SLACK
         };
-        match (1..self.types()).find(|&index| self.is_stretched() && !fits(index)) {
+        self.check_each(|index| !self.is_stretched() || fits(index))
+    }
+
+    /// Refuses the first later type whose covariance does not fit the shape.
+    pub(super) fn check_each(&self, fits: impl Fn(usize) -> bool) -> Result<(), Error> {
+        match (1..self.types()).find(|&index| !fits(index)) {
             Some(index) => Err(Reason::InvalidCovariance.error(format!(
                 "covariance {index} differs from covariance 0 by more than \"{}\" allows",
                 self.shape
@@ -72,7 +73,7 @@ impl Gaussian {
     }
 
     /// The M step. A type without a scatter keeps its stretch, as does one that would collapse.
-    pub(super) fn move_to_scatters(&mut self, scatters: &[Option<Scatter>]) -> Vec<Collapse> {
+    pub(super) fn move_to_stretches(&mut self, scatters: &[Option<Scatter>]) -> Vec<Collapse> {
         let mut collapses = Vec::new();
         let mut stretches: Vec<_> = (0..self.types()).map(|index| self.stretch(index)).collect();
         let mut common = self.spreads[0].clone();
@@ -83,7 +84,7 @@ impl Gaussian {
         let mut climb = || {
             for _ in 0..TURNS {
                 collapses.clear();
-                let mut pooled = DMatrix::zeros(self.columns(), self.columns());
+                let mut pooled = DMatrix::zeros(self.columns(), common.covariance.ncols());
                 for (index, scatter) in scatters.iter().enumerate() {
                     let Some(Scatter { weight, covariance }) = scatter else { continue };
                     let products = common.precision().component_mul(covariance);
@@ -109,17 +110,22 @@ impl Gaussian {
 
     /// The column in which a stretch that followed this covariance would vanish.
     fn flat_column(&self, index: usize, covariance: &DMatrix<f64>) -> Option<usize> {
-        let is_flat = |column: usize| self.is_flat(index, column, covariance[(column, column)]);
-        match self.shape {
-            Covariance::Proportional => (0..self.columns()).all(is_flat).then_some(0),
-            _ => (0..self.columns()).position(is_flat),
+        let is_flat = |column: usize| {
+            self.is_flat(index, column, covariance[(column, column.min(covariance.ncols() - 1))])
+        };
+        match self.shape.is_proportional() {
+            true => (0..self.columns()).all(is_flat).then_some(0),
+            false => (0..self.columns()).position(is_flat),
         }
     }
 }
 
-/// D × matrix × D.
+/// D × matrix × D, where a matrix of one column stands for its diagonal.
 pub fn stretched(matrix: &DMatrix<f64>, stretch: &DVector<f64>) -> DMatrix<f64> {
-    matrix.map_with_location(|i, j, entry| entry * (stretch[i] * stretch[j]))
+    let is_dense = matrix.ncols() > 1;
+    matrix.map_with_location(|i, j, entry| {
+        entry * (stretch[i] * stretch[if is_dense { j } else { i }])
+    })
 }
 
 /// With u = 1 / stretch, the objective is Σ ln u − uᵀ `products` u / 2. Each u in turn solves a u² + b u = 1.

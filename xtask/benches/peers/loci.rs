@@ -12,7 +12,7 @@ use rand::RngExt;
 use serde_json::json;
 
 use super::{Bench, Timing};
-use crate::shell;
+use xtask::shell;
 
 /// One locus in twenty is selected, at rates evenly spread over this range.
 const STRONGEST_RATE: f64 = 0.1;

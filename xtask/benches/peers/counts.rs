@@ -10,7 +10,7 @@ use rand::RngExt;
 use serde_json::json;
 
 use super::{Bench, Case, Timing};
-use crate::shell;
+use xtask::shell;
 
 /// Simulated counts, as groups × times × types. The times are 0, 1, 2 and so on.
 struct Cube {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::harness::row_major;
 use super::{Bench, Timing, hmm, mixture, peers};
-use crate::shell;
+use xtask::shell;
 
 /// The share of Rust's speed, and so of its ratio to any peer, that Python must keep.
 const KEPT: f64 = 0.8;

@@ -11,7 +11,7 @@ use rand::RngExt;
 use serde_json::json;
 
 use super::{Bench, Timing};
-use crate::shell;
+use xtask::shell;
 
 const FITTED: [usize; 3] = [300, 10_000, 100_000];
 const READ: [usize; 3] = [1000, 100_000, 1_000_000];

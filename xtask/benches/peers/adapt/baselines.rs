@@ -14,7 +14,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Case, Timing};
+use crate::{Bench, Case, Timing};
 
 const GENERATIONS: usize = 10;
 const RATE: f64 = 0.2;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Bench, Timing};
-use crate::shell;
+use xtask::shell;
 
 /// A BIC within this of the peer's is as good.
 const SLACK: f64 = 0.1;

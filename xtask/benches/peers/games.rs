@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::dynamics::{MUTATION_RATE, imitating, random_rows, uniform_mutation};
 use super::{Bench, Case, Timing};
-use crate::shell;
+use xtask::shell;
 
 const POINTS: usize = 50;
 

@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{ROWS, at_each_size, mean, sampling_error, with_gaps};
-use crate::bench::mixture::random_mixture;
-use crate::bench::{Bench, Timing};
+use crate::mixture::random_mixture;
+use crate::{Bench, Timing};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let gaussian = |shape| random_mixture((0, 6, 5, shape), 4.0, &mut stream(5, 0));

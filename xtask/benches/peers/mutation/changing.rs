@@ -10,7 +10,7 @@ use evo_hmm::{Evolution, RateRange, ReplicatorMutator};
 use rand::RngExt;
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Case, Timing};
+use crate::{Bench, Case, Timing};
 
 type Job = fn(&mut Bench, &str) -> Result<()>;
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::Timing;
-use crate::shell;
+use xtask::shell;
 
 pub struct Peers {
     process: Child,

@@ -43,7 +43,8 @@ const AREAS: [Area; 16] = [
     ("python", python::run),
 ];
 
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
+#[command(bin_name = "cargo xtask bench")]
 pub struct Options {
     /// One area; all by default
     area: Option<String>,
@@ -56,9 +57,13 @@ pub struct Options {
     /// Times this `evo` binary, instead of building one
     #[arg(long)]
     evo: Option<std::path::PathBuf>,
+    /// Cargo adds this
+    #[arg(long = "bench", hide = true)]
+    _bench: bool,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+fn main() -> Result<()> {
+    let options = &<Options as clap::Parser>::parse();
     let wanted = |name: &str| options.area.as_ref().is_none_or(|area| area == name);
     ensure!(
         AREAS.iter().any(|(name, _)| wanted(name)),

@@ -10,7 +10,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde_json::json;
 
-use crate::bench::{Bench, Case, Timing};
+use crate::{Bench, Case, Timing};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let cases = [

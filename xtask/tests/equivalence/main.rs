@@ -12,6 +12,7 @@ mod loci;
 mod mixture;
 mod multilevel;
 mod mutation;
+mod oracle;
 mod regression;
 
 use anyhow::{Result, ensure};
@@ -92,9 +93,10 @@ fn rows(matrix: &StochasticMatrix) -> Vec<Vec<f64>> {
     matrix.rows().iter().map(|row| row.to_vec()).collect()
 }
 
-pub fn check(area: Option<&str>) -> Result<()> {
+fn main() -> Result<()> {
+    let area = std::env::args().nth(1);
     let chosen: Vec<&Area> =
-        AREAS.iter().filter(|(name, _)| area.is_none_or(|area| area == *name)).collect();
+        AREAS.iter().filter(|(name, _)| area.as_ref().is_none_or(|area| area == name)).collect();
     ensure!(!chosen.is_empty(), "the areas are {}", AREAS.map(|(name, _)| name).join(", "));
     let (mut passed, mut failed) = (0, 0);
     for (_, equivalences) in chosen {

@@ -9,7 +9,7 @@ use evo_hmm::{Evolution, Genome, Quasispecies, RateRange};
 use rand::RngExt;
 use serde_json::json;
 
-use crate::bench::{Bench, Case, Timing};
+use crate::{Bench, Case, Timing};
 
 type Peers = &'static [(&'static str, &'static str)];
 

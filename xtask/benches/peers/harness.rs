@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Options;
 use super::peers::Peers;
-use crate::shell;
+use xtask::shell;
 
 /// The best time of several runs, and what they computed.
 #[derive(serde::Deserialize)]

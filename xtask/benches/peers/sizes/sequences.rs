@@ -7,8 +7,8 @@ use evo_hmm::{ColumnForecast, Forecast};
 use serde_json::json;
 
 use super::{ROWS, at_each_size, mean, sampling_error, with_gaps};
-use crate::bench::hmm::{gaussian, size, sticky, time};
-use crate::bench::{Bench, Timing};
+use crate::hmm::{gaussian, size, sticky, time};
+use crate::{Bench, Timing};
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let (shape, rng) = (size(1, 1, 2, 5), &mut stream(6, 0));

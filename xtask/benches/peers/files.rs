@@ -14,7 +14,7 @@ use rand::RngExt;
 use serde_json::{Value, json};
 
 use super::{Bench, Case, Timing};
-use crate::shell;
+use xtask::shell;
 
 struct Reading {
     name: &'static str,

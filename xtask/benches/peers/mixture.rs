@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::harness::row_major;
 use super::{Bench, Case, Timing};
-use crate::shell;
+use xtask::shell;
 
 /// Rows, columns, components, and the shape of the covariances.
 type Size = (usize, usize, usize, Covariance);

@@ -15,7 +15,7 @@ use rand_distr::StandardNormal;
 use serde_json::{Value, json};
 
 use super::{Bench, Case, Timing};
-use crate::shell;
+use xtask::shell;
 
 const SEEDS: u64 = 15;
 const TARGET: f64 = 1e-8;
