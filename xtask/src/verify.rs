@@ -15,7 +15,9 @@ pub fn run(options: &Options) -> Result<()> {
     let test =
         || shell::cargo(&["test", "--quiet", "--workspace", "--exclude=evo-py", "--all-features"]);
     if options.area.is_none() {
-        shell::run(test().env("INSTA_UPDATE", "no"))?;
+        // Without these flags cargo would also build the examples, which the install check runs.
+        shell::run(test().arg("--tests").env("INSTA_UPDATE", "no"))?;
+        shell::run(test().arg("--doc"))?;
         manual::check()?;
         layout::check()?;
     }

@@ -27,7 +27,7 @@ pub struct CommonArgs {
     /// The form of the result [default: table, for people]
     #[arg(long, value_parser = plain(&[(Format::Table, "table"), (Format::Json, "json"), (Format::Csv, "csv")]))]
     format: Option<Format>,
-    /// Save the fitted model, or any other verb's result (as CSV, unless named .json or .txt)
+    /// Save the fitted model (its table, if named .csv), or any other verb's result (as CSV, unless named .json or .txt)
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Draw the result
@@ -252,6 +252,8 @@ impl Host for Session {
     }
 
     fn emit_model(&self, report: Report) -> Result<()> {
-        self.write(report, Format::Json, Some(self.format.unwrap_or_default()))
+        let extension = self.front.output.as_ref().and_then(Destination::extension);
+        let saved = if extension.as_deref() == Some("csv") { Format::Csv } else { Format::Json };
+        self.write(report, saved, Some(self.format.unwrap_or_default()))
     }
 }

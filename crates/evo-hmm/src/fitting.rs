@@ -40,22 +40,12 @@ impl<F: Family + Clone> Hmm<F> {
         initial: Initial,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Self::select_with(data, family, &[], states, initial, options)
+        Self::select_among(data, std::slice::from_ref(family), &[], states, initial, options)
     }
 
-    /// [`Self::select`], with transitions that depend on these predictors.
-    pub fn select_with(
-        data: &Observations,
-        family: &F,
-        predictors: &[Predictor],
-        states: impl Into<Option<RangeInclusive<usize>>>,
-        initial: Initial,
-        options: &FitOptions,
-    ) -> Result<SizeChoice<Self>> {
-        Self::select_among(data, std::slice::from_ref(family), predictors, states, initial, options)
-    }
-
-    /// The same, where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    /// [`Self::select`], where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    ///
+    /// The transitions depend on the `predictors`, if there are any.
     pub fn select_among(
         data: &Observations,
         families: &[F],

@@ -148,8 +148,5 @@ fn table(listing: &Listing, spelling: Spelling) -> Markup {
 }
 
 fn shortened(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", printable(&text[..end])),
-        None => printable(text).into(),
-    }
+    printable(&evo_text::shortened_to(text, length)).into()
 }

@@ -27,6 +27,7 @@ pub static EXAMPLES: &[Example] = examples! {
     "fluctuating-environment.toml": "Wet and dry years, in which the type with the lowest mean fitness wins",
     "drift.toml": "A beneficial mutant that chance usually removes",
     "simulated-variants.csv": "Counts of four variants in two regions, simulated by evo",
+    "simulated-screen.csv": "A simulated CRISPR screen of 100 genes, five of which matter",
     "simulated-experiment.sync": "560 simulated loci in three populations, six of them selected, for `evo fit loci`",
     "nile.csv": "The Nile's yearly flow, for `evo fit hmm` (public domain; Cobb 1978)",
     "penguins.csv": "Palmer penguins, for `evo fit mixture` (CC0; Gorman, Palmer Station LTER; Horst, Hill)",

@@ -68,6 +68,31 @@ impl Survey {
             .collect())
     }
 
+    /// Neutral types in a population of this size, which has a generation in each unit of time.
+    fn covered_under_drift(self, population: f64, rng: &mut Random) -> Result<Vec<bool>> {
+        let truth = Sweep { rates: vec![0.0; self.types], ..self.sweep(rng) };
+        let draw = |initial: &[f64], size: u64, rng: &mut Random| -> Result<Vec<f64>> {
+            let once =
+                Sweep { initial: initial.into(), samples: vec![(0.0, size)], ..truth.clone() };
+            Ok(once.simulate(rng)?.0.remove(0))
+        };
+        let (mut present, mut generation, mut rows) = (truth.initial.clone(), 0.0, Vec::new());
+        for &(time, size) in &truth.samples {
+            while generation < time.round() {
+                present = draw(&present, population as u64, rng)?;
+                generation += 1.0;
+            }
+            rows.push(draw(&present, size, rng)?);
+        }
+        Ok(self
+            .fit(&truth, &rows)?
+            .types()
+            .iter()
+            .skip(1)
+            .map(|estimate| holds(estimate, 0.0))
+            .collect())
+    }
+
     /// A quarter of the window ahead.
     fn bands_covered(self, wander: f64, rng: &mut Random) -> Result<Vec<bool>> {
         let mut truth = Sweep { wander, ..self.sweep(rng) };
@@ -155,6 +180,12 @@ fn main() -> Result<()> {
             survey.rates_covered(noise, rng)
         })?;
     }
+    println!("| Rates under drift | 1,000 individuals | 10,000 | 100,000 |");
+    for survey in surveys {
+        row(&label(survey), survey.types - 1, [1e3, 1e4, 1e5], |population, rng| {
+            survey.covered_under_drift(population, rng)
+        })?;
+    }
     println!("| Bands | Constant fitness | Slow change | Fast change |");
     for survey in surveys {
         row(&label(survey), survey.types, [0.0, 1e-6, 2e-5], |wander, rng| {
@@ -165,7 +196,7 @@ fn main() -> Result<()> {
         "| Neutral barcodes | 200 cells, 200 reads | 20 cells, 500 reads | 1,000 cells, 15 reads |"
     );
     for (dates, replicates, shares_start) in
-        [(9, 1, false), (3, 1, false), (4, 3, false), (2, 3, true)]
+        [(9, 1, false), (3, 1, false), (4, 3, false), (2, 3, true), (2, 1, false)]
     {
         let design = Transfers { dates, replicates, shares_start };
         let label = format!(

@@ -25,7 +25,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The start of a text, for a message.
 pub fn shortened(text: &str) -> Cow<'_, str> {
     const LONGEST_SHOWN: usize = 60;
-    match text.char_indices().nth(LONGEST_SHOWN) {
+    shortened_to(text, LONGEST_SHOWN)
+}
+
+/// At most this many characters of a text.
+pub fn shortened_to(text: &str, length: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(length) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }

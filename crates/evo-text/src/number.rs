@@ -35,7 +35,11 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Three significant digits.
 pub fn brief(value: f64) -> String {
-    format!("{value:.2e}").parse().map_or_else(|_| readable(value), readable)
+    let rounded = format!("{value:.2e}");
+    match readable(rounded.parse().unwrap_or(value)) {
+        text if text.contains('e') => rounded,
+        text => text,
+    }
 }
 
 /// A share as a percentage that does not round a rare type to 0.

@@ -86,9 +86,9 @@ fn whole_fit(bench: &mut Bench, rows: usize, varying: bool) -> Result<()> {
         let fit = || {
             let all = Predictor::all(&data)?;
             let family = Regression::standard(Gaussian::standard(1, Covariance::Full)?, &all)?;
-            let fit = Hmm::select_with(
+            let fit = Hmm::select_among(
                 &data,
-                &family,
+                &[family],
                 &all[..usize::from(varying)],
                 2..=2,
                 initial,
@@ -154,7 +154,7 @@ fn em_step(
     Ok(())
 }
 
-/// The "peer" is our own default fit, which chooses the size. The errors may take a quarter of its time.
+/// The "peer" is our own default fit, which chooses the size and the shape. The errors may take a quarter of its time.
 fn errors(bench: &mut Bench, rows: usize, columns: usize, types: usize) -> Result<()> {
     fn time<M: Model>(
         bench: &Bench,
@@ -187,14 +187,19 @@ fn errors(bench: &mut Bench, rows: usize, columns: usize, types: usize) -> Resul
     let (size, rng, options) =
         (size(1, rows, columns, types), &mut stream(1, 0), FitOptions::default());
     let family = gaussian(size, Covariance::Full, rng)?;
-    let data = sticky(size, family.clone(), rng)?.sample(rows, 0)?.observations;
+    let data = sticky(size, family, rng)?.sample(rows, 0)?.observations;
+    let shapes =
+        Covariance::unit_free(columns).iter().map(|&shape| Gaussian::standard(columns, shape));
+    let shapes = shapes.collect::<Result<Vec<_>, _>>()?;
     if bench.wants(&name("an HMM")) {
         time(bench, &name("an HMM"), &data, || {
-            Hmm::select(&data, &family, None, Initial::Free, &options)
+            Hmm::select_among(&data, &shapes, &[], None, Initial::Free, &options)
         })?;
     }
     if bench.wants(&name("a mixture")) {
-        time(bench, &name("a mixture"), &data, || Mixture::select(&data, &family, None, &options))?;
+        time(bench, &name("a mixture"), &data, || {
+            Mixture::select_among(&data, &shapes, &[], None, &options)
+        })?;
     }
     Ok(())
 }

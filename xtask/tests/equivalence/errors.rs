@@ -48,28 +48,34 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
             .concat(),
         )
     };
-    let chain = compare(
-        "standard errors of an HMM with predictors = numerical Hessian",
-        &truth,
-        &data,
-        read,
-        |p| {
+    let with_gaps = |claim, gaps: Vec<usize>| {
+        compare(claim, &truth, &data.clone().with_unknown_steps(gaps.clone())?, read, |p| {
             let fits = |(y, x): (&f64, &f64)| {
                 (0..2).map(|k| oracle::normal(*y, p[4 + k] + p[6 + k] * x, p[8 + k])).collect()
             };
-            let into = |t: usize| {
+            let own = |t: usize| {
                 vec![
                     oracle::logit(&pair(p[0]), &[0.0, p[2]], x[t]),
                     oracle::logit(&pair(1.0 - p[1]), &[p[3], 0.0], x[t]),
                 ]
             };
+            let known: Vec<_> = (1..ROWS).filter(|t| !gaps.contains(t)).map(own).collect();
+            let mean = |from: usize| {
+                pair(known.iter().map(|matrix| matrix[from][1]).sum::<f64>() / known.len() as f64)
+            };
+            let marginal = vec![mean(0), mean(1)];
+            let into = |t: usize| if gaps.contains(&t) { marginal.clone() } else { own(t) };
             oracle::log_evidence(
                 &pair(p[0] / (p[0] + p[1])),
                 into,
                 &data.column(0).iter().zip(&x).map(fits).collect::<Vec<_>>(),
             )
-        },
-    )?;
+        })
+    };
+    let chain =
+        with_gaps("standard errors of an HMM with predictors = numerical Hessian", Vec::new())?;
+    let gappy =
+        with_gaps("the same where a third of its steps lack them", (1..ROWS).step_by(3).collect())?;
 
     let truth = Mixture::new([0.6, 0.4], NegativeBinomial::new([2.0, 20.0], [0.4, 0.1])?)?
         .with_predictors(predictor, vec![vec![0.0], vec![0.9]])?;
@@ -124,7 +130,7 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
             };
             data.column(0).chunks(10).map(of_group).map(f64::ln).sum()
         })?;
-    Ok(vec![chain, mixture, hierarchy])
+    Ok(vec![chain, gappy, mixture, hierarchy])
 }
 
 fn compare<M: Model>(

@@ -114,6 +114,11 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
     );
     let mut ancestry =
         Equivalence::new("smoothing and Viterbi with varying transitions = all paths", late, 1e-10);
+    let mut unknown = Equivalence::new(
+        "HMM with missing predictors = all paths and all the values that they take elsewhere",
+        "predictors at their centre",
+        1e-10,
+    );
     let mut mixture = Equivalence::new(
         "mixture with predictors of its weights = sum over components",
         "weights at the centre",
@@ -140,13 +145,14 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
                 .map(|time| order.map(|state| density(state, x(time), data.column(0)[time])).into())
                 .collect()
         };
-        let into = |time: usize| {
+        let moves_at = |x: f64| {
             rows(&usual)
                 .iter()
                 .zip(&slopes)
-                .map(|(row, slopes)| oracle::logit(row, slopes, x(time)))
+                .map(|(row, slopes)| oracle::logit(row, slopes, x))
                 .collect()
         };
+        let into = |time: usize| moves_at(x(time));
         let likelihoods = fits([0, 1, 2]);
         let paths = Paths::varying(&initial, into, &likelihoods);
         let delayed = Paths::varying(&initial, |time| into(time - 1), &likelihoods);
@@ -176,6 +182,18 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
             &[paths.best().1.ln(); 2],
         );
 
+        let (gaps, known) = ([3, 4], [1, 2, 5, 6, 7]);
+        let filled = |values: [f64; 2]| {
+            let at = |time: usize| {
+                gaps.iter().position(|&gap| gap == time).map_or(x(time), |gap| values[gap])
+            };
+            Paths::varying(&initial, |time| moves_at(at(time)), &likelihoods).evidence()
+        };
+        let total: f64 = known.iter().flat_map(|&a| known.map(|b| filled([x(a), x(b)]))).sum();
+        let found = [model.log_likelihood(&data.clone().with_unknown_steps(gaps.into())?)?];
+        unknown.agree(&found, &[(total / known.len().pow(2) as f64).ln()]);
+        unknown.differ(&found, &[filled([0.0; 2]).ln()]);
+
         let blend = evo_ecology::Mixture::new(usual[0].to_vec(), family)?
             .with_predictors(vec![PREDICTOR], nested[0].clone())?;
         let total = |x: &dyn Fn(usize) -> f64| -> f64 {
@@ -191,5 +209,5 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
         mixture.agree(&[blend.log_likelihood(&data)?], &[total(&x)]);
         mixture.differ(&[blend.log_likelihood(&data)?], &[total(&|_| 0.0)]);
     }
-    Ok(vec![families, growth, ancestry, mixture])
+    Ok(vec![families, growth, ancestry, unknown, mixture])
 }

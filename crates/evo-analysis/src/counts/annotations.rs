@@ -1,19 +1,27 @@
 //! What other columns say of the types: which are neutral, and which set each is in.
 
 use evo_selection::counts::Counts;
-use evo_table::{Column, Names, Table};
+use evo_table::{Column, Kind, Names, Table, TimeScale};
 use evo_text::{Locate, Monitor, Result, bail, count, option, unknown};
+use itertools::Itertools;
 
 use super::reading::Sheet;
+use super::summary::TYPES_OF_A_SCREEN;
+use super::words::some_of;
 
 /// In place of a column, this word stands for the names of the types themselves.
 const TYPE: &str = "type";
+
+/// What the wild type is called, or the column that marks it, and the marks.
+const WILD_TYPE: [&str; 6] = ["wt", "_wt", "wildtype", "wild_type", "wild-type", "wild type"];
+const MARKS: [&str; 3] = ["true", "t", "yes"];
 
 /// The columns that the options `neutral` and `set` name, read before the table is let go.
 pub struct Annotations {
     /// Each value that marks a control, with its column, or none for the types' names.
     neutral: Vec<(Option<Names>, String)>,
     sets: Option<Names>,
+    wild_type: Option<Names>,
 }
 
 impl Annotations {
@@ -28,6 +36,11 @@ impl Annotations {
         Ok(Self {
             neutral: neutral.iter().map(marker).collect::<Result<_>>()?,
             sets: sets.as_ref().map(Column::labels),
+            wild_type: table
+                .find(&WILD_TYPE)
+                .filter(|column| column.kind() == Kind::Text)
+                .as_ref()
+                .map(Column::labels),
         })
     }
 
@@ -49,6 +62,42 @@ impl Annotations {
             }
         }
         Ok(found)
+    }
+
+    /// The types of a library that the table calls wild. Most mutants may be harmful, and then their median is no zero.
+    pub fn wild_types(&self, sheet: &Sheet, counts: &Counts, monitor: &Monitor) -> Vec<String> {
+        if counts.types().len() < TYPES_OF_A_SCREEN || sheet.scale != TimeScale::Number {
+            return Vec::new();
+        }
+        let is_among =
+            |text: &str, words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        let mut found =
+            counts.types().iter().positions(|name| is_among(name, &WILD_TYPE)).collect_vec();
+        if let Some(marks) = &self.wild_type {
+            let rows = described(sheet, marks, "neutral").into_iter().flatten();
+            let marked = rows.filter(|&(_, code)| is_among(&marks.labels[code], &MARKS));
+            found.extend(marked.map(|(index, _)| index));
+        }
+        let is_seen = |&index: &usize| {
+            let rows = counts.series().iter().flat_map(|series| series.rows());
+            rows.filter(|(own, _)| *own == index)
+                .any(|(_, counts)| counts.iter().any(|&count| count > 0.0))
+        };
+        let found = found
+            .into_iter()
+            .unique()
+            .filter(is_seen)
+            .map(|index| counts.types()[index].clone())
+            .collect_vec();
+        monitor.note_each((!found.is_empty()).then(|| {
+            format!(
+                "rates are relative to the wild type ({}); {} or {} names another zero",
+                some_of(found.iter()),
+                option("reference"),
+                option("neutral")
+            )
+        }));
+        found
     }
 
     /// The name of each type's set, or nothing.

@@ -22,7 +22,8 @@ use crate::outcome::{Describe, Outcome};
 pub struct SelectionOptions {
     /// Where the table holds what.
     pub layout: Layout,
-    /// The type that rates are relative to. By default, the most counted, or the median type where none holds 5% of the counts.
+    /// The type that rates are relative to. By default, a library's wild type, or else the most counted, or the
+    /// median type where none holds 5% of the counts.
     pub reference: Option<String>,
     /// Columns, each with a value that marks a control. The controls' median rate is 0.
     pub neutral: Vec<(String, String)>,
@@ -114,7 +115,10 @@ pub fn fit_selection(
         drop(table);
         let counts = sheet.take_counts(options.window(sheet.scale)?, monitor).at(&*source)?;
         let fitting = Options {
-            neutral: annotations.neutral(&sheet, &counts)?,
+            neutral: match options.neutral.is_empty() && options.reference.is_none() {
+                true => annotations.wild_types(&sheet, &counts, monitor),
+                false => annotations.neutral(&sheet, &counts)?,
+            },
             sets: annotations.sets(&sheet, &counts, monitor)?,
             ..options.options()
         };

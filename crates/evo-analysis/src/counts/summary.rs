@@ -15,7 +15,7 @@ pub const FALSE_DISCOVERIES: f64 = 0.05;
 const DATES_OF_A_COURSE: usize = 5;
 
 /// From this many types on, counts without a course to show are presented as a screen.
-const TYPES_OF_A_SCREEN: usize = 20;
+pub const TYPES_OF_A_SCREEN: usize = 20;
 
 /// Whether the reader will ask which types differ from the zero, and not where things are heading.
 pub fn is_screen(model: &FitnessModel, counts: &Counts) -> bool {
@@ -119,10 +119,12 @@ pub fn describe<'a>(
     Ok(report.csv(for_machines(model, ranking, shares, own)))
 }
 
+fn is_finding(estimate: &Estimate) -> bool {
+    estimate.q_value.is_some_and(|q| q < FALSE_DISCOVERIES)
+}
+
 fn findings(estimates: &[Estimate], noun: &str) -> String {
-    let found = || {
-        estimates.iter().filter(|estimate| estimate.q_value.is_some_and(|q| q < FALSE_DISCOVERIES))
-    };
+    let found = || estimates.iter().filter(|estimate| is_finding(estimate));
     let gaining = found().filter(|estimate| estimate.supported_rate() > 0.0).count();
     format!(
         "At a false discovery rate of {}, {gaining} of {} gain and {} lose.",
@@ -132,10 +134,13 @@ fn findings(estimates: &[Estimate], noun: &str) -> String {
     )
 }
 
-/// The clearest gains first, and the clearest losses last.
+/// The clearest gains first, and the clearest losses last. Among many, only the findings, if there are any.
 fn tests<'a>(noun: &str, estimates: &'a [Estimate]) -> Listing<'a> {
     let mut order: Vec<(f64, usize)> =
         estimates.iter().map(Estimate::supported_rate).zip(0..).collect();
+    if estimates.len() >= TYPES_OF_A_SCREEN && estimates.iter().any(is_finding) {
+        order.retain(|&(_, index)| is_finding(&estimates[index]));
+    }
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
     Listing::new([noun, "rate", "95% interval", "p", "q"], order.len(), move |rank, row| {
         let estimate = &estimates[order[rank].1];

@@ -1,6 +1,5 @@
 //! `score`, `infer` and `sample` on a model of selection.
 
-use evo_core::random::stream;
 use evo_report::plot::Figure;
 use evo_report::{Listing, Report};
 use evo_selection::counts::{Counts, Fitted, GroupCounts, Record};
@@ -102,7 +101,7 @@ impl SelectionModel {
     ) -> Result<Outcome<DrawnCounts<'_>>> {
         options.allow(&["tally"], Self::KIND)?;
         let SampleOptions { rows, tally, seed, .. } = *options;
-        let counts = self.model.sample(rows as u64, &mut stream(seed, 0)).at(option("rows"))?;
+        let counts = self.model.sample(rows as u64, seed).at(option("rows"))?;
         Outcome::of(None, monitor, |_| Ok(DrawnCounts { counts, saved: self, rows, tally }))
     }
 

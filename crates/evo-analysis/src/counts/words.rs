@@ -78,6 +78,12 @@ pub fn warnings(
              A replicate, a third date or controls ({}) would show it",
             option("neutral")
         ));
+    } else if fit.blind_spot == Some(BlindSpot::Residuals) {
+        warnings.push(format!(
+            "two samples cannot show their noise, so the scatter of the typical types is taken for it. If most types are not neutral, \
+             the intervals are too wide. A replicate, a third date or controls ({}) would narrow them",
+            option("neutral")
+        ));
     } else if fit.degrees_of_freedom > 0.0 && fit.degrees_of_freedom < ENOUGH_FREEDOM {
         warnings.push("there are too few dates or replicates to measure the noise well, and the intervals allow for that doubt. More would narrow them".into());
     }
@@ -104,13 +110,13 @@ pub fn noise(model: &FitnessModel, counts: &Counts, scale: TimeScale) -> Vec<Str
     }
     sentences.extend(fit.blind_spot.map(|blind_spot| match blind_spot {
         BlindSpot::AllNoise => "This design cannot show drift or any other noise, so findings may be false.".into(),
+        BlindSpot::Residuals => "This design has no replicates, so its noise is read from the scatter of the rates.".into(),
         BlindSpot::Bottleneck => "This design cannot tell drift from the noise of reading, so it cannot give the size of a bottleneck.".into(),
         BlindSpot::KindOfNoise => "This design cannot tell drift from the noise of reading. The intervals are the widest that the rates' own scatter allows.".into(),
-        BlindSpot::LastingNoise if counts.series().len() > 1 => format!(
+        BlindSpot::LastingNoise => format!(
             "Fitness differs between times or groups, or there is drift. A rate's interval is that of an average over them; {} adds the scatter between groups.",
             option("group_rates")
         ),
-        BlindSpot::LastingNoise => "Fitness changes, or there is drift. A rate's interval is that of its average over the window.".into(),
     }));
     sentences
 }
@@ -131,7 +137,7 @@ fn passing_noise(model: &FitnessModel, counts: &Counts) -> String {
             brief(growth.dispersion(large)),
             readable(large)
         )
-    } else if fit.dispersion > 1.0 {
+    } else if brief(fit.dispersion) != "1" {
         format!(
             "The counts vary {} times as much as sampling explains, and the intervals allow for that.",
             brief(fit.dispersion)

@@ -8,7 +8,7 @@ use evo_table::{Column, Kind, Table};
 use evo_text::{Monitor, Result};
 
 use super::columns::{ColumnOptions, Named};
-use super::families::suited;
+use super::families::{is_angle, suited};
 use super::outliers::Outliers;
 use super::subject::Subject;
 use crate::emissions::{FamilySpec, Variable, Variables};
@@ -41,9 +41,13 @@ impl ColumnOptions {
         let gaussian = variables.iter().enumerate().filter(|(_, variable)| is_gaussian(variable));
         let found = parallel::map(gaussian, |(index, Variable { name, .. })| {
             let outliers = Outliers::find(&data, index, self.keep_outliers);
-            let family = open
-                .contains(&&**name)
-                .then(|| suited(&outliers.cleared(data.column(index)), data.weights(), is_alone));
+            let family =
+                open.contains(&&**name).then(|| match is_angle(name, &data.summaries()[index]) {
+                    true => FamilyName::VonMises.into(),
+                    false => {
+                        suited(&outliers.cleared(data.column(index)), data.weights(), is_alone)
+                    }
+                });
             (
                 name.clone(),
                 (outliers, family.filter(|family| *family != FamilyName::Gaussian.into())),

@@ -1,6 +1,10 @@
 //! The family that a column of numbers gets when none is named.
 
+use std::f64::consts::{PI, TAU};
+
+use evo_core::ColumnSummary;
 use evo_fit::FamilyName;
+use evo_text::has_word;
 
 use crate::emissions::FamilySpec;
 
@@ -30,6 +34,37 @@ const NEIGHBOURS: usize = 2;
 /// The least share of a mass. Beside other measurements it must be larger, since it costs the column its correlations.
 const MASS_SHARE: f64 = 0.01;
 const MASS_SHARE_BESIDE_OTHERS: f64 = 0.1;
+
+const ANGLES: [&str; 6] = ["angle", "azimuth", "bearing", "direction", "heading", "turn"];
+
+/// Whether it is named as an angle, and goes round most of a circle in radians, whose two ends a line would part.
+pub fn is_angle(name: &str, all: &ColumnSummary) -> bool {
+    const ROUNDING: f64 = 0.01;
+    const MOST_OF_A_CIRCLE: f64 = 0.8;
+    let lies_within = |from: f64| all.min > from - ROUNDING && all.max < from + TAU + ROUNDING;
+    has_word(name, &ANGLES)
+        && (lies_within(-PI) || lies_within(0.0))
+        && all.max - all.min > MOST_OF_A_CIRCLE * TAU
+        && !all.whole
+}
+
+/// Whether values from 0 up have a long right tail that their logs do not have.
+pub fn is_skewed(values: &[f64], all: &ColumnSummary) -> bool {
+    const CLEAR_SKEWNESS: f64 = 1.0;
+    let skewness = |scale: fn(f64) -> f64| {
+        let positive =
+            values.iter().step_by(values.len().div_ceil(ROWS_READ)).filter(|&&value| value > 0.0);
+        let scaled: Vec<f64> = positive.map(|&value| scale(value / all.max)).collect();
+        let mean = scaled.iter().sum::<f64>() / scaled.len() as f64;
+        let moment = |power: i32| {
+            scaled.iter().map(|x| (x - mean).powi(power)).sum::<f64>() / scaled.len() as f64
+        };
+        moment(3) / moment(2).powf(1.5)
+    };
+    all.min >= 0.0
+        && skewness(|value| value) > CLEAR_SKEWNESS
+        && skewness(f64::ln) < CLEAR_SKEWNESS / 2.0
+}
 
 /// The distinct values in order, each with its number of rows.
 struct Tally(Vec<(f64, f64)>);

@@ -9,6 +9,8 @@ use evo_text::{Monitor, option};
 use itertools::Itertools;
 
 use super::Shape;
+use super::families::is_skewed;
+use super::summary::list_briefly;
 use crate::emissions::{Role, Trials, Variable, Variables};
 
 /// With fewer rows for each column, a search finds correlations by chance.
@@ -48,6 +50,9 @@ impl Subject {
                     for column in 0..self.variables.len() {
                         self.variables.columns[column].family =
                             self.family_of(&self.variables[column], counts);
+                    }
+                    if choice.fits().len() > 1 && choice.best().sizes.len() > 2 {
+                        self.point_out_skew(monitor);
                     }
                     return Ok(choice);
                 }
@@ -160,6 +165,21 @@ impl Subject {
         monitor.note_each(codes.map(|(Variable { name, .. }, _)| {
             format!(
                 "`{name}` has only two values; `{name}:categorical` in {} suits it better",
+                option("columns")
+            )
+        }));
+    }
+
+    fn point_out_skew(&self, monitor: &Monitor) {
+        let skewed = self.variables.iter().enumerate().filter(|&(column, variable)| {
+            variable.family == FamilyName::Gaussian
+                && is_skewed(self.data.column(column), &self.data.summaries()[column])
+        });
+        let names: Vec<&str> = skewed.map(|(_, variable)| &*variable.name).collect();
+        monitor.note_each(names.first().map(|first| {
+            format!(
+                "some of the types may only describe the skew of {}; compare the BIC with that of `{first}:lognormal` or `{first}:gamma` in {}",
+                list_briefly(names.iter().map(|name| format!("`{name}`")).collect()),
                 option("columns")
             )
         }));

@@ -7,11 +7,13 @@ use evo_table::{Column, Table};
 use evo_text::{Monitor, Result, count, percent, readable};
 
 use super::classes::Classes;
-use super::{MixtureModel, NOUN, counted, rows_of, weight_column, weighted};
+use super::weights::{weight_column, weighted};
+use super::{MixtureModel, NOUN, rows_of};
 use crate::emissions::{Role, Variables, parameter_table};
 use crate::figures::effects::Effects;
 use crate::fitting::{
     ColumnOptions, Errors, FitSummary, Parametric, SearchOptions, Shape, Sizes, describe_columns,
+    row_weights,
 };
 use crate::model_file::ModelFile;
 use crate::outcome::{Describe, Outcome};
@@ -83,9 +85,9 @@ fn search(
     monitor: &Monitor,
 ) -> Result<Fitted> {
     let reserved = options.predictors.reserve(table, weights.as_slice())?;
-    let mut subject =
-        options.columns.choose(table, &reserved, weights.map(counted).transpose()?, monitor)?;
-    let data = subject.data;
+    let given = weights.map(row_weights).transpose()?;
+    let mut subject = options.columns.choose(table, &reserved, given, monitor)?;
+    let data = weighted(subject.data, weights, monitor)?;
     options.predictors.choose(&mut subject.variables, &data, &rows_of(table), monitor)?;
     subject.data = rows_of(table).attach(&subject.variables, data)?.data;
     let drivers = subject.variables.predictors(Role::State);
@@ -110,7 +112,7 @@ fn climb(
     options.columns.check_against(&start.emissions(), table)?;
     let climb = options.search.for_climb(NOUN, options.components.as_ref(), mixture, monitor)?;
     options.predictors.check_against(variables, table)?;
-    let data = weighted(start.read(table)?.0, weights)?;
+    let data = weighted(start.read(table)?.0, weights, monitor)?;
     let fit = mixture.climb(&data, &climb).map_err(|error| variables.explain(error, table))?;
     Ok((variables.clone(), data, SizeChoice::new(vec![fit])?))
 }

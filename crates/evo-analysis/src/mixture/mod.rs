@@ -3,18 +3,19 @@
 mod classes;
 mod fit;
 mod verbs;
+mod weights;
 
 use evo_ecology::Mixture;
 use evo_fit::{Distributions, Observations, Product, Simplex};
 use evo_report::plot::Figure;
-use evo_table::{Column, Document, Table};
-use evo_text::{Locate, Monitor, Result};
+use evo_table::{Document, Table};
+use evo_text::{Locate, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::emissions::{Emissions, Parameter, Role, Term, Variables};
 use crate::figures::{components, residuals};
-use crate::fitting::{Parametric, row_weights};
+use crate::fitting::Parametric;
 use crate::model_file::ModelFile;
 use crate::predictors::Rows;
 
@@ -181,52 +182,4 @@ impl Parametric for MixtureModel {
 
 fn rows_of(table: &Table) -> Rows<'_> {
     Rows { table, row_of: &Some, are_steps: false }
-}
-
-/// The column given or, if the table has it, the one that the model was fitted with.
-fn weight_column<'a>(
-    table: &'a Table,
-    given: Option<&str>,
-    remembered: Option<&str>,
-    monitor: &Monitor,
-) -> Result<Option<Column<'a>>> {
-    let column = match (given, remembered) {
-        (Some("none"), _) => table.find(&["none"]),
-        (Some(name), _) => Some(table.column(name)?),
-        (None, Some(name)) => table.find(&[name]).or_else(|| {
-            monitor
-                .note(format!("there is no column `{name}` of weights, so each row counts once"));
-            None
-        }),
-        (None, None) => None,
-    };
-    if let Some(column) = column
-        && !are_whole(&row_weights(column)?)
-    {
-        let effective: f64 = counted(column)?.iter().sum();
-        monitor.note(format!(
-            "the weights are not whole numbers, so only their ratios count: the effective sample size is {effective:.1}"
-        ));
-    }
-    Ok(column)
-}
-
-fn are_whole(weights: &[f64]) -> bool {
-    weights.iter().all(|weight| weight.fract() == 0.0)
-}
-
-/// Whole weights count rows. Others are ratios, and are scaled to add up to Kish's effective number of rows.
-fn counted(column: Column) -> Result<Vec<f64>> {
-    let weights = row_weights(column)?;
-    let shares = Simplex::from_weights(&*weights).at(column)?;
-    if are_whole(&weights) {
-        return Ok(weights);
-    }
-    let effective = shares.mean(&shares)?.recip();
-    Ok(shares.iter().map(|share| share * effective).collect())
-}
-
-fn weighted(data: Observations, weights: Option<Column>) -> Result<Observations> {
-    let Some(column) = weights else { return Ok(data) };
-    data.with_weights(counted(column)?).at(column)
 }

@@ -13,7 +13,8 @@ use evo_table::Table;
 use evo_text::{Locate, Monitor, Result, count, option};
 use serde::Serialize;
 
-use super::{MixtureModel, NOUN, weight_column, weighted};
+use super::weights::{weight_column, weighted};
+use super::{MixtureModel, NOUN};
 use crate::figures::Pictures;
 use crate::fitting::plausible;
 use crate::hmm::{HmmModel, Outlook};
@@ -64,7 +65,7 @@ impl MixtureModel {
                 self.row_weights.as_deref(),
                 monitor,
             )?;
-            let data = weighted(self.read(table)?.0, weights)?;
+            let data = weighted(self.read(table)?.0, weights, monitor)?;
             let total = self
                 .mixture
                 .log_likelihood(&data)
@@ -119,7 +120,7 @@ impl MixtureModel {
                 shares,
                 model: self,
                 table,
-                data: weighted(data, weights)?,
+                data: weighted(data, weights, monitor)?,
             })
         })
     }

@@ -207,3 +207,42 @@ fn a_forecast_with_drift_follows_the_seed() {
     });
     assert!(first == again && first != other);
 }
+
+#[test]
+fn a_library_is_measured_against_its_wild_type() {
+    let mutants: String =
+        (1..30).map(|index| format!("m{index},,1000,{}\n", 100 + index)).collect();
+    for (first, name) in [("WT,", "WT"), ("m0,TRUE", "m0")] {
+        let evo = Evo::new();
+        evo.write("c.csv", format!("variant,WT,before,after\n{first},1000,1000\n{mutants}"));
+        let model = evo.json("fit selection c.csv --times 0,1");
+        close(&named(&model, name)["rate"], 0.0, 1e-12);
+        close(&named(&model, "m1")["rate"], 0.101f64.ln(), 1e-9);
+        close(
+            &named(&evo.json("fit selection c.csv --times 0,1 --reference m1"), "m1")["rate"],
+            0.0,
+            0.0,
+        );
+    }
+}
+
+#[test]
+fn a_file_named_csv_gets_the_table_of_rates() {
+    let evo = Evo::new();
+    evo.write("c.csv", LATE).text("fit selection c.csv -o rates.csv");
+    assert_eq!(evo.read("rates.csv"), evo.text("fit selection c.csv --format csv"));
+}
+
+#[test]
+fn a_lone_series_that_drifts_shows_no_selection() {
+    let counts = [500, 540, 590, 610, 600, 560, 500, 470, 480, 540, 620, 690, 720, 700, 660, 650];
+    let rows = counts
+        .iter()
+        .enumerate()
+        .map(|(time, a)| format!("{time},{},{}\n", 10 * a, 10 * (1000 - a)));
+    let model = Evo::new()
+        .write("c.csv", format!("time,a,b\n{}", String::from_iter(rows)))
+        .json("fit selection c.csv --reference b");
+    assert!(model["fit"]["bottleneck"].is_object(), "{model}");
+    assert!(named(&model, "a")["p_value"].as_f64().unwrap() > 0.05);
+}

@@ -32,21 +32,12 @@ impl<F: Family + Clone> Mixture<F> {
         components: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Self::select_with(data, family, &[], components, options)
+        Self::select_among(data, std::slice::from_ref(family), &[], components, options)
     }
 
-    /// [`Self::select`], with weights that depend on these predictors.
-    pub fn select_with(
-        data: &Observations,
-        family: &F,
-        predictors: &[Predictor],
-        components: impl Into<Option<RangeInclusive<usize>>>,
-        options: &FitOptions,
-    ) -> Result<SizeChoice<Self>> {
-        Self::select_among(data, std::slice::from_ref(family), predictors, components, options)
-    }
-
-    /// The same, where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    /// [`Self::select`], where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
+    ///
+    /// The weights depend on the `predictors`, if there are any.
     pub fn select_among(
         data: &Observations,
         families: &[F],

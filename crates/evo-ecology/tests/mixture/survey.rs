@@ -1,8 +1,11 @@
 //! The choice of a size and a shape when neither is given.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use evo_ecology::Mixture;
-use evo_fit::Ending;
 use evo_fit::prelude::*;
+use evo_fit::{Ending, ProgressCallback};
 
 fn noise(rows: usize) -> Vec<f64> {
     let normal = Mixture::new([1.0], Gaussian::univariate(&[0.0], &[1.0]).unwrap()).unwrap();
@@ -21,16 +24,19 @@ fn each_shape_is_chosen_on_its_own_data_in_any_units() {
         [a * a, a * b * correlation, a * b * correlation, b * b]
     };
     let means = [[0.0, 0.0], [9.0, 0.0], [0.0, 14.0]];
-    let even = [[1.0, 1.0]; 3];
+    let (even, uneven) = ([[1.0, 1.0]; 3], [[1.0, 1.0], [2.0, 1.0], [0.3, 1.5]]);
     let (scaled, stretched) =
         ([[1.0, 1.0], [2.0, 2.0], [0.5, 0.5]], [[1.0, 1.0], [2.0, 0.5], [0.5, 2.0]]);
     for (shape, deviations, correlations) in [
         (Covariance::TiedDiag, even, [0.0; 3]),
         (Covariance::Tied, even, [0.7; 3]),
         (Covariance::Proportional, scaled, [0.7; 3]),
-        (Covariance::Diag, stretched, [0.0; 3]),
-        (Covariance::TiedCorrelation, stretched, [0.7; 3]),
-        (Covariance::Full, stretched, [0.7, -0.6, 0.0]),
+        (Covariance::ProportionalDiag, scaled, [0.0; 3]),
+        (Covariance::EqualVolumeDiag, stretched, [0.0; 3]),
+        (Covariance::EqualVolume, even, [0.7, -0.7, 0.7]),
+        (Covariance::Diag, uneven, [0.0; 3]),
+        (Covariance::TiedCorrelation, uneven, [0.7; 3]),
+        (Covariance::Full, uneven, [0.7, -0.6, 0.0]),
     ] {
         let matrices = [0, 1, 2].map(|index| matrix(deviations[index], correlations[index]));
         let truth = Gaussian::new(Covariance::Full, &means, matrices.as_flattened()).unwrap();
@@ -97,4 +103,23 @@ fn classes_that_a_table_cannot_identify_never_win() {
         assert!(two.overparameterized && two.bic() < one.bic() && choice.chosen() == 0);
         assert_eq!(one.observations, 420.0);
     }
+}
+
+#[test]
+fn starts_stop_early_only_where_they_agree() {
+    let rounds = |gap: f64| {
+        let values = noise(200).into_iter().enumerate().map(|(row, z)| z + gap * (row % 2) as f64);
+        let rounds = Arc::new(AtomicUsize::new(0));
+        let counter = rounds.clone();
+        let progress = ProgressCallback::new(move |_| _ = counter.fetch_add(1, Ordering::Relaxed));
+        let options = FitOptions { progress: Some(progress), ..FitOptions::default() };
+        let (data, family) = (
+            Observations::from_series(Vec::from_iter(values)).unwrap(),
+            Gaussian::standard(1, Covariance::Full).unwrap(),
+        );
+        Mixture::fit(&data, &family, 2, &options).unwrap();
+        rounds.load(Ordering::Relaxed)
+    };
+    // A full search has 100 starts and 50 invaders, of two rounds or more.
+    assert!(rounds(4.0) < 300 && rounds(0.0) > 300, "{} and {}", rounds(4.0), rounds(0.0));
 }

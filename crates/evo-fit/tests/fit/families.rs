@@ -9,7 +9,6 @@ use rand::RngExt;
 use statrs::distribution::{self, Continuous, Discrete};
 
 const TYPES: usize = 9;
-const SHAPES: [Covariance; 7] = Covariance::ALL;
 
 fn jittered<F: Family + Clone>(mut family: F, seed: u64) -> F {
     family.select(&[0; TYPES]);
@@ -32,7 +31,7 @@ fn every_family(seed: u64) -> Vec<Product> {
         Box::new(Categorical::standard(3).unwrap()),
     ]];
     for (shape, columns) in
-        SHAPES.into_iter().flat_map(|shape| [1, 3, 6].map(|columns| (shape, columns)))
+        Covariance::ALL.into_iter().flat_map(|shape| [1, 3, 6].map(|columns| (shape, columns)))
     {
         blocks.push(vec![Box::new(Gaussian::standard(columns, shape).unwrap())]);
         blocks.push(vec![Box::new(StudentT::standard(columns, shape).unwrap())]);
@@ -105,7 +104,7 @@ fn objective(family: &impl Family, data: &Observations) -> f64 {
 #[test]
 fn a_gaussian_has_the_textbook_density_of_the_cells_that_are_present() {
     for (shape, columns) in
-        SHAPES.into_iter().flat_map(|shape| (1..=13).map(move |columns| (shape, columns)))
+        Covariance::ALL.into_iter().flat_map(|shape| (1..=13).map(move |columns| (shape, columns)))
     {
         let family = jittered(Gaussian::standard(columns, shape).unwrap(), 3);
         for data in [drawn(&family, 43, 0.0), drawn(&family, 43, 0.35)] {
@@ -280,6 +279,13 @@ fn invalid_parameters_and_cells_are_refused() {
     let stretched = [1.0, 0.5, 0.5, 1.0, 4.0, 1.0, 1.0, 1.0];
     assert!(Gaussian::new(Covariance::TiedCorrelation, &[[0.0; 2]; 2], &stretched).is_ok());
     assert!(Gaussian::new(Covariance::Proportional, &[[0.0; 2]; 2], &stretched).is_err());
+    for (shape, fitting) in
+        [(Covariance::ProportionalDiag, [3.0, 6.0]), (Covariance::EqualVolumeDiag, [4.0, 0.5])]
+    {
+        let with =
+            |second: [f64; 2]| Gaussian::new(shape, &[[0.0; 2]; 2], &[[1.0, 2.0], second].concat());
+        assert!(with(fitting).is_ok() && with([4.0, 1.0]).is_err(), "{shape}");
+    }
     assert!(Gaussian::new(Covariance::Spherical, &[[0.0, 0.0]], &[-1.0]).is_err());
     assert!(
         Gaussian::univariate(&[f64::NAN], &[1.0]).is_err()

@@ -94,7 +94,7 @@ fn no_fit_depends_on_a_predictors_unit_or_origin() {
         );
         let family =
             Regression::standard(Gaussian::standard(1, Covariance::Full).unwrap(), &all).unwrap();
-        let fit = Hmm::select_with(&data, &family, &all, 2..=2, Initial::Stationary, &options)
+        let fit = Hmm::select_among(&data, &[family], &all, 2..=2, Initial::Stationary, &options)
             .unwrap()
             .into_best();
         let slope = |model: &Hmm<Regression>| {

@@ -8,7 +8,9 @@ use super::estimate::Estimate;
 use super::information::Information;
 use super::model::Group;
 use super::newton::{Class, fit_classes};
-use super::noise::{self, BlindSpot, MISS, Noise, Sandwich, squared_quantile};
+use super::noise::{
+    self, BlindSpot, MANY_TYPES, MEDIAN_SQUARE, MISS, Noise, Sandwich, squared_quantile,
+};
 use super::options::{Dispersion, Options};
 use super::pooling;
 use super::separation::Precedence;
@@ -91,24 +93,39 @@ impl<'a> Rates<'a> {
             (self.noise, self.passing, self.blind_spot) =
                 (measured.noise, measured.passing, measured.blind_spot);
             if self.blind_spot == Some(BlindSpot::AllNoise) {
-                self.measure_by_controls(&sandwiches);
+                self.measure_by_rates(&sandwiches);
             }
         }
         sandwiches
     }
 
     /// Where the fit leaves no residuals, the rates of the controls are nothing but noise.
-    fn measure_by_controls(&mut self, sandwiches: &[Sandwich]) {
-        let (slots, origin) = (&self.baseline.slots, self.origin());
-        if self.baseline.zero == Zero::Neutral && slots.len() > 2 {
-            let square = |&slot: &usize| {
-                (self.home().rates[slot] - origin).powi(2) * sandwiches[slot].information
-            };
-            let degrees_of_freedom = slots.len() as f64 - 1.0;
-            let pearson = slots.iter().map(square).sum::<f64>() / degrees_of_freedom;
-            self.noise = Noise { pearson, degrees_of_freedom, ..Noise::MULTINOMIAL };
-            (self.passing, self.blind_spot) = (self.noise, Some(BlindSpot::Bottleneck));
+    ///
+    /// Without controls, the typical rate of a library is taken to be. Selection can only add to its scatter.
+    fn measure_by_rates(&mut self, sandwiches: &[Sandwich]) {
+        /// What a median square is worth of a mean square.
+        const EFFICIENCY: f64 = 0.37;
+        let (rates, controls) = (&self.home().rates, &self.baseline.slots);
+        let square = |slot: usize, centre: f64| {
+            (rates[slot] - centre).powi(2) * sandwiches[slot].information
+        };
+        let (pearson, degrees_of_freedom, blind_spot);
+        if self.baseline.zero == Zero::Neutral && controls.len() > 2 {
+            let origin = self.origin();
+            degrees_of_freedom = controls.len() as f64 - 1.0;
+            pearson =
+                controls.iter().map(|&slot| square(slot, origin)).sum::<f64>() / degrees_of_freedom;
+            blind_spot = BlindSpot::Bottleneck;
+        } else if rates.len() >= MANY_TYPES && !self.counts.are_shares {
+            let middle = median(rates.iter().copied());
+            degrees_of_freedom = EFFICIENCY * rates.len() as f64;
+            pearson = median((0..rates.len()).map(|slot| square(slot, middle))) / MEDIAN_SQUARE;
+            blind_spot = BlindSpot::Residuals;
+        } else {
+            return;
         }
+        self.noise = Noise { pearson, degrees_of_freedom, ..Noise::MULTINOMIAL };
+        (self.passing, self.blind_spot) = (self.noise, Some(blind_spot));
     }
 
     fn free_group_rates(&mut self) -> Result<()> {

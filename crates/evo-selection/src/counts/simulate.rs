@@ -1,6 +1,6 @@
 //! Counts drawn from a known truth, or from a fitted model.
 
-use evo_core::random::{Random, pick};
+use evo_core::random::{Random, pick, stream};
 use evo_core::{Error, Result, Simplex};
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
@@ -91,7 +91,8 @@ impl FitnessModel {
     /// Draws individuals, spread over the groups and times as the fitted counts were, and with their dispersion.
     ///
     /// With drift, each group drifts anew.
-    pub fn sample(&self, individuals: u64, rng: &mut Random) -> Result<Counts> {
+    pub fn sample(&self, individuals: u64, seed: u64) -> Result<Counts> {
+        let rng = &mut stream(seed, 0);
         Error::check_size(
             "individuals",
             usize::try_from(individuals).unwrap_or(usize::MAX),

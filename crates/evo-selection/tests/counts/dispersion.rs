@@ -65,7 +65,7 @@ fn intervals_cover_at_every_abundance_when_noise_grows_with_the_count() {
 fn the_growth_is_recovered_and_scales_the_residuals_and_samples() {
     let counts = counts(&rows(&barcodes(2000), 1));
     let model = relative_to_first(&counts);
-    let drawn = model.sample(20_000_000, &mut stream(1, 0)).unwrap();
+    let drawn = model.sample(20_000_000, 1).unwrap();
     for model in [&model, &relative_to_first(&drawn)] {
         let growth = model.summary().growth.unwrap();
         close(growth.dispersion(1000.0), 21.0, 2.0);

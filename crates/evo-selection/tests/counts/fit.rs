@@ -67,7 +67,7 @@ fn huge_counts_that_swap_places_keep_their_digits() {
 #[test]
 fn a_sample_of_a_model_fits_back_to_it() {
     let model = fit(&counts(&rows(&sweep(&[0.0, 0.1, -0.1], 8, 500), 7)), 0);
-    let again = fit(&model.sample(1_000_000, &mut stream(0, 0)).unwrap(), 0);
+    let again = fit(&model.sample(1_000_000, 0).unwrap(), 0);
     assert_eq!(again.summary().observations, 1e6);
     close(rate(&again, 1), rate(&model, 1), 4.0 * error(&again, 1));
 }

@@ -65,7 +65,7 @@ fn problems_without_an_answer_are_named() {
     refused(model.forecast(&[f64::NAN]), "NaN");
     refused(model.frequencies(3, 0.0), "group");
     refused(model.infer(&counts(&[[1.0; 3]])), "no type \"2\"");
-    refused(model.sample(0, &mut stream(0, 0)), "individuals");
+    refused(model.sample(0, 0), "individuals");
     refused(sweep(&[0.0; 2], 2, u64::MAX).simulate(&mut stream(0, 0)), "size of a sample");
     refused(Sweep::default().simulate(&mut stream(0, 0)), "no cells");
     refused(

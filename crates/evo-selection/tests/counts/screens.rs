@@ -55,12 +55,11 @@ fn drift_is_not_selection_in_any_design_that_can_show_it() {
 }
 
 #[test]
-fn two_samples_show_their_noise_only_through_controls() {
+fn two_samples_show_their_noise_through_controls_or_the_typical_type() {
     let replicate = transfers(&[0.0; 1000], 2, 1);
-    assert_eq!(
-        screen(&replicate, &Options::default()).summary().blind_spot,
-        Some(BlindSpot::AllNoise)
-    );
+    let model = screen(&replicate, &Options::default());
+    assert_eq!(model.summary().blind_spot, Some(BlindSpot::Residuals));
+    close(share_found(model.types(), |estimate| estimate.p_value), 0.05, 0.025);
     let model = screen(&replicate, &Options { neutral: names(200), ..Options::default() });
     close(share_found(model.types(), |estimate| estimate.p_value), 0.05, 0.025);
 }

@@ -87,7 +87,7 @@ fn exact_frequencies_are_followed_however_far_drift_takes_them() {
 fn each_sample_of_a_drifting_model_drifts_anew() {
     let model = drifting(&[[5e5, 5e5]; 5], 1000);
     let squared_change = |seed| {
-        let sample = model.sample(5_000_000, &mut stream(seed, 0)).unwrap();
+        let sample = model.sample(5_000_000, seed).unwrap();
         let second = sample.series()[0].counts_of(1).unwrap().to_vec();
         ((second[4] - second[0]) / 1e6).powi(2)
     };

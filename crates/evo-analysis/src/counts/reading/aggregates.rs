@@ -1,9 +1,8 @@
 //! Types that are no types, as they are the sum of others in every sample.
 
 use evo_selection::counts::Counts;
-use evo_text::{Monitor, Result, bail};
+use evo_text::{Monitor, Result, bail, has_word};
 
-use super::roles::has_word;
 use crate::counts::words::some_of;
 
 /// Words in the name of a count of all types together.

@@ -1,9 +1,9 @@
 //! A row for each type, as in the tables of MAGeCK and DiMSum.
 
 use evo_table::{Column, Kind, Names, Table, TimeScale};
-use evo_text::{Locate, Monitor, Result, bail, count, ensure, option};
+use evo_text::{Locate, Monitor, Result, bail, count, ensure, has_word, option};
 
-use super::roles::{Grouping, has_word, listed, repeats};
+use super::roles::{Grouping, listed, repeats};
 use super::{Along, Columns, LEFT_OUT, Sheet, read_counts, type_names};
 use crate::counts::words::some_of;
 use crate::replicates::Replicates;

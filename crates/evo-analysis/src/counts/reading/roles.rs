@@ -1,7 +1,7 @@
 //! Which columns hold the times, the types and the groups.
 
 use evo_table::{Column, Kind, Names, Table, TimeScale, Times};
-use evo_text::{Monitor, Result, count, error, option};
+use evo_text::{Monitor, Result, count, error, has_word, option};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -106,12 +106,6 @@ pub fn listed<'a>(table: &'a Table, names: &str) -> Result<Vec<Column<'a>>> {
     }
 }
 
-/// Whether a word of a name, in any letter case, is one of these.
-pub fn has_word(name: &str, words: &[&str]) -> bool {
-    let is_listed = |word: &str| words.iter().any(|other| other.eq_ignore_ascii_case(word));
-    name.split(|c: char| !c.is_alphabetic()).any(is_listed)
-}
-
 /// Whether a cell gives no name. `NA` is one, as for Namibia or neuraminidase.
 pub fn is_blank(name: &str) -> bool {
     matches!(name, "" | "?" | ".")
@@ -167,9 +161,9 @@ pub fn time<'a>(table: &'a Table, wanted: &Columns, monitor: &Monitor) -> Result
         ));
     }
     let is_in_parts = times.scale != TimeScale::Number && column.kind() != Kind::Dates;
-    let parts = table
-        .columns()
-        .filter(|other| is_in_parts && *other != column && other.is_named(&["year", "month"]));
+    let parts =
+        column.time_parts().filter(|_| is_in_parts).into_iter().flat_map(|(parts, _)| parts);
+    let parts = parts.filter(|other| *other != column);
     Ok(Time { columns: [column].into_iter().chain(parts).collect(), times })
 }
 

@@ -1,10 +1,10 @@
 //! A column for each type.
 
 use evo_table::{Column, Kind, Table};
-use evo_text::{Monitor, Result, bail, ensure, option};
+use evo_text::{Monitor, Result, bail, ensure, has_word, option};
 
 use super::aggregates::TOTAL;
-use super::roles::{Grouping, TIME, Time, has_word, repeats};
+use super::roles::{Grouping, TIME, Time, repeats};
 use super::{Along, Columns, Sheet, read_counts};
 
 /// Words in the name of a column of shares.

@@ -39,6 +39,12 @@ pub fn read(
         third_alleles.add_if(reader.locus(&line).map_err(locate)? > 2, number);
     }
     third_alleles.note(monitor, THIRD_ALLELE);
+    monitor.note_each(options.pool_size.is_none().then(|| {
+        format!(
+            "the reads are taken as direct samples. The noise of a small pool then counts as drift and lowers the population size; give {}",
+            option("pool_size")
+        )
+    }));
     let account =
         "The allele is the commonest base that is not the reference, out of all of A, C, G and T.";
     reader.collector.finish(&name, account.into())

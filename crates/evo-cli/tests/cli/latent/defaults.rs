@@ -123,3 +123,35 @@ fn a_random_walk_ends_the_search_with_advice() {
     let notes = with_table(table("x", walk)).notes("fit hmm x.csv --standard-errors never");
     assert!(notes.contains("trends or wanders") && notes.contains("--lags 1"), "{notes}");
 }
+
+#[test]
+fn whole_weights_are_ratios_only_if_they_cannot_count_repeats() {
+    let observations = |round: fn(f64) -> f64, weights: [u32; 2]| {
+        let rows = regimes(200)
+            .into_iter()
+            .enumerate()
+            .map(|(row, x)| format!("{},{}", round(x), weights[row % 2]));
+        with_table(table("x,w", rows)).json("fit mixture x.csv --weights w -k 2")["fit"]["observations"].clone()
+    };
+    close(&observations(|x| x, [110, 220]), 180.0, 1e-9);
+    close(&observations(|x| x, [1, 2]), 300.0, 0.0);
+    close(&observations(f64::round, [110, 220]), 33_000.0, 0.0);
+}
+
+#[test]
+fn an_angle_is_circular_if_its_name_and_its_range_say_so() {
+    let family = |name: &str, scale: f64| {
+        let turns = (0..200).map(|row| scale * (f64::from(row * 77 % 200) / 100.0 - 0.995));
+        with_table(table(name, turns)).json("fit mixture x.csv -k 1")["emissions"][0]["family"]
+            .clone()
+    };
+    let found = [family("turn_angle", 3.1), family("return", 3.1), family("angle", 1.0)];
+    assert_eq!(found, ["von-mises", "gaussian", "gaussian"]);
+}
+
+#[test]
+fn types_that_only_describe_skew_get_advice() {
+    let values = drawn(mixture(normal([0.0; 2])), 500).into_iter().map(f64::exp);
+    assert!(with_table(table("x", values)).notes("fit mixture x.csv").contains("`x:lognormal`"));
+    assert!(!with_table(table("x", regimes(300))).notes("fit mixture x.csv").contains("lognormal"));
+}

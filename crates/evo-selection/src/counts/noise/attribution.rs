@@ -17,8 +17,14 @@ const AMPLE_FREEDOM: f64 = 100.0;
 /// A source with this many degrees of freedom of its own is kept without a fit that lacks it.
 const PLAIN_TO_SEE: f64 = 50.0;
 
+/// Drift that one series only just shows has about one degree of freedom, which would triple its interval for no gain in coverage.
+const FREEDOM_OF_DRIFT: f64 = 4.0;
+
 /// With this many types, drift can be told from a change of fitness, and the scatter of the rates is a usable limit on the noise.
-const MANY_TYPES: usize = 20;
+pub(in crate::counts) const MANY_TYPES: usize = 20;
+
+/// The median of χ² with one degree of freedom.
+pub(in crate::counts) const MEDIAN_SQUARE: f64 = 0.4549;
 
 /// What the design of an experiment cannot show about its noise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,11 +36,13 @@ const MANY_TYPES: usize = 20;
 pub enum BlindSpot {
     /// The fit leaves no residuals, so the intervals allow for sampling alone.
     AllNoise,
+    /// The same in a library of many types. The intervals take the scatter of the typical rates for noise.
+    Residuals,
     /// Drift cannot be told from the noise of reading, so there is no estimate of the bottleneck.
     Bottleneck,
     /// As with `Bottleneck`, and the intervals depend on which it is. They are the widest that the rates' own scatter allows.
     KindOfNoise,
-    /// A few types depart from a constant fitness in ways that last, which may be drift, or fitness that differs between
+    /// In several regions, a few types depart from a constant fitness in ways that last, which may be drift, or fitness that differs between
     /// times or regions. The intervals of the constant rates are those of an average over these times and regions.
     LastingNoise,
 }
@@ -63,13 +71,13 @@ pub(in crate::counts) fn measure(
     }
     let pearson = residuals.deviance(&BySource::x()).squares / freedom;
     let plain = Noise { pearson, degrees_of_freedom: freedom.max(1.0), ..Noise::MULTINOMIAL };
+    let is_library = residuals.rates() >= MANY_TYPES;
     let fit = |sources: &[usize]| prune(&residuals, sources, pearson);
     let noise = |fit: Reml| as_noise(&fit, plain, class, sandwiches);
     let between = |narrow: &[usize], wide: &[usize]| {
         let widest = widest_allowed([fit(narrow), fit(wide)], class, sandwiches);
         alone(noise(widest), Some(BlindSpot::KindOfNoise))
     };
-    let is_library = residuals.rates() >= MANY_TYPES;
     match (residuals.longest(), residuals.has_replicates()) {
         (2, _) if is_library && counts.shared_start.is_some() => {
             between(&[DRIFT, SCATTER], PASSING)
@@ -82,6 +90,15 @@ pub(in crate::counts) fn measure(
             let lasts = all.bottleneck.is_some() || all.scatter.is_some();
             if !lasts || is_library || (has_groups && counts.are_replicates) {
                 return alone(all, None);
+            }
+            if !has_groups {
+                let degrees_of_freedom =
+                    all.degrees_of_freedom.max(FREEDOM_OF_DRIFT).min(plain.degrees_of_freedom);
+                return Measured {
+                    noise: Noise { degrees_of_freedom, ..all },
+                    passing: all,
+                    blind_spot: None,
+                };
             }
             Measured {
                 noise: noise(fit(PASSING)),
@@ -147,8 +164,6 @@ fn prune(residuals: &Residuals, sources: &[usize], pearson: f64) -> Reml {
 /// Between two accounts that fit the residuals alike, the one nearest to the wider that is no wider than the scatter
 /// of the rates themselves, which holds all the noise and selection too.
 fn widest_allowed([narrow, wide]: [Reml; 2], class: &Class, sandwiches: &[Sandwich]) -> Reml {
-    /// The median of χ² with one degree of freedom.
-    const MEDIAN_SQUARE: f64 = 0.4549;
     let middle = median(class.rates.iter().copied());
     let usual = median(sandwiches.iter().map(|sandwich| sandwich.information));
     let well_measured =

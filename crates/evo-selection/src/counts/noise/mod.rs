@@ -14,7 +14,7 @@ use evo_core::{Error, Result, student_quantile};
 use nalgebra::Vector4;
 
 pub use attribution::BlindSpot;
-pub(super) use attribution::measure;
+pub(super) use attribution::{MANY_TYPES, MEDIAN_SQUARE, measure};
 pub(super) use sandwich::Sandwich;
 
 /// The chance that an interval misses.
