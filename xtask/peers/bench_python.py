@@ -9,6 +9,8 @@ from sklearn.mixture import GaussianMixture
 
 from harness import Array, Timing, timed
 
+FURTHER_STEPS = 4
+
 
 def hmm(task: str, rows: Array, model: dict[str, Any], order: Any) -> Timing:
     data = np.asarray(rows.reshape(-1, rows.shape[2]), order=order)
@@ -34,17 +36,24 @@ def hmm(task: str, rows: Array, model: dict[str, Any], order: Any) -> Timing:
     return timed(lambda: made().fit(data, lengths), lambda fit: [*fit.transmat_[1], fit.means_[1, 0]])
 
 
-def mixture(rows: Array, model: dict[str, Any], order: Any) -> Timing:
+def mixture(rows: Array, model: dict[str, Any], order: Any, is_whole: bool) -> Timing:
+    """Rust and the peers are timed on the body of their loop, which here is what each further step adds."""
     data, family = np.asarray(rows, order=order), model["family"]
     arrays = [np.array(array) for array in (model["weights"], family["means"], family["covariances"])]
 
-    def step() -> Any:
-        options = {"covariance_type": family["covariance"], "max_iter": 1, "tol": 0, "warm_start": True}
-        made = evobayes.GaussianMixture(len(arrays[0]), **options)
-        made.weights_, made.means_, made.covariances_ = arrays
-        return made.fit(data)
+    def time(steps: int) -> Timing:
+        def fit() -> Any:
+            options = {"covariance_type": family["covariance"], "max_iter": steps, "tol": 0}
+            made = evobayes.GaussianMixture(len(arrays[0]), warm_start=True, **options)
+            made.weights_, made.means_, made.covariances_ = arrays
+            return made.fit(data)
 
-    return timed(step, lambda made: [*made.weights_, *made.means_[0]])
+        return timed(fit, lambda made: [*made.weights_, *made.means_[0]])
+
+    one = time(1)
+    if not is_whole:
+        one["seconds"] = (time(1 + FURTHER_STEPS)["seconds"] - one["seconds"]) / FURTHER_STEPS
+    return one
 
 
 def small(name: str, method: str, is_ours: bool) -> Timing:

@@ -74,7 +74,7 @@ impl<'a> Block<'a> {
     /// A copy of the columns, to be changed for [`Self::with_values`].
     #[doc(hidden)]
     pub fn to_table(&self) -> Table {
-        let mut table = Table::new(self.columns(), self.rows());
+        let mut table = Table::scratch(self.columns(), self.rows());
         (0..self.columns())
             .for_each(|line| table.line_mut(line).copy_from_slice(self.column(line)));
         table

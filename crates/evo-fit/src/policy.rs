@@ -55,8 +55,9 @@ pub const STEPS_PER_START: u64 = 50;
 /// Each kind of start gets a turn, and more types have more maxima.
 pub const FEWEST_STARTS: usize = 8;
 pub const MOST_STARTS_PER_TYPE: usize = 50;
-/// If this many all reach one maximum, the winner is not in doubt, and no more are drawn.
+/// If this many of the first starts reach the best maximum and none makes a spike, no more are drawn.
 pub const FIRST_STARTS: usize = 12;
+pub const AGREEING_STARTS: usize = 10;
 /// The share of each simplex that a start spreads evenly, so that no probability begins at 0.
 pub const SOFTENING: f64 = 0.05;
 /// The rows' worth that is spread evenly when a fit climbs again, up to a share that leaves it near its maximum.

@@ -105,8 +105,14 @@ impl<F: Family> Hmm<F> {
             MAX_PATH_STEPS,
         )?;
         let models: Vec<&Self> = [self].into_iter().chain(plausible).collect();
-        let lasts =
-            parallel::map(&models, |model| past.map(|past| model.last_states(past)).transpose());
+        // The model itself reads every row, so that one which it rules out is an error.
+        let last_states = |index: usize, past| match index {
+            0 => self.last_states(past),
+            _ => models[index].last_states_quickly(past),
+        };
+        let lasts = parallel::map(0..models.len(), |index| {
+            past.map(|past| last_states(index, past)).transpose()
+        });
         let lasts: Vec<_> = lasts.into_iter().collect::<Result<_>>()?;
         let none = Schedule::default();
         let of_sequence = |sequence: usize| {

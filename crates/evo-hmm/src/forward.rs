@@ -3,7 +3,7 @@
 use evo_core::{Error, Likelihood, LogSimplex, Observations, Result, Simplex};
 
 use crate::Hmm;
-use crate::engine::{Chain, Direction, Reading, Span, Summing, Window};
+use crate::engine::{Chain, Direction, Reading, Span, Summing, Window, agree};
 
 /// The spans that are in work at once.
 const WAVE: usize = 64;
@@ -59,6 +59,38 @@ impl<F: Likelihood> Hmm<F> {
             .iter()
             .map(|logs| LogSimplex::from_log_weights(logs))
             .collect()
+    }
+
+    /// The same from the last rows alone, if every state before them leads to the same. So then does any mixture of states.
+    pub(crate) fn last_states_quickly(&self, data: &Observations) -> Result<Vec<LogSimplex>> {
+        const TAIL: usize = 1024;
+        let states = self.initial.len();
+        let is_worthwhile = data.rows() > 4 * states * TAIL * data.ends().len();
+        if is_worthwhile && data.unknown_steps(0..data.rows()).is_empty() {
+            let tails = data
+                .sequences()
+                .map(|rows| rows.start.max(rows.end.saturating_sub(TAIL))..rows.end);
+            let tails = data.subsample(&tails.collect::<Vec<_>>())?;
+            let from = |first: usize| {
+                let initial = Simplex::pure(states, first)?;
+                last_populations(&Chain::new(
+                    &initial,
+                    &self.transitions,
+                    self.coefficients.as_ref(),
+                    &self.family,
+                    &tails,
+                )?)
+            };
+            let same = |a: &[Vec<f64>], b: &[Vec<f64>]| {
+                a.iter().zip(b).all(|(a, b)| agree(Some(a), Some(b)))
+            };
+            if let Ok(all) = (0..states).map(from).collect::<Result<Vec<_>>>()
+                && all.iter().all(|lasts| same(lasts, &all[0]))
+            {
+                return all[0].iter().map(|logs| LogSimplex::from_log_weights(logs)).collect();
+            }
+        }
+        self.last_states(data)
     }
 }
 

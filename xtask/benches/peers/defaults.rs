@@ -42,6 +42,19 @@ const CONTESTS: [Contest; 3] = [
             "cluster::chorSub",
             "cluster::xclara",
             "quakes",
+            // No setting of the search was chosen on those from here on.
+            "swiss",
+            "attitude",
+            "rock[1:3]",
+            "precip",
+            "MASS::crabs[4:8]",
+            "MASS::birthwt[c(2, 3, 10)]",
+            "MASS::hills",
+            "MASS::UScereal[c(2, 5, 7, 8)]",
+            "boot::urine[2:7]",
+            "boot::melanoma[c(1, 4, 6)]",
+            "cluster::ruspini",
+            "mclust::acidity",
         ],
     },
     Contest {
@@ -61,6 +74,17 @@ const CONTESTS: [Contest; 3] = [
             "c(boot::manaus)",
             "boot::acme[2:3]",
             "c(sunspot.month)",
+            // Nor on these.
+            "log(c(lynx))",
+            "c(lh)",
+            "c(nhtemp)",
+            "c(ldeaths)",
+            "diff(c(co2))",
+            "diff(c(WWWusage))",
+            "100 * diff(log(EuStockMarkets[, 1:2]))",
+            "beaver1[3]",
+            "c(MASS::drivers)",
+            "faithful",
         ],
     },
     Contest {
@@ -74,7 +98,10 @@ const CONTESTS: [Contest; 3] = [
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let (evo, table, output) = (bench.evo()?, bench.path("table.csv"), bench.path("model.json"));
-    let mut summaries = Vec::new();
+    let start_up =
+        Timing::of(|| shell::output(Command::new(&evo).arg("--version")), |_| Vec::new())?;
+    let mut summaries =
+        vec![format!("Each of evo's times includes {:.2} ms to start it", 1e3 * start_up.seconds)];
     for Contest { label, command, peer, target, tables } in CONTESTS {
         let (mut ratios, mut as_good) = (Vec::new(), 0);
         for expression in tables {

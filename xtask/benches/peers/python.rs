@@ -54,8 +54,11 @@ fn mixtures(bench: &mut Bench) -> Result<()> {
         if bench.wants(&name) {
             let model = mixture::random_mixture(size, mixture::OVERLAPPING, &mut stream(1, 0))?;
             let data = model.sample(size.0, 0)?.observations;
-            let arguments = json!({ "rows": bench.rows(&data)?, "model": model });
-            beside_rust(bench, &name, "mixture", arguments, &mixture::time_step(&model, &data)?)?;
+            let (rows, rust) = (bench.rows(&data)?, mixture::time_step(&model, &data)?);
+            for (part, is_whole) in [("within a fit", false), ("as a whole call", true)] {
+                let arguments = json!({ "rows": rows, "model": model, "is_whole": is_whole });
+                beside_rust(bench, &format!("{name} {part}"), "mixture", arguments, &rust)?;
+            }
         }
     }
     Ok(())

@@ -103,8 +103,9 @@ impl<M: Model> Screening<'_, M> {
         race(&mut runs, &course, FIRST_STEPS, FINALISTS)?;
         let may_grow =
             earlier.is_none() && self.options.restarts.is_none() && restarts > FIRST_STARTS;
-        let is_unanimous = may_grow && runs[0].is_sound() && runs[0].hits == FIRST_STARTS;
-        if may_grow && !is_unanimous {
+        let is_agreed =
+            may_grow && runs.iter().all(Run::is_sound) && runs[0].hits >= AGREEING_STARTS;
+        if may_grow && !is_agreed {
             let more =
                 line_up(restarts - FIRST_STARTS, &course, |index| draw(FIRST_STARTS + index));
             let mut more = more.unwrap_or_default();
@@ -117,7 +118,7 @@ impl<M: Model> Screening<'_, M> {
         if self.options.invade && restarts > 1 {
             let invaders = match () {
                 () if earlier.is_some() => 0,
-                () if is_unanimous => restarts.div_ceil(2).min(MOST_INVADERS),
+                () if is_agreed => restarts.div_ceil(2).min(MOST_INVADERS),
                 () => restarts.div_ceil(2),
             };
             let invaders = invaders.max(self.types.clamp(FEWEST_INVADERS, MOST_INVADERS));

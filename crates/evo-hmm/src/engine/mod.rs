@@ -22,7 +22,7 @@ pub use arithmetic::{Arithmetic, MaxPlus, Summing};
 use evo_core::{Error, Likelihood, Observations, Reason, Result, Simplex, StochasticMatrix};
 use evo_fit::Coefficients;
 pub use span::Span;
-pub use stitch::{Ends, Hindsight, Seams};
+pub use stitch::{Ends, Hindsight, Seams, agree};
 pub use sweep::Direction;
 use unknown::UnknownSteps;
 use wide::Wide;

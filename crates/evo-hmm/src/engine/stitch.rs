@@ -139,7 +139,7 @@ fn repair<T>(
 }
 
 /// Whether every state has the same share in both messages. Neither selection nor mutation can widen such a gap.
-fn agree(a: Option<&[f64]>, b: Option<&[f64]>) -> bool {
+pub fn agree(a: Option<&[f64]>, b: Option<&[f64]>) -> bool {
     let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
     let top = |logs: &[f64]| logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let (top_a, top_b) = (top(a), top(b));

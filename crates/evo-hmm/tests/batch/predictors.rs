@@ -175,3 +175,28 @@ fn an_autoregression_is_forecast_as_in_the_textbook_and_shows_in_residuals() {
             && correlation(model.family().base().family()) > 0.7
     );
 }
+
+#[test]
+fn a_plausible_model_remembers_as_much_of_a_long_past_as_it_should() {
+    // The last 2,000 rows say nothing. The first chain forgets what came before them, and the second does not.
+    let values = (0..12_000).map(|row| if row < 10_000 { 9.0 } else { f64::NAN });
+    let past = Observations::from_series(Vec::from_iter(values)).unwrap();
+    for leaving in [0.3, 1e-6] {
+        let transitions = [[1.0 - leaving, leaving], [leaving, 1.0 - leaving]];
+        let model = crate::two_states(
+            [0.5; 2],
+            transitions,
+            Gaussian::univariate(&[0.0, 9.0], &[1.0; 2]).unwrap(),
+        );
+        let interval = |plausible: &[Hmm<Gaussian>]| {
+            let options =
+                ForecastOptions { horizon: 1, level: 0.9, schedules: &[], plausible, seed: 0 };
+            let forecast = model.forecast_after(Some(&past), &options).unwrap();
+            let ColumnForecast::Number { interval, .. } = forecast[0][0].columns[0] else {
+                panic!()
+            };
+            interval
+        };
+        assert_close(&interval(std::slice::from_ref(&model)), &interval(&[]), 1e-6);
+    }
+}

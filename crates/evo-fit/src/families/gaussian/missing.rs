@@ -31,9 +31,7 @@ impl Completion {
     /// Nothing, if no cell is missing.
     pub fn of(gaussian: &Gaussian, block: &Block, mut sums: Option<Sums>) -> Option<Self> {
         let gaps = find_gaps(block)?;
-        let mut values = Table::new(block.columns(), block.rows());
-        (0..block.columns())
-            .for_each(|column| values.line_mut(column).copy_from_slice(block.column(column)));
+        let values = block.to_table();
         let mut completion = Self { values, gaps, fills: Vec::new(), corrections: Vec::new() };
         for first in (0..gaussian.types()).step_by(LANES) {
             let group = Group::new(gaussian, first);
@@ -44,17 +42,19 @@ impl Completion {
 
     /// The block as one type would complete it.
     pub fn columns_for(&mut self, index: usize) -> Vec<&[Cell]> {
+        let (stride, values) = (self.values.stride(), self.values.values_mut());
         for (&(row, column), fill) in self.gaps.iter().zip(&self.fills[index / LANES]) {
-            self.values.line_mut(column)[row] = fill[index % LANES];
+            values[column * stride + row] = fill[index % LANES];
         }
         (0..self.values.lines()).map(|column| self.values.cells(column)).collect()
     }
 
     pub fn correct_normalizers(&self, table: &mut Table) {
+        let gappy: Vec<usize> = rows(&self.gaps).map(|gaps| gaps[0].0).collect();
         for index in 0..table.lines() {
             let line = table.line_mut(index);
-            for (gaps, correction) in rows(&self.gaps).zip(&self.corrections[index / LANES]) {
-                line[gaps[0].0] += correction[index % LANES];
+            for (&row, correction) in gappy.iter().zip(&self.corrections[index / LANES]) {
+                line[row] += correction[index % LANES];
             }
         }
     }
@@ -62,31 +62,50 @@ impl Completion {
     /// A copy of the weights with 0 for the rows that have no cell at all, if there are such. They only slow EM down.
     pub fn without_empty_rows(&self, weights: &[f64]) -> Option<Vec<f64>> {
         let mut kept = None;
-        for gaps in rows(&self.gaps).filter(|gaps| gaps.len() == self.values.lines()) {
+        for gaps in rows(&self.gaps).rev().take_while(|gaps| gaps.len() == self.values.lines()) {
             kept.get_or_insert_with(|| weights.to_vec())[gaps[0].0] = 0.0;
         }
         kept
     }
 }
 
+/// The rows with one gap come first, then those with two, and so on, so that the loops over gaps are predictable.
 fn find_gaps(block: &Block) -> Option<Vec<(usize, usize)>> {
     let gappy = (0..block.columns()).filter(|&column| block.summaries()[column].missing > 0);
-    let gappy: Vec<(usize, &[f64])> = gappy.map(|column| (column, block.column(column))).collect();
-    if gappy.is_empty() {
+    let mut by_column = Vec::new();
+    dispatch!(Level::new(), simd => for column in gappy {
+        for (run, cells) in block.cells(column).chunks(u64::BITS as usize / LANES).enumerate() {
+            let mut bits = 0;
+            for (index, cell) in cells.iter().enumerate() {
+                bits |= load(simd, cell).is_nan().to_bitmask() << (index * LANES);
+            }
+            while bits != 0 {
+                by_column.push((run * u64::BITS as usize + bits.trailing_zeros() as usize, column));
+                bits &= bits - 1;
+            }
+        }
+    });
+    if by_column.is_empty() {
         return None;
     }
-    let (mut gaps, mut count) = (vec![(0, 0); block.rows() * gappy.len()], 0);
-    for row in 0..block.rows() {
-        for &(column, values) in &gappy {
-            gaps[count] = (row, column);
-            count += usize::from(values[row].is_nan());
-        }
+    let (mut of_row, mut next) = (vec![0; block.rows()], vec![0; block.columns() + 2]);
+    by_column.iter().for_each(|&(row, _)| of_row[row] += 1);
+    by_column.iter().for_each(|&(row, _)| next[of_row[row] + 1] += 1);
+    (1..next.len()).for_each(|count| next[count] += next[count - 1]);
+    // Each row's count becomes the place of its next gap.
+    for place in &mut of_row {
+        let count = std::mem::replace(place, next[*place]);
+        next[count] += count;
     }
-    gaps.truncate(count);
-    (count > 0).then_some(gaps)
+    let mut gaps = by_column.clone();
+    for gap @ (row, _) in by_column {
+        gaps[of_row[row]] = gap;
+        of_row[row] += 1;
+    }
+    Some(gaps)
 }
 
-fn rows(gaps: &[(usize, usize)]) -> impl Iterator<Item = &[(usize, usize)]> {
+fn rows(gaps: &[(usize, usize)]) -> impl DoubleEndedIterator<Item = &[(usize, usize)]> {
     gaps.chunk_by(|a, b| a.0 == b.0)
 }
 
@@ -119,7 +138,8 @@ impl Group {
 #[simd]
 fn complete<S: Simd>(simd: S, completion: &mut Completion, group: &Group, sums: Option<&mut Sums>) {
     let (columns, zero) = (group.means.len(), splat(simd, 0.0));
-    let (mut fills, mut corrections) = (Vec::with_capacity(completion.gaps.len()), Vec::new());
+    let (mut fills, mut corrections) =
+        (Vec::with_capacity(completion.gaps.len()), Vec::with_capacity(completion.gaps.len()));
     let (mut centred, mut pulls, mut covariance) = (vec![zero; columns], Vec::new(), Vec::new());
     let mut second_moments = vec![[0.0; LANES]; if sums.is_some() { columns * columns } else { 0 }];
     for gaps in rows(&completion.gaps) {
