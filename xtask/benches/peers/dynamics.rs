@@ -10,7 +10,7 @@ use rand::RngExt;
 use serde_json::json;
 
 use super::{Bench, Case, Timing};
-use crate::equivalence::largest_difference;
+use xtask::largest_difference;
 
 pub(super) const MUTATION_RATE: f64 = 0.01;
 

@@ -68,7 +68,7 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(area: &'static str, options: &'a Options) -> Result<Self> {
+    pub(super) fn new(area: &'static str, options: &'a Options) -> Result<Self> {
         Ok(Self { area, options, folder: tempfile::tempdir()?, peers: None, header: Once::new() })
     }
 

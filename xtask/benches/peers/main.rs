@@ -45,7 +45,7 @@ const AREAS: [Area; 16] = [
 
 #[derive(clap::Parser)]
 #[command(bin_name = "cargo xtask bench")]
-pub struct Options {
+struct Options {
     /// One area; all by default
     area: Option<String>,
     /// Runs only the cases whose name contains this text

@@ -19,6 +19,7 @@ use anyhow::{Result, ensure};
 use evo_core::random::Random;
 use evo_core::{Simplex, StochasticMatrix};
 use rand::RngExt;
+use xtask::largest_difference;
 
 type Area = (&'static str, fn() -> Result<Vec<Equivalence>>);
 
@@ -67,14 +68,6 @@ impl Equivalence {
         self.error.is_some_and(|error| error <= self.tolerance)
             && self.control_error > 2.0 * self.tolerance
     }
-}
-
-/// Infinite if the lengths differ, if there is nothing to compare, or at a NaN.
-pub fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
-    if a.len() != b.len() || a.is_empty() || a.iter().chain(b).any(|value| value.is_nan()) {
-        return f64::INFINITY;
-    }
-    a.iter().zip(b).filter(|(a, b)| a != b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }
 
 fn random_simplex(types: usize, rng: &mut Random) -> Result<Simplex> {

@@ -9,8 +9,8 @@ use crate::counts::zero::median;
 
 /// The deviance by which a source must improve the fit, as in Akaike's criterion.
 ///
-/// Few residuals cannot rule growth out, and to miss it overstates certainty. So with fewer degrees of freedom than
-/// `AMPLE_FREEDOM`, proportionally less will do for it.
+/// Few residuals cannot rule out growth, or drift in a lone series, and to miss them overstates certainty. So with fewer
+/// degrees of freedom than `AMPLE_FREEDOM`, proportionally less will do for those.
 const CLEAR_GAIN: f64 = 2.0;
 const AMPLE_FREEDOM: f64 = 100.0;
 
@@ -72,7 +72,8 @@ pub(in crate::counts) fn measure(
     let pearson = residuals.deviance(&BySource::x()).squares / freedom;
     let plain = Noise { pearson, degrees_of_freedom: freedom.max(1.0), ..Noise::MULTINOMIAL };
     let is_library = residuals.rates() >= MANY_TYPES;
-    let fit = |sources: &[usize]| prune(&residuals, sources, pearson);
+    let is_lone = !is_library && !residuals.has_replicates();
+    let fit = |sources: &[usize]| prune(&residuals, sources, pearson, is_lone);
     let noise = |fit: Reml| as_noise(&fit, plain, class, sandwiches);
     let between = |narrow: &[usize], wide: &[usize]| {
         let widest = widest_allowed([fit(narrow), fit(wide)], class, sandwiches);
@@ -135,10 +136,10 @@ fn as_noise(fit: &Reml, plain: Noise, class: &Class, sandwiches: &[Sandwich]) ->
 }
 
 /// Fits these sources, and drops one after another while the least needed gains too little.
-fn prune(residuals: &Residuals, sources: &[usize], pearson: f64) -> Reml {
-    let needed = |source: usize| match source {
-        GROWTH => CLEAR_GAIN * (residuals.degrees_of_freedom() / AMPLE_FREEDOM).min(1.0),
-        _ => CLEAR_GAIN,
+fn prune(residuals: &Residuals, sources: &[usize], pearson: f64, is_lone: bool) -> Reml {
+    let needed = |source: usize| match source == GROWTH || (source == DRIFT && is_lone) {
+        true => CLEAR_GAIN * (residuals.degrees_of_freedom() / AMPLE_FREEDOM).min(1.0),
+        false => CLEAR_GAIN,
     };
     let mut fit = Reml::fit(residuals, sources, &(BySource::x() * pearson));
     loop {
