@@ -1,9 +1,16 @@
-//! The command when it is given no size, on public data that R's packages ship.
+//! A fit that is given no size, on public data that R's packages ship.
+//!
+//! The peers are timed on a table in memory, and so is evo. Its whole command is timed too.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use evo_analysis::{
+    ColumnOptions, FamilyName, HmmOptions, MixtureOptions, Monitor, Table, TableOptions, fit_hmm,
+    fit_mixture,
+};
 use serde_json::{Value, json};
 
 use super::{Bench, Timing};
@@ -14,8 +21,9 @@ const SLACK: f64 = 0.1;
 
 struct Contest {
     label: &'static str,
-    /// Its options make both sides fit the same values with the same kind of likelihood.
-    command: &'static str,
+    verb: &'static str,
+    /// With it, and with the outliers kept, both sides fit the same values with the same kind of likelihood.
+    family: FamilyName,
     peer: &'static str,
     target: f64,
     /// Expressions in R.
@@ -25,7 +33,8 @@ struct Contest {
 const CONTESTS: [Contest; 3] = [
     Contest {
         label: "Mixture",
-        command: "fit mixture --family gaussian --keep-outliers",
+        verb: "mixture",
+        family: FamilyName::Gaussian,
         peer: "mclust",
         target: 2.0,
         tables: &[
@@ -42,10 +51,10 @@ const CONTESTS: [Contest; 3] = [
             "cluster::chorSub",
             "cluster::xclara",
             "quakes",
+            "rock[1:3]",
             // No setting of the search was chosen on those from here on.
             "swiss",
             "attitude",
-            "rock[1:3]",
             "precip",
             "MASS::crabs[4:8]",
             "MASS::birthwt[c(2, 3, 10)]",
@@ -55,11 +64,18 @@ const CONTESTS: [Contest; 3] = [
             "boot::melanoma[c(1, 4, 6)]",
             "cluster::ruspini",
             "mclust::acidity",
+            "trees",
+            "log(rivers)",
+            "iris[1:4]",
+            "MASS::mammals",
+            "MASS::Cars93[c(5, 7, 13, 25)]",
+            "boot::nuclear[c(1, 3, 4, 5)]",
         ],
     },
     Contest {
         label: "HMM",
-        command: "fit hmm --family gaussian --keep-outliers",
+        verb: "hmm",
+        family: FamilyName::Gaussian,
         peer: "hmmlearn",
         target: 3.0,
         tables: &[
@@ -89,7 +105,8 @@ const CONTESTS: [Contest; 3] = [
     },
     Contest {
         label: "Latent classes",
-        command: "fit mixture --family categorical",
+        verb: "mixture",
+        family: FamilyName::Categorical,
         peer: "stepmix",
         target: 20.0,
         tables: &["rows(Titanic)", "rows(MASS::housing)", "MASS::quine[1:4]", "boot::nodal[-1]"],
@@ -98,11 +115,8 @@ const CONTESTS: [Contest; 3] = [
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let (evo, table, output) = (bench.evo()?, bench.path("table.csv"), bench.path("model.json"));
-    let start_up =
-        Timing::of(|| shell::output(Command::new(&evo).arg("--version")), |_| Vec::new())?;
-    let mut summaries =
-        vec![format!("Each of evo's times includes {:.2} ms to start it", 1e3 * start_up.seconds)];
-    for Contest { label, command, peer, target, tables } in CONTESTS {
+    let mut summaries = Vec::new();
+    for Contest { label, verb, family, peer, target, tables } in CONTESTS {
         let (mut ratios, mut as_good) = (Vec::new(), 0);
         for expression in tables {
             let name = format!("{label}, `{expression}`");
@@ -114,10 +128,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             let columns = text.lines().next().unwrap_or_default().replace('"', "");
             let fit = || {
                 let mut fit = Command::new(&evo);
-                fit.args(command.split(' ')).arg(&table).args(["--columns", &columns]);
+                fit.args(["fit", verb, "--keep-outliers", "--family", &family.to_string()])
+                    .arg(&table)
+                    .args(["--columns", &columns]);
                 shell::run(fit.args(["--format", "json", "--quiet"]).stdout(File::create(&output)?))
             };
-            let ours = Timing::of(fit, |()| Vec::new())?;
+            let (whole, ours) =
+                (Timing::of(fit, |()| Vec::new())?, in_memory(verb, family, &columns, &table)?);
             let model: Value = serde_json::from_slice(&fs::read(&output)?)?;
             let (bic, size) =
                 (model["fit"]["bic"].as_f64().context("no BIC")?, &model["fit"]["size"]);
@@ -128,7 +145,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             as_good += usize::from(bic <= their_bic + SLACK);
             let shape = format!("{} × {}", text.lines().count() - 1, columns.split(',').count());
             let name = format!(
-                "{name}, {shape}: BIC {bic:.1} at {size} against {their_bic:.1} at {their_size}"
+                "{name}, {shape}: BIC {bic:.1} at {size} against {their_bic:.1} at {their_size}; the command takes {:.1} ms",
+                1e3 * whole.seconds
             );
             ratios.extend(bench.report(&name, target, ours.seconds, &[(peer, theirs.seconds)]));
         }
@@ -142,4 +160,23 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     println!("\n{}", summaries.join("\n"));
     Ok(())
+}
+
+/// All of the default job, with its standard errors.
+fn in_memory(verb: &str, family: FamilyName, columns: &str, path: &Path) -> Result<Timing> {
+    let monitor = &Monitor::default();
+    let table = Table::read(path, &TableOptions::default(), monitor)?;
+    let columns = ColumnOptions {
+        columns: vec![columns.into()],
+        family: Some(family.into()),
+        keep_outliers: true,
+        ..ColumnOptions::default()
+    };
+    let hmm = HmmOptions { columns: columns.clone(), ..HmmOptions::default() };
+    let mixture = MixtureOptions { columns, ..MixtureOptions::default() };
+    let fit = || match verb {
+        "hmm" => Ok(fit_hmm(&table, &hmm, monitor).map(drop)?),
+        _ => Ok(fit_mixture(&table, &mixture, monitor).map(drop)?),
+    };
+    Timing::of(fit, |()| Vec::new())
 }

@@ -22,7 +22,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     {
         em_step(bench, rows, columns, predictors, states)?;
     }
-    for (rows, columns, types) in [(500, 1, 2), (2000, 4, 6), (100_000, 1, 4), (100_000, 4, 5)] {
+    for (rows, columns, types) in [(500, 1, 2), (2000, 4, 6), (100_000, 1, 4), (100_000, 4, 8)] {
         errors(bench, rows, columns, types)?;
     }
     Ok(())

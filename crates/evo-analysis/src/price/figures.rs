@@ -99,7 +99,7 @@ fn periods(results: &Selection, by: &ByPeriod) -> Figure {
 }
 
 fn trait_axis(results: &Selection, index: usize) -> Axis {
-    let unit = if results.standardized { " (standard deviations)" } else { "" };
+    let unit = if results.standardized { " ÷ its standard deviation" } else { "" };
     Axis::linear(format!("{}{unit}", results.traits[index].name))
 }
 

@@ -96,3 +96,18 @@ fn bad_input_is_named_with_its_line() {
     evo.refuses("fit loci c.vcf", &["--sample-times"]);
     evo.refuses("fit loci c.vcf --sample-times times.csv", &["line 3", "3 samples"]);
 }
+
+#[test]
+fn a_sync_file_may_have_quotes_and_any_line_ends() {
+    let plain = "2L\t1\tA\t70:30:0:0:0:0\t50:50:0:0:0:0\n2L\t9\tA\t20:80:0:0:0:0\t25:75:0:0:0:0\n";
+    let quoted = plain.lines().map(|line| format!("\"{}\"\r\n", line.replace('\t', "\"\t\"")));
+    let fit = |text: String| {
+        Evo::new().write("a.sync", text).json("fit loci a.sync --times 0,10 --population-size 200")
+            ["loci"]
+            .clone()
+    };
+    assert_eq!(
+        [fit(plain.replace('\n', "\r")), fit(quoted.collect())],
+        [fit(plain.into()), fit(plain.into())]
+    );
+}

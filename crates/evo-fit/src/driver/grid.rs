@@ -33,6 +33,13 @@ pub struct Cell<M> {
     pub has_spread: bool,
 }
 
+impl<M> Cell<M> {
+    /// The BIC that a better maximum could make up.
+    pub fn doubt(&self) -> f64 {
+        DOUBT + DOUBT_PER_PARAMETER * self.parameters as f64
+    }
+}
+
 pub struct Grid<'a, M> {
     /// The course on which a winner is climbed to its top.
     pub course: Course<'a>,

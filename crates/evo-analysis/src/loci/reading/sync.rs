@@ -22,21 +22,20 @@ pub fn read(
     let (collector, places) = design(options, monitor)?;
     let mut reader = Reader { collector, places, cells: Vec::new() };
     let mut third_alleles = Tally::default();
-    let mut line = String::new();
+    let mut text = String::new();
     let mut is_first = true;
-    for number in 1.. {
-        let locate = |error: evo_text::Error| error.on_line(number).at(&*name);
-        line.clear();
-        if lines.read_line(&mut line).map_err(|error| locate(error.into()))? == 0 {
-            break;
+    let mut number = 0;
+    let locate = |error: evo_text::Error, number| error.on_line(number).at(&*name);
+    while lines.read_line(&mut text).map_err(|error| locate(error.into(), number + 1))? > 0 {
+        for line in text.trim_end_matches(['\r', '\n']).split('\r') {
+            number += 1;
+            let is_skipped = line.starts_with('#') || words(line).next().is_none();
+            if !(is_skipped || (std::mem::take(&mut is_first) && is_header(line))) {
+                let bases = reader.locus(line).map_err(|error| locate(error, number))?;
+                third_alleles.add_if(bases > 2, number);
+            }
         }
-        if line.starts_with('#') || line.trim_ascii().is_empty() {
-            continue;
-        }
-        if std::mem::take(&mut is_first) && is_header(&line) {
-            continue;
-        }
-        third_alleles.add_if(reader.locus(&line).map_err(locate)? > 2, number);
+        text.clear();
     }
     third_alleles.note(monitor, THIRD_ALLELE);
     monitor.note_each(options.pool_size.is_none().then(|| {
@@ -69,9 +68,13 @@ fn design(options: &LociOptions, monitor: &Monitor) -> Result<(Collector, Vec<us
     Ok((samples.collector(Labels { scale, groups: names }, options, monitor)?, places))
 }
 
+/// A spreadsheet may have put quotes around them.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split_ascii_whitespace().map(|word| word.trim_matches('"'))
+}
+
 fn is_header(line: &str) -> bool {
-    !line.contains(':')
-        && line.split_ascii_whitespace().nth(1).is_some_and(|word| word.parse::<f64>().is_err())
+    !line.contains(':') && words(line).nth(1).is_some_and(|word| word.parse::<f64>().is_err())
 }
 
 struct Reader {
@@ -83,7 +86,7 @@ struct Reader {
 impl Reader {
     /// Adds a line's locus, and returns how many bases it has.
     fn locus(&mut self, line: &str) -> Result<usize> {
-        let mut words = line.split_ascii_whitespace();
+        let mut words = words(line);
         let [Some(chromosome), Some(position), Some(reference)] = [(); 3].map(|()| words.next())
         else {
             return Err("a line of a sync file starts with a chromosome, a position and a base, with tabs between".into());

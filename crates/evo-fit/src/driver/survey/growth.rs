@@ -60,8 +60,8 @@ impl<M: Model> Survey<'_, '_, M> {
         let smaller = |by: usize| grid.bic(top.with(top.types.saturating_sub(by)));
         let pace = (smaller(1) - smaller(0)).max((smaller(2) - smaller(0)) / 2.0);
         let lag = grid.bic(top) - grid.bic(leader);
-        let may_catch_up =
-            top.types <= SIZES_BEFORE_PACE || lag < DOUBT + CATCHING_UP_SIZES * pace.max(0.0);
+        let may_catch_up = top.types <= SIZES_BEFORE_PACE
+            || lag < grid.cells[&top].doubt() + CATCHING_UP_SIZES * pace.max(0.0);
         may_catch_up && top.types < best.types + SIZE_PATIENCE - 1
     }
 

@@ -78,7 +78,7 @@ impl<'s, 'a, M: Model> Survey<'s, 'a, M> {
             let lag = self.grid.bic(place) - self.grid.bic(ranking[0]);
             let neighbours = self.neighbours(place);
             let Some(cell) = self.grid.cells.get_mut(&place) else { continue };
-            if lag > DOUBT + DOUBT_PER_PARAMETER * cell.parameters as f64 || place.types == 1 {
+            if lag > cell.doubt() || place.types == 1 {
                 continue;
             }
             let mut starts = Vec::new();
