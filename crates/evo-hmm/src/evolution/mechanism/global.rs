@@ -18,7 +18,7 @@ pub struct Uniform {
 
 impl Uniform {
     /// A single type has nothing to mutate into, and is copied faithfully.
-    #[inline]
+    #[inline(always)]
     pub fn new(types: usize, rate: f64) -> Result<Self> {
         Error::check_size("types", types, MAX_TYPES)?;
         check_probability("the mutation rate", rate)?;
