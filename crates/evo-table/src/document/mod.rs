@@ -250,6 +250,10 @@ fn in_plain_words(message: &str) -> Error {
             "expected a value; JSON has no NaN, Infinity or single quotes".into()
         }
         _ => message
+            .replace(
+                "invalid type: unit variant, expected string only",
+                "expected a name in quotes",
+            )
             .replace("expected f64", "expected a number")
             .replace("expected usize", WHOLE)
             .replace("expected u64", WHOLE)
