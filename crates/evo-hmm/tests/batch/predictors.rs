@@ -34,9 +34,20 @@ fn drawn(model: &Hmm<Regression>, lengths: &[usize]) -> Observations {
 
 #[test]
 fn varying_transitions_hold_across_lanes_spans_and_arithmetics() {
-    for transitions in [[[0.9, 0.1], [0.2, 0.8]], [[0.9999, 0.0001], [0.0, 1.0]]] {
+    let chains = [[[0.9, 0.1], [0.2, 0.8]], [[0.9999, 0.0001], [0.0, 1.0]]];
+    for (transitions, has_gaps) in
+        chains.into_iter().flat_map(|chain| [(chain, false), (chain, true)])
+    {
         let model = driven(transitions);
+        let is_unknown = |row: usize| has_gaps && row % 7 < 2;
         let data = drawn(&model, &[20_011, 1, 37]);
+        let data =
+            data.with_unknown_steps((0..20_049).filter(|&row| is_unknown(row)).collect()).unwrap();
+        let own = |row: usize| model.transitions_at(&data.predictors_of(row)).unwrap().into_owned();
+        let known = data.sequences().flat_map(|rows| rows.skip(1)).filter(|&row| !is_unknown(row));
+        let sum = known.map(|row| own(row).to_matrix()).reduce(|sum, matrix| sum + matrix).unwrap();
+        let mean = [0, 1].map(|from| [0, 1].map(|to| sum[(from, to)] / sum.row(from).sum()));
+        let mean = StochasticMatrix::new(&mean).unwrap();
         let (logs, path) =
             (model.family().log_likelihoods(&data).unwrap(), model.viterbi(&data).unwrap());
         let (mut evidence, mut best, mut along) = (Vec::new(), 0.0, 0.0);
@@ -46,8 +57,8 @@ fn varying_transitions_hold_across_lanes_spans_and_arithmetics() {
             along += scores[path.states[rows.start]];
             for row in rows.clone() {
                 if row > rows.start {
-                    let matrix = model.transitions_at(&data.predictors_of(row)).unwrap();
-                    population.mutate(&*matrix).unwrap();
+                    let matrix = if is_unknown(row) { mean.clone() } else { own(row) };
+                    population.mutate(&matrix).unwrap();
                     scores = (0..2)
                         .map(|to| {
                             (scores[0] + matrix[0][to].ln()).max(scores[1] + matrix[1][to].ln())
@@ -199,4 +210,26 @@ fn a_plausible_model_remembers_as_much_of_a_long_past_as_it_should() {
         };
         assert_close(&interval(std::slice::from_ref(&model)), &interval(&[]), 1e-6);
     }
+}
+
+#[test]
+fn unknown_steps_follow_their_rows_and_are_drawn_at_the_mean_transition() {
+    let data = drawn(&driven([[0.9, 0.1], [0.2, 0.8]]), &[10])
+        .with_unknown_steps(vec![7, 0, 2, 5])
+        .unwrap();
+    assert_eq!(data.subsample(&[5..9, 1..3]).unwrap().unknown_steps(0..6), [2, 5]);
+    assert!(data.with_unknown_steps(vec![10]).is_err());
+
+    // Nothing is seen, so the paths follow the chain alone. Its second step is like its first, whatever stands there.
+    let blank = Observations::from_series([f64::NAN; 3])
+        .unwrap()
+        .with_predictors(vec![vec![0.0, 2.0, -9.0]])
+        .unwrap();
+    let (model, blank) =
+        (driven([[0.9, 0.1], [0.2, 0.8]]), blank.with_unknown_steps(vec![2]).unwrap());
+    let paths = model.sample_paths(&blank, 20_000, 0).unwrap();
+    let after_first = paths.iter().filter(|path| path[1] == 0);
+    let share =
+        after_first.clone().filter(|path| path[2] == 1).count() as f64 / after_first.count() as f64;
+    assert_close(&[share], &[model.transitions_at(&[2.0]).unwrap()[0][1]], 0.02);
 }
