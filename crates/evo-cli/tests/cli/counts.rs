@@ -246,3 +246,17 @@ fn a_lone_series_that_drifts_shows_no_selection() {
     assert!(model["fit"]["bottleneck"].is_object(), "{model}");
     assert!(named(&model, "a")["p_value"].as_f64().unwrap() > 0.05);
 }
+
+#[test]
+fn a_few_types_are_measured_against_the_most_counted_although_one_is_wild() {
+    let model =
+        Evo::new().write("c.csv", "time,WT,b\n0,100,900\n1,200,800\n").json("fit selection c.csv");
+    assert_eq!(model["reference"], "b");
+}
+
+#[test]
+fn a_type_in_two_sets_is_pointed_out() {
+    let evo = Evo::new();
+    evo.write("c.csv", "time,type,gene,count\n0,a,x,10\n0,b,y,90\n1,a,y,20\n1,b,y,80\n");
+    assert!(evo.notes("fit selection c.csv --set gene").contains("1 row gave it another"));
+}

@@ -319,3 +319,35 @@ fn every_family_reads_back_equal_and_no_file_bypasses_a_check() {
         .is_err()
     );
 }
+
+#[test]
+fn one_step_from_a_wrong_mean_gives_the_rows_own_covariance() {
+    let data = Observations::from_rows(&[[4.0, 1.0], [6.0, 5.0], [8.0, 0.0]]).unwrap();
+    let (first, both, second) = (8.0 / 3.0, -2.0 / 3.0, 14.0 / 3.0);
+    for shape in Covariance::ALL {
+        let mut family = Gaussian::standard(2, shape).unwrap();
+        family
+            .maximize(Statistics::of(&family, &data).unwrap().values(), &Frozen::default())
+            .unwrap();
+        let expected = match shape {
+            Covariance::Spherical => vec![(first + second) / 2.0],
+            _ if shape.has_correlations() => vec![first, both, both, second],
+            _ => vec![first, second],
+        };
+        let gap = DVector::from(family.covariances()) - DVector::from(expected);
+        assert!(gap.amax() < 1e-12, "{shape}: {gap}");
+    }
+}
+
+#[test]
+fn a_shared_coefficient_stays_the_same_in_all_types() {
+    let predictors =
+        [0, 1].map(|index| Predictor { index, centre: 0.0, reach: 1.0, shared: index == 1 });
+    let mut family =
+        jittered(Regression::standard(Poisson::new([3.0]).unwrap(), &predictors).unwrap(), 0);
+    let data = drawn(&family, 300, 0.0);
+    let sums = Statistics::of_shares(&family, &data, |row, index| f64::from(row % TYPES == index));
+    family.maximize(sums.unwrap().values(), &Frozen::default()).unwrap();
+    let [first, second, ..] = family.coefficients().values() else { panic!() };
+    assert!(first[0][0] != second[0][0] && first[0][1] == second[0][1]);
+}

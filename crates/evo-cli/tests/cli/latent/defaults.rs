@@ -145,13 +145,24 @@ fn an_angle_is_circular_if_its_name_and_its_range_say_so() {
         with_table(table(name, turns)).json("fit mixture x.csv -k 1")["emissions"][0]["family"]
             .clone()
     };
-    let found = [family("turn_angle", 3.1), family("return", 3.1), family("angle", 1.0)];
-    assert_eq!(found, ["von-mises", "gaussian", "gaussian"]);
+    let found = [
+        family("turn_angle", 3.1),
+        family("return", 3.1),
+        family("angle", 1.0),
+        family("angle", 170.0),
+    ];
+    assert_eq!(found, ["von-mises", "gaussian", "gaussian", "gaussian"]);
 }
 
 #[test]
 fn types_that_only_describe_skew_get_advice() {
     let values = drawn(mixture(normal([0.0; 2])), 500).into_iter().map(f64::exp);
     assert!(with_table(table("x", values)).notes("fit mixture x.csv").contains("`x:lognormal`"));
-    assert!(!with_table(table("x", regimes(300))).notes("fit mixture x.csv").contains("lognormal"));
+    let groups =
+        drawn(mixture(normal([0.0; 2])), 300).into_iter().zip([10.0, 20.0, 30.0].iter().cycle());
+    let evo = with_table(table("x", groups.map(|(noise, mean)| mean + noise)));
+    assert!(
+        evo.text("fit mixture x.csv").contains("3 components")
+            && !evo.notes("fit mixture x.csv").contains("lognormal")
+    );
 }
