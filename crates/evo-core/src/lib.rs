@@ -22,6 +22,8 @@ mod reweight;
 mod reweight_rows;
 pub mod simd;
 mod simplex;
+#[doc(hidden)]
+pub mod sorting;
 pub mod stationary;
 mod stochastic;
 mod stored;

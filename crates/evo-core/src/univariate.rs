@@ -1,5 +1,6 @@
 //! Searches along one number: roots, maxima, and the ends of a profile interval.
 
+use crate::sorting::SortByNumber;
 use crate::{Reason, Result};
 
 /// A place, and the function's value there.
@@ -81,7 +82,7 @@ pub fn highest_peaks(scan: &[Point], most: usize) -> Vec<[Point; 3]> {
         .map(|index| around(index).map(|index| scan[index]))
         .filter(|[left, top, right]| top.1 >= left.1.max(right.1) && top.1 > left.1.min(right.1))
         .collect();
-    peaks.sort_by(|a, b| b[1].1.total_cmp(&a[1].1));
+    peaks.sort_by_number(|[_, (_, height), _]| -height);
     peaks.truncate(most);
     peaks
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Error, Observations, Reason, Result, Simplex, parallel, random};
 use rand::RngExt;
 use statrs::function::gamma::checked_gamma_ur;
@@ -158,7 +159,7 @@ impl ClassCheck {
         };
         let mut pairs =
             parallel::map((0..data.columns()).flat_map(|b| (0..b).map(move |a| [a, b])), residual);
-        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        pairs.sort_by_number(|(_, residual)| -residual);
         Ok(Self { g_squared, degrees_of_freedom, p_value, pairs })
     }
 }

@@ -1,5 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
+use evo_core::sorting::{of_rank, rank};
 use evo_core::{Error, Result, Simplex, univariate};
 
 use crate::bounds::wrapped;
@@ -68,18 +69,16 @@ impl<'a> Marginal<'a> {
             return self.whole_quantile(probability);
         }
         // Bisects the floats in their own order, which needs no bracket and no units.
-        let flip = |bits: i64| if bits < 0 { bits ^ i64::MAX } else { bits };
-        let value = |rank: i64| f64::from_bits(flip(rank) as u64);
-        let (mut low, mut high) =
-            (flip(f64::MIN.to_bits() as i64), flip(f64::MAX.to_bits() as i64));
+        let (mut low, mut high) = (rank(f64::MIN), rank(f64::MAX));
         let (mut below, mut above, mut has_tried) = (0.0, 1.0, false);
         while low + 1 < high {
             // Once the ends share an exponent and lie inside the distribution, interpolation is faster.
             if !has_tried && high.abs_diff(low) <= 1 << 52 && below > 0.0 && above < 1.0 {
-                let ends = [(value(low), below - probability), (value(high), above - probability)];
+                let ends =
+                    [(of_rank(low), below - probability), (of_rank(high), above - probability)];
                 let excess = |value| Ok(self.cdf(value) - probability);
                 let [width, height] =
-                    [value(high).abs(), probability].map(|size| 2.0 * f64::EPSILON * size);
+                    [of_rank(high).abs(), probability].map(|size| 2.0 * f64::EPSILON * size);
                 // A mass at one value has no root, and is left to the bisection.
                 match univariate::root(excess, ends, width, height) {
                     Ok(quantile) if (self.cdf(quantile) - probability).abs() < 1e-6 => {
@@ -89,12 +88,12 @@ impl<'a> Marginal<'a> {
                 }
             }
             let middle = low.midpoint(high);
-            match self.cdf(value(middle)) {
+            match self.cdf(of_rank(middle)) {
                 reached if reached >= probability => (high, above) = (middle, reached),
                 reached => (low, below) = (middle, reached),
             }
         }
-        value(high) + 0.0
+        of_rank(high) + 0.0
     }
 
     fn whole_quantile(&self, probability: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Phillips and Arnold's canonical analysis: the axes along which the fitness surface has no correlational selection.
 
+use evo_core::sorting::SortByNumber;
+
 use nalgebra::{DMatrix, DVector};
 
 use super::Gradients;
@@ -35,6 +37,6 @@ pub(super) fn axes(gradients: &Gradients, widths: &[f64]) -> Vec<CanonicalAxis> 
         CanonicalAxis { curvature, gradient: loadings.dot(&slope), loadings: loadings.data.into() }
     };
     let mut axes: Vec<CanonicalAxis> = eigen.eigenvalues.iter().enumerate().map(axis).collect();
-    axes.sort_by(|a, b| a.curvature.total_cmp(&b.curvature));
+    axes.sort_by_number(|axis| axis.curvature);
     axes
 }

@@ -1,5 +1,6 @@
 //! Gradients for each period, and whether they differ by more than their errors.
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Error, Result, parallel};
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
@@ -55,7 +56,7 @@ impl Individuals {
         Error::check_size("periods", units.count, GradientOptions::MAX_PERIODS)?;
         let mut members = vec![Vec::new(); units.count];
         units.of_row.iter().enumerate().for_each(|(row, &unit)| members[unit].push(row));
-        members.sort_by(|a, b| labels[a[0]].total_cmp(&labels[b[0]]));
+        members.sort_by_number(|rows| labels[rows[0]]);
         let period = |rows: &Vec<usize>| {
             let total = |of: &dyn Fn(usize) -> f64| -> f64 {
                 rows.iter().map(|&row| self.population()[row] * of(row)).sum()

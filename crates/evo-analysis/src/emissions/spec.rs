@@ -6,15 +6,15 @@ use std::str::FromStr;
 use evo_fit::FamilyName;
 use evo_text::unknown;
 
-/// A family with its trials and its mass. It parses from `poisson`, `binomial(12)`, `gamma+zero` or `t+mass(100)`.
+/// A family with its trials and its masses. It parses from `poisson`, `binomial(12)`, `gamma+zero` or `beta+zero+mass(1)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FamilySpec {
     /// The family.
     pub name: FamilyName,
     /// A binomial's number of trials.
     pub trials: Option<Trials>,
-    /// The value that has a mass of its own.
-    pub mass: Option<f64>,
+    /// The values that have a mass of their own.
+    pub masses: Vec<f64>,
 }
 
 /// Where a binomial's number of trials comes from.
@@ -28,7 +28,7 @@ pub enum Trials {
 
 impl From<FamilyName> for FamilySpec {
     fn from(name: FamilyName) -> Self {
-        Self { name, trials: None, mass: None }
+        Self { name, trials: None, masses: Vec::new() }
     }
 }
 
@@ -37,7 +37,7 @@ impl FamilySpec {
     pub(crate) fn admits(&self, other: &Self) -> bool {
         self.name == other.name
             && self.trials == other.trials
-            && self.mass.is_none_or(|mass| Some(mass) == other.mass)
+            && self.masses.iter().all(|value| other.masses.contains(value))
     }
 }
 
@@ -57,9 +57,18 @@ impl FromStr for FamilySpec {
                 argument_of("mass", suffix)?.parse().ok().filter(|value: &f64| value.is_finite())
             }
         };
-        let mut cuts = text.match_indices('+').map(|(at, _)| at);
-        let found = cuts.find_map(|at| Some((&text[..at], Some(value_of(&text[at + 1..])?))));
-        let (family, mass) = found.unwrap_or((text, None));
+        let last_mass = |end: usize| {
+            text[..end]
+                .rmatch_indices('+')
+                .find_map(|(at, _)| Some((at, value_of(&text[at + 1..end])?)))
+        };
+        let (mut family, mut masses) = (text, Vec::new());
+        while let Some((at, value)) = last_mass(family.len()) {
+            family = &text[..at];
+            masses.push(value + 0.0);
+        }
+        masses.sort_unstable_by(f64::total_cmp);
+        masses.dedup();
         if let Some(trials) = argument_of("binomial", family) {
             let trials = match trials.parse::<f64>() {
                 Ok(number) if number >= 1.0 && number.fract() == 0.0 => {
@@ -72,17 +81,17 @@ impl FromStr for FamilySpec {
                 }
                 Err(_) => Trials::Column(trials.into()),
             };
-            return Ok(Self { name: FamilyName::Binomial, trials: Some(trials), mass });
+            return Ok(Self { name: FamilyName::Binomial, trials: Some(trials), masses });
         }
         let is_meant = |name: &&str| name.eq_ignore_ascii_case(family.trim());
         match FamilyName::ALL.iter().find(|known| known.entry().names.iter().any(is_meant)) {
             Some(FamilyName::Binomial) => {
                 Err("a binomial needs its trials, as in binomial(12) or binomial(COL)".into())
             }
-            Some(FamilyName::Categorical) if mass.is_some() => {
+            Some(FamilyName::Categorical) if !masses.is_empty() => {
                 Err("each symbol of a categorical column has a mass already".into())
             }
-            Some(&name) => Ok(Self { name, trials: None, mass }),
+            Some(&name) => Ok(Self { name, trials: None, masses }),
             None if family.contains('+') => {
                 Err(format!("in `{text}`, write a mass as +zero or +mass(VALUE)"))
             }
@@ -102,10 +111,9 @@ impl fmt::Display for FamilySpec {
             Some(Trials::Column(name)) => write!(text, "({name})")?,
             None => {}
         }
-        match self.mass {
-            Some(0.0) => write!(text, "+zero"),
-            Some(value) => write!(text, "+mass({value})"),
-            None => Ok(()),
-        }
+        self.masses.iter().try_for_each(|value| match value {
+            0.0 => write!(text, "+zero"),
+            _ => write!(text, "+mass({value})"),
+        })
     }
 }

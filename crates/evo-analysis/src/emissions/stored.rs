@@ -29,9 +29,33 @@ pub struct Block {
 struct Additions {
     predictors: Option<Vec<Term>>,
     coefficients: Option<Vec<Vec<Vec<f64>>>>,
-    mass_at: Option<f64>,
-    masses: Option<Vec<f64>>,
+    mass_at: Option<ByMass<f64>>,
+    masses: Option<ByMass<Vec<f64>>>,
     trials_column: Option<String>,
+}
+
+/// What a lone mass has stands without a list around it.
+#[derive(Deserialize, Serialize)]
+#[serde(
+    untagged,
+    expecting = "`mass_at` must be a number and `masses` a list of numbers, or each a list of those"
+)]
+enum ByMass<T> {
+    One(T),
+    Several(Vec<T>),
+}
+
+impl<T> ByMass<T> {
+    fn new(all: Vec<T>) -> Self {
+        <[T; 1]>::try_from(all).map_or_else(Self::Several, |[one]| Self::One(one))
+    }
+
+    fn into_list(self) -> Vec<T> {
+        match self {
+            Self::One(one) => vec![one],
+            Self::Several(all) => all,
+        }
+    }
 }
 
 /// Each key is read as what its family says it holds, because a tagged enum loses the path of an error.
@@ -192,26 +216,28 @@ impl TryFrom<Keys> for Block {
         if let Some(symbol) = symbols.iter().duplicates().next() {
             bail!(Invalid, "`symbols` has `{symbol}` twice");
         }
-        let additions = keys.additions;
+        let mut additions = keys.additions;
         let trials = match (&family, &additions.trials_column) {
             (_, Some(column)) => Some(Trials::Column(column.clone())),
             (BuiltIn::Binomial(binomial), _) => Some(Trials::Fixed(binomial.trials())),
             _ => None,
         };
-        let mass = additions.mass_at.or(additions.masses.as_ref().map(|_| 0.0));
+        let mass_at =
+            additions.mass_at.take().or(additions.masses.as_ref().map(|_| ByMass::One(0.0)));
+        let masses = mass_at.map_or(Vec::new(), ByMass::into_list);
         let variable = |column| Variable {
             name: column,
             family: name,
             symbols: symbols.clone(),
             trials: trials.clone(),
-            mass,
+            masses: masses.clone(),
         };
         Ok(Self { variables: names.into_iter().map(variable).collect(), family, additions })
     }
 }
 
 impl Block {
-    /// The family with its trials, predictors and mass. Its predictors join those of the `variables`.
+    /// The family with its trials, predictors and masses. Its predictors join those of the `variables`.
     fn whole(self, variables: &mut Variables) -> Result<BuiltIn> {
         let (Additions { predictors, coefficients, masses, .. }, first) =
             (self.additions, &self.variables[0]);
@@ -236,13 +262,14 @@ impl Block {
                 first.name
             ),
         }
-        match (first.mass, masses) {
-            (Some(value), Some(masses)) => Ok(PointMass::new(family, value, masses)?.into()),
-            (Some(_), None) => {
-                bail!(Invalid, "the block of `{}` has `mass_at`, but no `masses`", first.name)
-            }
-            (None, _) => Ok(family),
-        }
+        let masses = masses.map_or(Vec::new(), ByMass::into_list);
+        ensure!(
+            masses.len() == first.masses.len(),
+            Invalid,
+            "the block of `{}` needs a list of `masses` for each value of `mass_at`",
+            first.name
+        );
+        Ok(PointMass::several(family, &first.masses.iter().copied().zip(masses).collect_vec())?)
     }
 }
 
@@ -292,8 +319,9 @@ impl Emissions {
                 keys.insert("coefficients".into(), json!(coefficients.values()));
             }
             if let BuiltIn::PointMass(mass) = block {
-                keys.insert("mass_at".into(), json!(mass.value()));
-                keys.insert("masses".into(), json!(mass.masses()));
+                let (values, masses) = mass.all().into_iter().unzip();
+                keys.insert("mass_at".into(), json!(ByMass::new(values)));
+                keys.insert("masses".into(), json!(ByMass::new(masses)));
             }
             Ok(keys)
         };

@@ -24,8 +24,8 @@ pub struct Variable {
     pub symbols: Vec<String>,
     /// A binomial's number of trials.
     pub trials: Option<Trials>,
-    /// The value that has a mass of its own. Such a column is a block by itself.
-    pub mass: Option<f64>,
+    /// The values that have a mass of their own. A column with any is a block by itself.
+    pub masses: Vec<f64>,
 }
 
 /// The columns of a model, to which it dereferences, and its predictors.
@@ -61,20 +61,21 @@ impl Deref for Variables {
 impl Variable {
     /// A column of this family, without its symbols yet.
     pub fn new(name: &str, family: impl Into<FamilySpec>) -> Self {
-        let FamilySpec { name: family, trials, mass } = family.into();
-        Self { name: name.into(), family, symbols: Vec::new(), trials, mass }
+        let FamilySpec { name: family, trials, masses } = family.into();
+        Self { name: name.into(), family, symbols: Vec::new(), trials, masses }
     }
 
     /// Its family, as users type it.
     pub fn spec(&self) -> FamilySpec {
-        FamilySpec { name: self.family, trials: self.trials.clone(), mass: self.mass }
+        FamilySpec { name: self.family, trials: self.trials.clone(), masses: self.masses.clone() }
     }
 
     /// Whether it shares a block with another column.
     pub(crate) fn joins(&self, other: &Self) -> bool {
         self.family == other.family
             && self.family.entry().is_joint
-            && self.mass.or(other.mass).is_none()
+            && self.masses.is_empty()
+            && other.masses.is_empty()
     }
 
     pub(crate) fn is_angle(&self) -> bool {

@@ -111,8 +111,9 @@ impl Scene<'_> {
             _ => {
                 let panel = Panel::new(Axis::linear(&variable.name), Axis::linear("density"));
                 let panel = panel.layer(Mark::Histogram(values).coloured(Colour::Muted));
-                let curve =
-                    |index| density_curve(family, index, column, [all.min, all.max], variable.mass);
+                let curve = |index| {
+                    density_curve(family, index, column, [all.min, all.max], &variable.masses)
+                };
                 return self.with_curves(panel, Mark::Line, curve);
             }
         };

@@ -48,7 +48,7 @@ pub fn series_figure(variables: &Variables, scores: &[Vec<f64>], ends: &[usize])
 
 fn quantiles(scores: &[f64]) -> Panel {
     let mut sorted: Vec<f64> = scores.iter().copied().filter(|score| !score.is_nan()).collect();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_unstable_by(f64::total_cmp);
     let normal = |rank: usize| {
         let below = (rank as f64 + 0.5) / sorted.len() as f64;
         evo_core::student_quantile(2.0 * below.min(1.0 - below), f64::INFINITY)
@@ -103,20 +103,24 @@ pub fn typical_rows(data: &Observations) -> Vec<usize> {
     rows
 }
 
-/// One type's mean density in each of many narrow bins of one column, apart from a `mass` of measurements.
+/// One type's mean density in each of many narrow bins of one column, apart from the `masses` of measurements.
 pub fn density_curve(
     family: &dyn Family,
     index: usize,
     column: usize,
     [low, high]: Point,
-    mass: Option<f64>,
+    masses: &[f64],
 ) -> Vec<Point> {
     let narrow = (high - low) / 400.0;
     // Only bins of whole width hold equally many counts.
     let width = if family.support(column) == Support::Counts { narrow.ceil() } else { narrow };
-    let mass = mass.filter(|_| family.support(column) != Support::Counts);
-    let passed = |value: f64| {
-        mass.filter(|&at| at <= value).map_or(0.0, |at| family.probability(index, column, at))
+    let masses = if family.support(column) == Support::Counts { &[] } else { masses };
+    let passed = |value: f64| -> f64 {
+        masses
+            .iter()
+            .filter(|&&at| at <= value)
+            .map(|&at| family.probability(index, column, at))
+            .sum()
     };
     let cdf = |value: f64| family.cdf(index, column, value) - passed(value);
     let starts = (0..((high - low) / width).round() as u32).map(|bin| low + f64::from(bin) * width);

@@ -106,10 +106,10 @@ impl ColumnOptions {
             match variable.family.entry().support {
                 Support::Symbols(_) => variable.symbols = sorted_symbols(column)?,
                 // These families cannot give a zero, so it needs a mass.
-                _ if variable.mass.is_none()
+                _ if !variable.masses.contains(&0.0)
                     && matches!(variable.family, FamilyName::Gamma | FamilyName::Lognormal) =>
                 {
-                    variable.mass = column.numbers()?.contains(&0.0).then_some(0.0);
+                    variable.masses.splice(..0, column.numbers()?.contains(&0.0).then_some(0.0));
                 }
                 _ => {}
             }

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use evo_core::ColumnSummary;
 use evo_fit::FamilyName;
 use evo_text::has_word;
+use itertools::Itertools;
 
 use crate::emissions::FamilySpec;
 
@@ -94,7 +95,7 @@ pub fn suited(values: &[f64], weights: Option<&[f64]>, is_alone: bool) -> Family
         FamilyName::NegativeBinomial.into()
     } else {
         let share = if is_alone { MASS_SHARE } else { MASS_SHARE_BESIDE_OTHERS };
-        FamilySpec { mass: tally.mass(share), ..FamilyName::Gaussian.into() }
+        FamilySpec { masses: tally.masses(share), ..FamilyName::Gaussian.into() }
     }
 }
 
@@ -139,16 +140,19 @@ impl Tally {
             && self.rows_where(|value| value > 0.0 && value < NEAR_ZERO) >= COMMON_SHARE * positive
     }
 
-    /// The commonest value, if it stands out from its neighbours.
-    fn mass(&self, least_share: f64) -> Option<f64> {
-        let place = (0..self.0.len()).max_by(|&a, &b| self.0[a].1.total_cmp(&self.0[b].1))?;
-        let (value, ties) = self.0[place];
-        let near = place.saturating_sub(NEIGHBOURS)..self.0.len().min(place + NEIGHBOURS + 1);
-        let mut others = near.filter(|&other| other != place).map(|other| self.0[other].1);
-        let stands_out = others.all(|rows| ties >= TIES_PER_NEIGHBOUR * rows);
-        let has_spread = self.0.len() > 2;
-        (has_spread && stands_out && ties >= FEWEST_TIES.max(least_share * self.rows()))
-            .then_some(value)
+    /// Those of the lowest, the commonest and the highest value that stand out from their neighbours.
+    fn masses(&self, least_share: f64) -> Vec<f64> {
+        let (values, fewest) = (self.0.len(), FEWEST_TIES.max(least_share * self.rows()));
+        let stands_out = |&place: &usize| {
+            let ties = self.0[place].1;
+            let near = place.saturating_sub(NEIGHBOURS)..values.min(place + NEIGHBOURS + 1);
+            let mut others = near.filter(|&other| other != place).map(|other| self.0[other].1);
+            ties >= fewest && others.all(|rows| ties >= TIES_PER_NEIGHBOUR * rows)
+        };
+        let commonest = (0..values).max_by(|&a, &b| self.0[a].1.total_cmp(&self.0[b].1));
+        let places =
+            commonest.filter(|_| values > 2).into_iter().flat_map(|place| [0, place, values - 1]);
+        places.dedup().filter(stands_out).map(|place| self.0[place].0).collect()
     }
 }
 
@@ -184,6 +188,8 @@ mod tests {
     fn a_mass_is_a_tie_that_rounding_does_not_explain() {
         assert_eq!(family([from(0, &[300]), from(110, &[9; 20])].concat()), "gaussian+zero");
         assert_eq!(family([from(70, &[4; 30]), from(100, &[40])].concat()), "gaussian+mass(100)");
+        let clipped = [from(50, &[30]), from(51, &[4, 4, 20, 50, 20, 4, 4]), from(100, &[40])];
+        assert_eq!(family(clipped.concat()), "gaussian+mass(50)+mass(100)");
         assert_eq!(family(from(70, &[2, 10, 40, 90, 40, 10, 2])), "gaussian");
     }
 }

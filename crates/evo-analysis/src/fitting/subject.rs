@@ -117,9 +117,9 @@ impl Subject {
                 family = Regression::standard(family, &predictors)?.into();
             }
             first
-                .mass
-                .into_iter()
-                .try_fold(family, |family, value| Ok(PointMass::standard(family, value)?.into()))
+                .masses
+                .iter()
+                .try_fold(family, |family, &value| Ok(PointMass::standard(family, value)?.into()))
         });
         blocks.collect::<Result<Vec<_>>>()?.try_into()
     }

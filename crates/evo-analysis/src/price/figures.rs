@@ -1,6 +1,7 @@
 //! Gradients with their intervals, and fitness as a function of the traits.
 
 use evo_adapt::{FitnessCurve, Link};
+use evo_core::sorting::SortByNumber;
 use evo_report::Report;
 use evo_report::plot::{Axis, Colour, Figure, Heat, Mark, Panel, Scale};
 use evo_text::Result;
@@ -32,7 +33,7 @@ fn clearest<'a>(gradients: impl Iterator<Item = &'a Gradient>, most: usize) -> V
     let known = gradients.enumerate().filter(|(_, gradient)| !gradient.value.is_nan());
     let mut ranked: Vec<(usize, f64)> =
         known.map(|(index, of)| (index, (of.value / of.standard_error).abs().max(0.0))).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    ranked.sort_by_number(|(_, size)| -size);
     let mut indices: Vec<usize> = ranked.into_iter().take(most).map(|(index, _)| index).collect();
     indices.sort_unstable();
     indices

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use evo_adapt::Variable;
 use evo_core::parallel;
+use evo_core::sorting::SortByNumber;
 use evo_table::{Column, Kind, Table};
 use evo_text::Result;
 
@@ -36,7 +37,7 @@ impl Groups {
         let numbers: Option<Vec<f64>> = self.names.iter().map(|name| name.parse().ok()).collect();
         let Some(numbers) = numbers else { return self };
         let mut order: Vec<usize> = (0..numbers.len()).collect();
-        order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+        order.sort_by_number(|&place| numbers[place]);
         let mut ranks = vec![0.0; order.len()];
         order.iter().enumerate().for_each(|(rank, &old)| ranks[old] = rank as f64);
         let codes = self.variable.values.iter_mut().filter(|code| !code.is_nan());

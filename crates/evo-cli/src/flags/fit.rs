@@ -71,7 +71,7 @@ fn family_help() -> String {
     let lines =
         FamilyName::ALL.iter().map(|family| format!("\n- {family}: {}", family.entry().about));
     format!(
-        "The family of columns without one [default: by its values, as codes, counts or measurements]\n{}\n\nAdd +zero or +mass(VALUE) for a mass at one value",
+        "The family of columns without one [default: by its values, as codes, counts or measurements]\n{}\n\nAdd +zero or +mass(VALUE) for each value that has a mass",
         String::from_iter(lines)
     )
 }

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Likelihood, Result};
 
 use super::Model;
@@ -106,7 +107,7 @@ impl<M: Model> Fit<M> {
             column.map_or_else(|| family.mean(index, 0).abs(), |column| family.mean(index, column))
         };
         let mut order: Vec<usize> = (0..self.sizes.len()).collect();
-        order.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
+        order.sort_by_number(|&place| key(place));
         self.model.reorder(&order)?;
         let renumbered =
             |old: &[usize]| (0..order.len()).filter(|&new| old.contains(&order[new])).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Likelihood, Observations, Result, parallel};
 
 use super::course::Course;
@@ -95,7 +96,7 @@ impl<'a, M: Model> Grid<'a, M> {
     pub fn ranking(&self) -> Vec<Place> {
         let mut places: Vec<Place> = self.cells.keys().copied().collect();
         places.retain(|&place| self.bic(place).is_finite());
-        places.sort_by(|&a, &b| self.bic(a).total_cmp(&self.bic(b)));
+        places.sort_by_number(|&place| self.bic(place));
         places
     }
 

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 use evo_core::random::Random;
+use evo_core::sorting::SortByNumber;
 use evo_core::{Observations, Result};
 use rand::RngExt;
 
@@ -72,7 +73,7 @@ fn pieces(
     )?;
     let mut surprises = surprises.concat();
     for measure in 0..3 {
-        surprises.sort_by(|a, b| a.1[measure].total_cmp(&b.1[measure]));
+        surprises.sort_by_number(|(_, surprise)| surprise[measure]);
         let worst =
             surprises.iter().take(count.div_ceil(PIECES_PER_OUTLIER).min(MOST_OUTLYING_PIECES));
         chosen.extend(

@@ -11,7 +11,7 @@ use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 /// A column that has exactly one value with some probability, and otherwise follows a family.
 ///
 /// It suits a meter that reads 0 when off, or a gauge at its ceiling. Counts can also reach the value through the
-/// family, and then the two sources add.
+/// family, and then the two sources add. For a second value, the family has a mass of its own.
 #[doc(alias("zero-inflated", "hurdle", "zero mass", "semicontinuous", "atom"))]
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
@@ -45,6 +45,41 @@ impl PointMass {
         Self::new(base, value, masses)
     }
 
+    /// The family with each of these values at each type's probability of it: the inverse of [`Self::all`].
+    pub fn several(base: BuiltIn, masses: &[(f64, Vec<f64>)]) -> Result<BuiltIn> {
+        const ROUNDING: f64 = 1e-9;
+        let Some(((value, outer), others)) = masses.split_last() else { return Ok(base) };
+        let mut others = others.to_vec();
+        for (other, inner) in &mut others {
+            Error::check_shape("the number of masses", outer.len(), inner.len())?;
+            if other == value {
+                return Err(Error::value("a value with a mass", *value, "given once"));
+            }
+            for (mass, outer) in inner.iter_mut().zip(outer).filter(|(mass, _)| **mass > 0.0) {
+                if *mass + outer > 1.0 + ROUNDING {
+                    return Err(Error::value(
+                        "the sum of a type's masses",
+                        *mass + outer,
+                        "at most 1",
+                    ));
+                }
+                *mass = (*mass / (1.0 - outer)).min(1.0);
+            }
+        }
+        Ok(Self::new(Self::several(base, &others)?, *value, outer.clone())?.into())
+    }
+
+    /// Each value with a mass, here and in the family within, and each type's probability of it.
+    pub fn all(&self) -> Vec<(f64, Vec<f64>)> {
+        let mut all =
+            if let BuiltIn::PointMass(inner) = self.base() { inner.all() } else { Vec::new() };
+        for (_, inner) in &mut all {
+            inner.iter_mut().zip(&self.masses).for_each(|(mass, outer)| *mass *= 1.0 - outer);
+        }
+        all.push((self.value, self.masses.clone()));
+        all
+    }
+
     /// The family of the other values.
     pub fn base(&self) -> &BuiltIn {
         &self.base
@@ -62,8 +97,10 @@ impl PointMass {
 
     pub(super) fn estimates(&self) -> Vec<Estimate> {
         let mut estimates = self.base.estimates();
-        estimates
-            .push(Scope::Value(self.value).has("mass", self.masses.clone()).within(Bounds::Share));
+        estimates.retain(|estimate| !matches!(estimate.scope, Scope::Value(_)));
+        let estimate =
+            |(value, masses)| Scope::Value(value).has("mass", masses).within(Bounds::Share);
+        estimates.extend(self.all().into_iter().map(estimate));
         estimates
     }
 

@@ -2,6 +2,7 @@
 
 use evo_core::random::{Random, pick};
 use evo_core::simd::{add, dot, exp_in_place, ln_in_place};
+use evo_core::sorting::SortByNumber;
 use evo_core::{Result, Table};
 use nalgebra::DVector;
 use rand::RngExt;
@@ -44,7 +45,7 @@ impl<'a, F: Family + Clone> Starts<'a, F> {
         };
         let mut losses: Vec<(f64, usize)> =
             (0..sizes.len()).map(|index| (loss(index), index)).collect();
-        losses.sort_by(|a, b| a.0.total_cmp(&b.0));
+        losses.sort_by_number(|&(loss, ..)| loss);
         let by_usefulness = losses.into_iter().map(|(_, index)| index).collect();
         Ok(Residents { starts: self, shares, log_means, sizes: sizes.to_vec(), by_usefulness })
     }
@@ -184,7 +185,7 @@ impl<'a, F: Family + Clone> Residents<'_, 'a, F> {
         let features = &self.starts.features;
         let (values, rows) = (features.axis(rng.random_range(0..features.axes())), features.rows());
         let mut order: Vec<usize> = (0..rows).collect();
-        order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+        order.sort_by_number(|&row| values[row]);
         let width = |first: usize, size: usize| values[order[first + size]] - values[order[first]];
         let crowd = |size: usize| {
             // Against the denser side, or the foot of every slope would pass for a crowd.

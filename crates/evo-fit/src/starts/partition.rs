@@ -2,6 +2,7 @@
 
 use evo_core::random::Random;
 use evo_core::simd::dot;
+use evo_core::sorting::SortByNumber;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -113,7 +114,7 @@ fn slices(features: &Features, positions: &[f64], types: usize, rng: &mut Random
     let widths: Vec<f64> = (0..types).map(|_| rng.random_range(THINNEST_SLICE..1.0)).collect();
     let scale = widths.iter().sum::<f64>() / features.weights.iter().sum::<f64>();
     let mut order: Vec<usize> = (0..features.rows()).collect();
-    order.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
+    order.sort_by_number(|&place| positions[place]);
     let (mut labels, mut label, mut room) = (vec![0; order.len()], 0, widths[0]);
     for row in order {
         labels[row] = label;

@@ -1,3 +1,4 @@
+use evo_core::sorting::SortByNumber;
 use evo_core::{Error, Result, Simplex};
 
 /// One contender's place in a ranking.
@@ -23,6 +24,6 @@ pub fn rank(log_evidence: &[f64], prior: &Simplex) -> Result<Vec<Rank>> {
     let place =
         |index| Rank { index, log_evidence: log_evidence[index], probability: shares[index] };
     let mut ranking: Vec<Rank> = (0..prior.len()).map(place).collect();
-    ranking.sort_by(|a, b| b.log_evidence.total_cmp(&a.log_evidence));
+    ranking.sort_by_number(|ranked| -ranked.log_evidence);
     Ok(ranking)
 }

@@ -1,5 +1,6 @@
 //! The mutation rate with the highest evidence.
 
+use evo_core::sorting::SortByNumber;
 use evo_core::univariate::{Point, highest_peaks, narrow_bracket, root};
 use evo_core::{
     Error, LogLikelihoodTable, Mutation, Observations, Order, Reason, Result, parallel,
@@ -88,7 +89,7 @@ impl RateFit {
         for bracket in highest_peaks(&points, PEAKS_CLIMBED) {
             narrow_bracket(bracket, &measure, PRECISION, &mut points)?;
         }
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points.sort_by_number(|&(rate, ..)| rate);
         let best = points
             .iter()
             .fold(points[0], |best, &point| if point.1 > best.1 { point } else { best });

@@ -1,6 +1,7 @@
 //! A hierarchy on the shared driver.
 
 use evo_core::simd::add;
+use evo_core::sorting::SortByNumber;
 use evo_core::{Error, Observations, Reason, Result, StochasticMatrix};
 use evo_fit::{
     Family, Fit, FitOptions, MAX_TYPES, Model, Parameters, Search, Statistics, Subsample, Update,
@@ -49,7 +50,7 @@ impl<F: Family + Clone> Hierarchy<F> {
                 .sum()
         };
         let mut order: Vec<usize> = (0..weights.len()).collect();
-        order.sort_by(|&a, &b| mean(a).total_cmp(&mean(b)));
+        order.sort_by_number(|&place| mean(place));
         *weights = weights.reordered(&order)?;
         *compositions = StochasticMatrix::from_simplices(
             order.iter().map(|&old| compositions[old].clone()).collect(),

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::mem::discriminant;
 
+use evo_core::sorting::SortByNumber;
+
 use super::extent::Extent;
 use super::palette::{OTHER, Palette};
 use super::{Axis, Frame, Layer, Mark, Panel, Scale, histogram, thin};
@@ -82,7 +84,7 @@ impl<'a> Scene<'a> {
         let quota = (2..=most_layers).rev().find(within).unwrap_or(2);
         let mut layers = Vec::new();
         for kind in kinds.values_mut() {
-            kind.sort_by(|a, b| a.0.total_cmp(&b.0));
+            kind.sort_by_number(|&(key, ..)| key);
             let alike = kind.len().min(quota);
             layers.extend(thin::evenly(kind, quota).map(|(_, index, shown)| {
                 (*index, Shown { mark: shown.mark.clone(), alike, ..*shown })

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use evo_analysis::{Emissions, row_weights};
+use evo_core::sorting::SortByNumber;
 use evo_core::{Likelihood, Observations};
 use evo_table::{Column, Kind, Table, TableOptions};
 use evo_text::{Monitor, Result, ensure};
@@ -85,6 +86,6 @@ pub fn rows_by_generation(column: Column) -> Result<Vec<Vec<usize>>> {
         _ => column.times()?.values,
     };
     let mut rows: Vec<usize> = (0..keys.len()).collect();
-    rows.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+    rows.sort_by_number(|&place| keys[place]);
     Ok(rows.chunk_by(|&a, &b| keys[a] == keys[b]).map(<[usize]>::to_vec).collect())
 }

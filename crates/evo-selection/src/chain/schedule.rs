@@ -117,7 +117,7 @@ impl Schedule {
 
 fn distinct_lags(places: &[(usize, f64)]) -> Vec<f64> {
     let mut lags: Vec<f64> = places.iter().map(|&(_, lag)| lag).collect();
-    lags.sort_by(f64::total_cmp);
+    lags.sort_unstable_by(f64::total_cmp);
     lags.dedup();
     lags
 }

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use evo_core::sorting::SortByNumber;
+
 use super::table::{Counts, Record};
 
 /// Fewer dates than this do not show where a type belongs.
@@ -79,7 +81,7 @@ pub(super) fn set_aside(counts: &Counts) -> Option<(Counts, Vec<Outlier>)> {
 
 /// One count for each time, in order.
 fn by_date(mut counts: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
-    counts.sort_by(|a, b| a.0.total_cmp(&b.0));
+    counts.sort_by_number(|&(time, _)| time);
     let sum = |same: &[(f64, f64)]| (same[0].0, same.iter().map(|(_, count)| count).sum());
     counts.chunk_by(|a, b| a.0 == b.0).map(sum).collect()
 }

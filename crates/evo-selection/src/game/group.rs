@@ -141,7 +141,7 @@ impl GroupFace<'_> {
         let crossings =
             self.absent().flat_map(|own| roots(&self.gains(own))).map(|(share, _)| share);
         let mut cuts: Vec<f64> = crossings.chain([0.0, 1.0]).collect();
-        cuts.sort_by(f64::total_cmp);
+        cuts.sort_unstable_by(f64::total_cmp);
         let mut stretches: Vec<Vec<f64>> = Vec::new();
         for ends in cuts.windows(2) {
             let middle = ends[0].midpoint(ends[1]);

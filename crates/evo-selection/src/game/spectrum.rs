@@ -1,5 +1,6 @@
 //! The replicator's Jacobian within a face, and its eigenvalues.
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Reason, Result};
 use nalgebra::{Complex, DMatrix, DVector};
 
@@ -46,7 +47,7 @@ pub(super) fn eigenvalues(jacobian: DMatrix<f64>) -> Result<Vec<Complex<f64>>> {
 /// Distinct eigenvalues that happen to be as close are told apart by their mean's not being one itself.
 fn rejoined(value: Complex<f64>, all: &[Complex<f64>], matrix: &DMatrix<f64>) -> Complex<f64> {
     let mut nearest = all.to_vec();
-    nearest.sort_by(|a, b| (a - value).norm_sqr().total_cmp(&(b - value).norm_sqr()));
+    nearest.sort_by_number(|other| (other - value).norm_sqr());
     let joined = |parts: &[Complex<f64>]| {
         let mean = parts.iter().sum::<Complex<f64>>() / parts.len() as f64;
         let vanishes = |power: usize| {

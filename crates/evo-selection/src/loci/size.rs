@@ -49,7 +49,7 @@ pub(super) fn estimate(
         )));
     }
     let mut depths: Vec<f64> = loci.iter().map(|locus| design.depth(locus)).collect();
-    depths.sort_by(f64::total_cmp);
+    depths.sort_unstable_by(f64::total_cmp);
     let rank = rank(depths[(USUAL_SHARE * depths.len() as f64) as usize]);
     loci.retain(|locus| design.depth(locus) <= Tier::depth(rank));
     let thinned = |most: usize| -> Vec<&[Reading]> {

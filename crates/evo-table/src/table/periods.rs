@@ -85,7 +85,7 @@ pub fn follows_local_clock(moments: impl Iterator<Item = Moment> + Clone) -> boo
         (local, utc) if 3 * utc <= 2 * local => false,
         _ => {
             let mut times: Vec<f64> = moments.map(Moment::utc).collect();
-            times.sort_by(f64::total_cmp);
+            times.sort_unstable_by(f64::total_cmp);
             times.dedup();
             let days_apart = times.windows(2).filter(|pair| pair[1] - pair[0] > 0.9).count();
             2 * days_apart >= times.len()

@@ -5,6 +5,7 @@ mod screen;
 
 use std::collections::HashMap;
 
+use evo_core::sorting::SortByNumber;
 use evo_report::Report;
 use evo_report::plot::{Axis, Colour, Figure, Layer, Mark, Panel, Point, Scale};
 use evo_selection::counts::{Counts, FitnessModel, Forecast, GroupCounts};
@@ -62,7 +63,7 @@ fn rate_axis(model: &FitnessModel, scale: TimeScale) -> Axis {
 fn leading(model: &FitnessModel) -> Result<Vec<usize>> {
     let (now, overall) = (model.current_shares()?, model.mean_shares());
     let mut types: Vec<usize> = (0..now.len()).collect();
-    types.sort_by(|&a, &b| now[b].max(overall[b]).total_cmp(&now[a].max(overall[a])));
+    types.sort_by_number(|&place| -now[place].max(overall[place]));
     types.truncate(MOST_TYPES);
     Ok(types)
 }
@@ -93,7 +94,7 @@ pub fn shares(
 ) -> Result<Figure> {
     let (shown, [from, to], sizes) = (leading(model)?, model.window(), model.group_sizes());
     let mut groups: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 0.0).collect();
-    groups.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    groups.sort_by_number(|&place| -sizes[place]);
     let mut caption = String::from(if counts.is_some() {
         "Dots are observed, and lines fitted."
     } else {

@@ -1,5 +1,6 @@
 //! Types that are no types, as they are the sum of others in every sample.
 
+use evo_core::sorting::SortByNumber;
 use evo_selection::counts::Counts;
 use evo_text::{Monitor, Result, bail, has_word};
 
@@ -85,7 +86,7 @@ fn parts_of(whole: &[f64], smaller: &[Vec<f64>]) -> Option<Vec<usize>> {
         return None;
     }
     let mut samples: Vec<usize> = (0..whole.len()).collect();
-    samples.sort_by(|&a, &b| whole[b].total_cmp(&whole[a]));
+    samples.sort_by_number(|&place| -whole[place]);
     samples.dedup_by_key(|sample| whole[*sample]);
     // A count matches a sum near it about once in √(2π count) times.
     let surprise: f64 =

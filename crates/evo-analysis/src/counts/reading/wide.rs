@@ -1,5 +1,6 @@
 //! A column for each type.
 
+use evo_core::sorting::SortByNumber;
 use evo_table::{Column, Kind, Table};
 use evo_text::{Monitor, Result, bail, ensure, has_word, option};
 
@@ -177,7 +178,7 @@ fn add_other<'a>(
     let size = |rest: &Result<Vec<f64>>| {
         rest.as_ref().map_or(f64::INFINITY, |rest| rest.iter().filter(|x| !x.is_nan()).sum())
     };
-    rests.sort_by(|a, b| size(&a.1).total_cmp(&size(&b.1)));
+    rests.sort_by_number(|(_, rest)| size(rest));
     let Some((total, rest)) = rests.into_iter().next() else { return Ok(None) };
     let rest = rest?;
     if let Some(other) = labels.iter().position(|label| label == OTHER) {

@@ -108,6 +108,31 @@ fn trials_and_masses_are_read_saved_and_scored() {
 }
 
 #[test]
+fn a_gauge_that_sticks_at_both_ends_gets_two_masses() {
+    let inside = (0..50).map(|step| 50.0 + 10.0 * f64::from(step).sin());
+    let values = inside.chain([0.0; 30]).chain([100.0; 20]);
+    let evo = with_table(&values.fold("dial\n".into(), |text: String, x| format!("{text}{x}\n")));
+    let model = evo.json("fit mixture x.csv -k 1 -o fit.json");
+    close(&model["emissions"][0]["mass_at"], [0.0, 100.0], 0.0);
+    close(&model["emissions"][0]["masses"], [[0.3], [0.2]], 1e-9);
+    let errors = [[(0.3 * 0.7 / 100f64).sqrt()], [(0.2 * 0.8 / 100f64).sqrt()]];
+    close(&model["fit"]["standard_errors"]["emissions"][0]["masses"], errors, 1e-4);
+    close(&evo.json("score fit.json x.csv")["log_likelihood"], likelihood(&model), 1e-9);
+    let named = evo.json("fit mixture x.csv -k 1 --family gaussian+mass(1e+2)+zero");
+    assert_eq!(named["emissions"], model["emissions"]);
+    for (key, wrong, cause) in [
+        ("masses", json!([[0.7], [0.4]]), "at most 1"),
+        ("masses", json!([0.3]), "for each value"),
+        ("mass_at", json!([0, 0]), "given once"),
+    ] {
+        let mut edited = model.clone();
+        edited["emissions"][0][key] = wrong;
+        evo.write("edited.json", edited.to_string());
+        evo.refuses("score edited.json x.csv", &[cause]);
+    }
+}
+
+#[test]
 fn too_many_classes_for_their_answers_are_not_identified() {
     let evo = with_table("a,b,n\nx,x,30\nx,y,10\ny,x,15\ny,y,45\n");
     let start = |p: f64| json!([[p, 1.0 - p], [0.3, 0.7]]);

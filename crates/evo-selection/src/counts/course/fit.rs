@@ -1,5 +1,6 @@
 //! The mode of the course. Each round takes one step of Newton's method, and then one step in the variances.
 
+use evo_core::sorting::SortByNumber;
 use evo_core::{Result, Table, parallel, simd};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
@@ -103,7 +104,7 @@ impl Course {
         }
         let mut types: Vec<usize> =
             (0..totals.len()).filter(|&index| totals[index] > 0.0).collect();
-        types.sort_by(|&a, &b| recent[b].total_cmp(&recent[a]));
+        types.sort_by_number(|&place| -recent[place]);
         let observed = |series: &GroupCounts| {
             let mut table = Table::new(types.len(), series.times.len());
             for (row, &index) in types.iter().enumerate() {

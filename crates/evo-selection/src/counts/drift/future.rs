@@ -1,6 +1,7 @@
 //! Running a drifting population on, for forecasts and samples.
 
 use evo_core::random::{Random, stream};
+use evo_core::sorting::SortByNumber;
 use evo_core::{Error, Reason, Result, parallel};
 use rand::RngExt;
 use rand_distr::{Beta, Binomial, StandardNormal};
@@ -76,7 +77,7 @@ pub(in crate::counts) fn forecast(
     })?;
     let tail = (REPLICATES as f64 * miss / 2.0) as usize;
     let mut order: Vec<usize> = (0..times.len()).collect();
-    order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+    order.sort_by_number(|&place| times[place]);
     let forecast = |(path, end): (&Trajectory, &End)| {
         let ages = |time: f64| (time - path.end()) / model.generation_time();
         Error::check_each(
