@@ -142,7 +142,7 @@ fn tests<'a>(noun: &str, estimates: &'a [Estimate]) -> Listing<'a> {
     if estimates.len() >= TYPES_OF_A_SCREEN && estimates.iter().any(is_finding) {
         order.retain(|&(_, index)| is_finding(&estimates[index]));
     }
-    order.sort_by_number(|(key, ..)| -key);
+    order.sort_by_number(|(rate, _)| -rate);
     Listing::new([noun, "rate", "95% interval", "p", "q"], order.len(), move |rank, row| {
         let estimate = &estimates[order[rank].1];
         with_interval(row.text(&estimate.name), estimate.rate, estimate.interval, brief);

@@ -84,7 +84,7 @@ impl<'a> Scene<'a> {
         let quota = (2..=most_layers).rev().find(within).unwrap_or(2);
         let mut layers = Vec::new();
         for kind in kinds.values_mut() {
-            kind.sort_by_number(|&(key, ..)| key);
+            kind.sort_by_number(|&(height, ..)| height);
             let alike = kind.len().min(quota);
             layers.extend(thin::evenly(kind, quota).map(|(_, index, shown)| {
                 (*index, Shown { mark: shown.mark.clone(), alike, ..*shown })
