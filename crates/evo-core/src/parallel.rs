@@ -45,6 +45,18 @@ pub fn for_each<I: Send>(items: impl IntoIterator<Item = I>, job: impl Fn(I) + S
     map(items, job);
 }
 
+/// [`for_each`] for items that take time to make. The calling thread makes them while the others work.
+pub fn for_each_as_made<I: Send>(items: impl Iterator<Item = I>, job: impl Fn(I) + Sync) {
+    #[cfg(feature = "threads")]
+    if items.size_hint().0 > 1 {
+        let job = &job;
+        return rayon::in_place_scope(|scope| {
+            items.for_each(|item| scope.spawn(move |_| job(item)))
+        });
+    }
+    items.for_each(job);
+}
+
 /// [`for_each`] for work of some microseconds in all, which starts no more work on threads.
 ///
 /// The calling thread takes its share, since to sleep and be woken would take as long as the work.

@@ -6,6 +6,9 @@ use evo_core::{Error, Result, Simplex, univariate};
 use crate::bounds::wrapped;
 use crate::{Family, Support};
 
+/// The floats from one power of 2 to the next.
+const OCTAVE: i64 = 1 << 52;
+
 /// The distribution of one column in a population of types: what forecasts and residuals are read from.
 ///
 /// A circle of angles is cut open opposite their mean.
@@ -71,9 +74,12 @@ impl<'a> Marginal<'a> {
         // Bisects the floats in their own order, which needs no bracket and no units.
         let (mut low, mut high) = (rank(f64::MIN), rank(f64::MAX));
         let (mut below, mut above, mut has_tried) = (0.0, 1.0, false);
+        // The first cuts stay near the size of the types' means, and may lie twice as many powers of 2 from it each time.
+        let usual = rank(self.average(|family, index| family.mean(index, self.column).abs()));
+        let mut reach = 0i64;
         while low + 1 < high {
             // Once the ends share an exponent and lie inside the distribution, interpolation is faster.
-            if !has_tried && high.abs_diff(low) <= 1 << 52 && below > 0.0 && above < 1.0 {
+            if !has_tried && high.abs_diff(low) <= OCTAVE as u64 && below > 0.0 && above < 1.0 {
                 let ends =
                     [(of_rank(low), below - probability), (of_rank(high), above - probability)];
                 let excess = |value| Ok(self.cdf(value) - probability);
@@ -88,6 +94,11 @@ impl<'a> Marginal<'a> {
                 }
             }
             let middle = low.midpoint(high);
+            let size = rank(of_rank(middle).abs())
+                .clamp(usual.saturating_sub(reach), usual.saturating_add(reach));
+            let near = rank(of_rank(size).copysign(of_rank(middle)));
+            let middle = if low < near && near < high { near } else { middle };
+            reach = reach.saturating_mul(2).max(OCTAVE);
             match self.cdf(of_rank(middle)) {
                 reached if reached >= probability => (high, above) = (middle, reached),
                 reached => (low, below) = (middle, reached),

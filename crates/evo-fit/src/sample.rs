@@ -27,21 +27,27 @@ impl Sample {
         let columns = family.columns();
         Error::check_size("cells to sample", rows.saturating_mul(columns), Self::MAX_CELLS)?;
         let rng = &mut random::stream(seed, 0);
-        let types: Vec<usize> = (0..rows).map(|_| next_type(rng)).collect();
-        types.iter().try_for_each(|&index| Error::check_index("a type", index, family.types()))?;
+        let mut types = vec![0; rows];
         let mut values = vec![0.0; rows * columns];
         let mut parts: Vec<_> =
             values.chunks_mut(rows).map(|column| column.chunks_mut(CHUNK)).collect();
-        let jobs = types
-            .chunks(CHUNK)
-            .map(|types| (types, parts.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
-        parallel::for_each((1..).zip(jobs), |(stream, (types, mut parts))| {
+        let mut highest = 0;
+        let jobs = types.chunks_mut(CHUNK).map(|types| {
+            for index in types.iter_mut() {
+                *index = next_type(rng);
+                highest = highest.max(*index);
+            }
+            let types = if highest < family.types() { &*types } else { &[] };
+            (types, parts.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>())
+        });
+        parallel::for_each_as_made((1..).zip(jobs), |(stream, (types, mut parts))| {
             let (rng, mut cells) = (&mut random::stream(seed, stream), vec![0.0; columns]);
             for (row, &index) in types.iter().enumerate() {
                 family.sample(index, rng, &mut cells);
                 parts.iter_mut().zip(&cells).for_each(|(part, &cell)| part[row] = cell);
             }
         });
+        Error::check_index("a type", highest, family.types())?;
         Ok(Self { observations: Observations::from_column_major(values, columns)?, types })
     }
 
