@@ -146,14 +146,24 @@ impl PointMass {
         super::split(statistics, self.base.family().statistics_len(), 2)
     }
 
-    /// The same without the base of a type that is all but always at the value. It would shrink onto a trace of one row.
-    fn live_sums(&self, statistics: &[f64]) -> [Vec<f64>; 2] {
+    /// Whether a type with these weights at the value and off it leaves too little to fit its base to.
+    ///
+    /// A measurement's would shrink onto a row that it borrows from another type, and make a spike of a sound fit.
+    fn is_idle(&self, at: f64, off: f64) -> bool {
         const TRACE: f64 = 1e-3;
+        const ROWS_FOR_A_WIDTH: f64 = 2.0;
+        const STRAY_SHARE: f64 = 0.05;
+        match self.is_counts() {
+            true => off < DEAD_SIZE.min(TRACE * at),
+            false => off < ROWS_FOR_A_WIDTH.min(STRAY_SHARE * at),
+        }
+    }
+
+    /// [`Self::split`] without the sums of the idle bases.
+    fn live_sums(&self, statistics: &[f64]) -> [Vec<f64>; 2] {
         let [mut of_base, own] = self.split(statistics);
         let types = of_base.chunks_mut(self.statistics_len() - 2).zip(own.as_chunks().0);
-        types
-            .filter(|&(_, &[at, off])| off < DEAD_SIZE.min(TRACE * at))
-            .for_each(|(sums, _)| sums.fill(0.0));
+        types.filter(|&(_, &[at, off])| self.is_idle(at, off)).for_each(|(sums, _)| sums.fill(0.0));
         [of_base, own]
     }
 }
@@ -349,10 +359,10 @@ impl Family for PointMass {
     }
 
     fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
-        let sizes: Vec<f64> =
+        let off: Vec<f64> =
             sizes.iter().zip(&self.masses).map(|(size, mass)| size * (1.0 - mass)).collect();
-        let mut spikes = self.base.family().spikes(&sizes);
-        spikes.retain(|&index| sizes[index] >= DEAD_SIZE);
+        let mut spikes = self.base.family().spikes(&off);
+        spikes.retain(|&index| !self.is_idle(sizes[index] - off[index], off[index]));
         spikes
     }
 }

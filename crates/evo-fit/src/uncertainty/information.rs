@@ -57,8 +57,8 @@ impl Curvature {
         let is_bound = |&(&index, line): &(&usize, &Vec<f64>)| {
             let (slope, own) = (slopes[index], line[index]);
             match coordinates.simplices.iter().any(|simplex| simplex.contains(&index)) {
-                // No row depends on it, as when a mass of 1 leaves nothing to its family.
-                _ if slope == 0.0 && line.iter().all(|&entry| entry == 0.0) => true,
+                // Its family holds it still, as when a mass near 1 leaves too few rows to fit it to.
+                _ if slope == 0.0 && own == 0.0 => true,
                 true => here[index] < NEAR_ZERO.ln() && own < NEAR_ZERO,
                 false => coordinates.logs[index] && slope.abs() > STILL_SLIDING * own.abs(),
             }

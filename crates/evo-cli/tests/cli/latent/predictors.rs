@@ -133,6 +133,23 @@ fn a_gauge_that_sticks_at_both_ends_gets_two_masses() {
 }
 
 #[test]
+fn a_meter_that_is_off_borrows_no_row_for_a_spike() {
+    use rand::{RngExt, SeedableRng};
+    for seed in 0..16 {
+        let (mut rng, mut is_on) = (rand::rngs::ChaCha8Rng::seed_from_u64(seed), false);
+        let mut text = String::from("power\n");
+        for _ in 0..1500 {
+            is_on ^= rng.random_bool(0.03);
+            let power: f64 = (0..12).map(|_| 12.0 * rng.random::<f64>()).sum();
+            text += &format!("{:.1}\n", if is_on { power } else { 0.0 });
+        }
+        let model = with_table(&text).json("fit hmm x.csv --quiet");
+        assert_eq!(model["initial"].as_array().unwrap().len(), 2, "seed {seed}");
+        assert_eq!(model["fit"]["identified"], true, "seed {seed}");
+    }
+}
+
+#[test]
 fn too_many_classes_for_their_answers_are_not_identified() {
     let evo = with_table("a,b,n\nx,x,30\nx,y,10\ny,x,15\ny,y,45\n");
     let start = |p: f64| json!([[p, 1.0 - p], [0.3, 0.7]]);

@@ -102,7 +102,19 @@ impl<'s, 'a, M: Model> Survey<'s, 'a, M> {
                 }
             }
         }
+        if trials.is_empty() {
+            trials.extend(self.past_a_spike());
+        }
         trials
+    }
+
+    /// A spike just above the leader says nothing of the sound fits of that size, so they get starts of their own.
+    fn past_a_spike(&mut self) -> Option<Trial> {
+        let leader = self.grid.leader()?;
+        let place = leader.with(leader.types + 1);
+        let cell = self.grid.cells.get_mut(&place).filter(|cell| !cell.run.is_sound())?;
+        let origins = (0..FIRST_STARTS).map(Origin::Drawn).collect();
+        (std::mem::replace(&mut cell.defences, 1) == 0).then_some(Trial { place, origins })
     }
 
     /// The other families at the same size, and the next sizes of the same family.
