@@ -97,8 +97,7 @@ impl<'a> Head<'a> {
             let is_decimal_mark = delimiter == b',' && options.decimal == Some(Decimal::Comma);
             if memchr::memchr(delimiter, shown).is_some() {
                 let head = split(delimiter)?;
-                let rules_out =
-                    is_decimal_mark && head.regular().all(|line| head.is_one_number(line));
+                let rules_out = is_decimal_mark && head.may_cut_decimals();
                 let support = if rules_out { 0 } else { head.support() };
                 if support > best.0 {
                     best = (support, head);
@@ -141,6 +140,11 @@ impl<'a> Head<'a> {
     /// The lines of the most common width.
     pub fn regular(&self) -> impl Iterator<Item = &Line<'a>> + Clone {
         self.lines.iter().filter(|line| line.cells.len() == self.width)
+    }
+
+    /// Whether each line may be one number with a decimal comma.
+    pub fn may_cut_decimals(&self) -> bool {
+        self.splitter.delimiter == b',' && self.regular().all(|line| self.is_one_number(line))
     }
 
     /// How many lines speak for this delimiter: none, if it only cuts up the cells of another.

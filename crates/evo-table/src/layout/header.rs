@@ -88,6 +88,12 @@ impl Header {
                     option("header")
                 ));
             }
+            if head.width == 2 && options.decimal.is_none() && head.may_cut_decimals() {
+                notes.push(format!(
+                    "the comma is read as a delimiter between two columns; if it is a decimal mark, add {}",
+                    option("decimal").set_to("comma")
+                ));
+            }
             return Ok(Self { names, width: head.width, body: first.start, notes });
         };
         if !options.header && survey.has_value(first) && !has_headings(first, &options.headings) {
