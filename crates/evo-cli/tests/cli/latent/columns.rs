@@ -146,6 +146,16 @@ fn a_wild_value_is_named_with_its_line() {
 }
 
 #[test]
+fn a_comma_that_may_be_a_decimal_mark_is_pointed_out() {
+    let evo = Evo::new();
+    evo.write("bare.csv", "3,05\n4,2\n5,75\n3,1\n6,25\n");
+    evo.write("points.csv", "3.5,0.5\n4,2\n5,75\n3,1\n6,25\n");
+    assert!(evo.notes("fit mixture bare.csv -k 1").contains("--decimal comma"));
+    assert!(!evo.notes("fit mixture bare.csv -k 1 --decimal comma").contains("--decimal"));
+    assert!(!evo.notes("fit mixture points.csv -k 1").contains("--decimal"));
+}
+
+#[test]
 fn notes_on_many_columns_are_cut_short() {
     let (evo, constant) = (Evo::new(), ",7".repeat(30));
     evo.write(
