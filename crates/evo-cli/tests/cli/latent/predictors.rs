@@ -111,7 +111,7 @@ fn trials_and_masses_are_read_saved_and_scored() {
 fn a_gauge_that_sticks_at_both_ends_gets_two_masses() {
     let inside = (0..50).map(|step| 50.0 + 10.0 * f64::from(step).sin());
     let values = inside.chain([0.0; 30]).chain([100.0; 20]);
-    let evo = with_table(&values.fold("dial\n".into(), |text: String, x| format!("{text}{x}\n")));
+    let evo = with_table(values.fold("dial\n".into(), |text: String, x| format!("{text}{x}\n")));
     let model = evo.json("fit mixture x.csv -k 1 -o fit.json");
     close(&model["emissions"][0]["mass_at"], [0.0, 100.0], 0.0);
     close(&model["emissions"][0]["masses"], [[0.3], [0.2]], 1e-9);
