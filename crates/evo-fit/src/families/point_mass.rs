@@ -22,6 +22,9 @@ pub struct PointMass {
 }
 
 impl PointMass {
+    /// The most values with a mass in one column. Each wraps the family of the others.
+    pub const MAX_VALUES: usize = 20;
+
     /// Takes a family of one column of numbers, the value, and each type's probability of it.
     pub fn new(base: impl Into<BuiltIn>, value: f64, masses: impl Into<Vec<f64>>) -> Result<Self> {
         let (base, masses) = (Box::new(base.into()), masses.into());
@@ -29,6 +32,9 @@ impl PointMass {
         Error::check_shape("the number of masses", base.family().types(), masses.len())?;
         Error::check_finite("the value with a mass", &[value])?;
         super::check_probabilities("mass", &masses)?;
+        if let BuiltIn::PointMass(inner) = &*base {
+            Error::check_size("values with a mass", inner.all().len() + 1, Self::MAX_VALUES)?;
+        }
         match base.family().support(0) {
             Support::Symbols(_) => Err(Reason::Unsupported.error("each symbol has a mass already")),
             Support::Counts if value < 0.0 || value.fract() != 0.0 => {
@@ -49,6 +55,7 @@ impl PointMass {
     pub fn several(base: BuiltIn, masses: &[(f64, Vec<f64>)]) -> Result<BuiltIn> {
         const ROUNDING: f64 = 1e-9;
         let Some(((value, outer), others)) = masses.split_last() else { return Ok(base) };
+        Error::check_size("values with a mass", masses.len(), Self::MAX_VALUES)?;
         let mut others = others.to_vec();
         for (other, inner) in &mut others {
             Error::check_shape("the number of masses", outer.len(), inner.len())?;

@@ -133,6 +133,18 @@ fn a_gauge_that_sticks_at_both_ends_gets_two_masses() {
 }
 
 #[test]
+fn too_many_masses_are_refused() {
+    let evo = with_table("x\n0.5\n1.5\n4.5\n");
+    let suffixes = String::from_iter((0..21).map(|value| format!("+mass({value})")));
+    evo.refuses(&format!("fit mixture x.csv -k 1 --family gaussian{suffixes}"), &["a mass", "20"]);
+    let mut model = evo.json("fit mixture x.csv -k 1");
+    model["emissions"][0]["mass_at"] = json!(Vec::from_iter(0..20_000));
+    model["emissions"][0]["masses"] = json!(vec![[0.0]; 20_000]);
+    evo.write("many.json", model.to_string());
+    evo.refuses("score many.json x.csv", &["a mass", "20"]);
+}
+
+#[test]
 fn a_meter_that_is_off_borrows_no_row_for_a_spike() {
     use rand::{RngExt, SeedableRng};
     for seed in 0..16 {
