@@ -1,7 +1,6 @@
 //! Phillips and Arnold's canonical analysis: the axes along which the fitness surface has no correlational selection.
 
 use evo_core::sorting::SortByNumber;
-
 use nalgebra::{DMatrix, DVector};
 
 use super::Gradients;

@@ -1,6 +1,5 @@
 //! Many climbs at once, with the losers dropped early.
 
-use evo_core::sorting::SortByNumber;
 use evo_core::{Result, parallel};
 
 use super::course::Course;
@@ -86,8 +85,9 @@ pub fn polish<M: Model>(run: &mut Run<M>, course: &Course) -> Result<()> {
 }
 
 pub fn rank<M: Model>(runs: &mut Vec<Run<M>>) {
-    runs.sort_by_number(|run| -run.objective());
-    runs.sort_by_number(|run| f64::from(!run.is_sound()));
+    runs.sort_by(|a, b| {
+        b.is_sound().cmp(&a.is_sound()).then(b.objective().total_cmp(&a.objective()))
+    });
     runs.dedup_by(|later, earlier| {
         let is_same = earlier.stop() == Some(Stop::Converged)
             && later.stop() == Some(Stop::Converged)
