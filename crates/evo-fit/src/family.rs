@@ -62,6 +62,11 @@ pub trait Family: Likelihood + Parameters + Boxed + Any + Debug + Send {
         Support::Continuous
     }
 
+    /// Whether a column is modelled by its logs, so that starts should measure distance on those.
+    fn takes_logs(&self, _column: usize) -> bool {
+        false
+    }
+
     /// The gradient of the weighted log likelihood in every one of [`Parameters::coordinates`], if it is known.
     fn gradient(&self, _statistics: &[f64]) -> Option<Vec<f64>> {
         None

@@ -100,6 +100,25 @@ fn cases() -> Result<Vec<Case>> {
     ])
 }
 
+/// A lognormal column and a Gaussian one that are correlated, with a cell missing from each.
+fn joint_lognormal() -> Result<Equivalence> {
+    let mut joint = Equivalence::new(
+        "lognormal beside a Gaussian = its density × the other's given its log",
+        "no correlation",
+        1e-10,
+    );
+    let gaussian = Gaussian::new(evo_fit::Covariance::Full, &[[1.0, -2.0]], &[4.0, 1.2, 1.2, 1.0])?;
+    let data = Observations::from_column_major(vec![7.0, 0.1, f64::NAN, -1.5, f64::NAN, 0.5], 2)?;
+    let found = Lognormal::joint(gaussian, [true, false])?.log_likelihoods(&data)?;
+    let first = |y: f64| oracle::normal(y.ln(), 1.0, 4.0) / y;
+    let second = |y: f64| oracle::normal(y, -2.0, 1.0);
+    let given_first = oracle::normal(-1.5, -2.0 + 0.3 * (7f64.ln() - 1.0), 1.0 - 0.3 * 1.2);
+    joint
+        .agree(found.as_slice(), &[first(7.0) * given_first, first(0.1), second(0.5)].map(f64::ln));
+    joint.differ(&[found[0]], &[(first(7.0) * second(-1.5)).ln()]);
+    Ok(joint)
+}
+
 pub fn equivalences() -> Result<Vec<Equivalence>> {
     let late = "transitions of the row before";
     let mut families = Equivalence::new(
@@ -209,5 +228,5 @@ pub fn equivalences() -> Result<Vec<Equivalence>> {
         mixture.agree(&[blend.log_likelihood(&data)?], &[total(&x)]);
         mixture.differ(&[blend.log_likelihood(&data)?], &[total(&|_| 0.0)]);
     }
-    Ok(vec![families, growth, ancestry, unknown, mixture])
+    Ok(vec![families, joint_lognormal()?, growth, ancestry, unknown, mixture])
 }

@@ -225,14 +225,21 @@ impl TryFrom<Keys> for Block {
         let mass_at =
             additions.mass_at.take().or(additions.masses.as_ref().map(|_| ByMass::One(0.0)));
         let masses = mass_at.map_or(Vec::new(), ByMass::into_list);
-        let variable = |column| Variable {
+        let variable = |(index, column)| Variable {
             name: column,
-            family: name,
+            family: match name {
+                FamilyName::Lognormal if !family.family().takes_logs(index) => FamilyName::Gaussian,
+                name => name,
+            },
             symbols: symbols.clone(),
             trials: trials.clone(),
             masses: masses.clone(),
         };
-        Ok(Self { variables: names.into_iter().map(variable).collect(), family, additions })
+        Ok(Self {
+            variables: names.into_iter().enumerate().map(variable).collect(),
+            family,
+            additions,
+        })
     }
 }
 

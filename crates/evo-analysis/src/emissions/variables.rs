@@ -72,7 +72,8 @@ impl Variable {
 
     /// Whether it shares a block with another column.
     pub(crate) fn joins(&self, other: &Self) -> bool {
-        self.family == other.family
+        let is_normal = |family| matches!(family, FamilyName::Gaussian | FamilyName::Lognormal);
+        (self.family == other.family || (is_normal(self.family) && is_normal(other.family)))
             && self.family.entry().is_joint
             && self.masses.is_empty()
             && other.masses.is_empty()
@@ -82,9 +83,13 @@ impl Variable {
         self.family.entry().support == Support::Angles
     }
 
+    pub(crate) fn is_lognormal(&self) -> bool {
+        self.family == FamilyName::Lognormal
+    }
+
     /// Whether its mean cannot be below 0.
     pub(crate) fn is_positive(&self) -> bool {
-        !self.family.entry().is_joint && !self.is_angle()
+        self.is_lognormal() || (!self.family.entry().is_joint && !self.is_angle())
     }
 
     pub(crate) fn takes_predictors(&self) -> bool {
@@ -158,6 +163,18 @@ impl Variables {
     pub fn gaussian(names: &[impl AsRef<str>]) -> Self {
         Vec::from_iter(names.iter().map(|name| Variable::new(name.as_ref(), FamilyName::Gaussian)))
             .into()
+    }
+
+    /// The columns that are fitted together.
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &[Variable]> {
+        self.chunk_by(Variable::joins)
+    }
+
+    /// The same, where these columns have another family.
+    pub(crate) fn with_family(&self, columns: &[usize], family: FamilyName) -> Self {
+        let mut changed = self.clone();
+        columns.iter().for_each(|&column| changed.columns[column].family = family);
+        changed
     }
 
     /// The library's predictors with this role.

@@ -1,5 +1,7 @@
 //! The data with the components: a scatter for each pair of measurements, or else each column alone.
 
+use std::borrow::Cow;
+
 use evo_ecology::Mixture;
 use evo_fit::{Family, Gaussian, Observations, Product, Support};
 use evo_report::plot::{Axis, Colour, Figure, Layer, Mark, Panel, Point, Scale};
@@ -81,16 +83,24 @@ impl Scene<'_> {
         Mark::TypedPoints { points, types }
     }
 
+    /// A lognormal column is drawn by its logs, in which its types are ellipses.
+    fn on_its_scale(&self, column: usize) -> (Axis, Cow<'_, [f64]>) {
+        let (name, values) = (&self.variables[column].name, self.data.column(column));
+        match self.mixture.family().takes_logs(column) {
+            true => (Axis::linear(format!("ln {name}")), values.iter().map(|x| x.ln()).collect()),
+            false => (Axis::linear(name), values.into()),
+        }
+    }
+
     fn scatter(&self, columns: [usize; 2], types: &[usize]) -> Result<Panel> {
-        let [x, y] = columns.map(|column| Axis::linear(&self.variables[column].name));
-        let mut panel = Panel::new(x, y)
-            .layer(self.points(columns.map(|column| self.data.column(column)), types));
+        let [(x, xs), (y, ys)] = columns.map(|column| self.on_its_scale(column));
+        let mut panel = Panel::new(x, y).layer(self.points([&xs, &ys], types));
         let mut first = 0;
         for block in self.mixture.family().built_in()? {
             let inside = first..first + block.family().columns();
             first = inside.end;
             let has_both = columns.iter().all(|column| inside.contains(column));
-            let Some(gaussian) = block.gaussian().filter(|_| has_both) else { continue };
+            let Some(gaussian) = block.underlying_gaussian().filter(|_| has_both) else { continue };
             let pair = columns.map(|column| column - inside.start);
             panel = panel.layers(ellipses(gaussian, pair, self.weights)?);
         }

@@ -1,6 +1,6 @@
-//! The shapes of covariance, and the families of counts, among which BIC chose.
+//! The shapes of covariance, and the families, among which BIC chose.
 
-use evo_fit::{BuiltIn, Fit, Model, Product, SizeChoice, Support};
+use evo_fit::{BuiltIn, Fit, Model, Product, SizeChoice};
 use evo_report::plot::{Axis, Colour, Figure, Mark, Panel, Point, Scale};
 use evo_report::{Listing, Report};
 use evo_text::count;
@@ -32,13 +32,13 @@ struct Sized {
     bic: f64,
 }
 
-/// The shape of the first measurements, and the family of each column of counts.
+/// The shape of the first measurements, or nothing, and the family of each column.
 fn features(family: &Product) -> Vec<String> {
     let blocks = family.built_in().unwrap_or_default();
-    let shape = blocks.iter().map(BuiltIn::plain).find_map(BuiltIn::gaussian);
-    let counts = blocks.iter().filter(|block| block.name().entry().support == Support::Counts);
-    let shape = shape.map(|gaussian| gaussian.shape().to_string());
-    shape.into_iter().chain(counts.map(|block| block.name().to_string())).collect()
+    let shape = blocks.iter().map(BuiltIn::plain).find_map(BuiltIn::underlying_gaussian);
+    let shape = shape.map(|gaussian| gaussian.shape().to_string()).unwrap_or_default();
+    let names = |block: &BuiltIn| vec![block.name().to_string(); block.family().columns()];
+    [shape].into_iter().chain(blocks.iter().flat_map(names)).collect()
 }
 
 impl Alternatives {
@@ -52,7 +52,12 @@ impl Alternatives {
             Sized { size: fit.sizes.len(), log_likelihood, parameters, bic: fit.bic() }
         };
         let alternative = |(fits, own): (&Vec<Fit<M>>, &Vec<String>)| Alternative {
-            name: (0..own.len()).filter(differs).map(|place| &own[place]).unique().join(", "),
+            name: (0..own.len())
+                .filter(differs)
+                .map(|place| &own[place])
+                .filter(|name| !name.is_empty())
+                .unique()
+                .join(", "),
             sizes: fits.iter().filter(|fit| fit.can_win()).map(sized).collect(),
         };
         let all = families.zip(&features).map(alternative).filter(|_| features.len() > 1).collect();

@@ -79,6 +79,7 @@ impl ColumnOptions {
         let is_guess =
             |v: &&Variable| v.family == FamilyName::NegativeBinomial && open.contains(&&*v.name);
         let counts = variables.iter().filter(is_guess).map(|v| v.name.clone()).collect();
-        Ok(Subject { variables, shape: self.covariance, counts, data })
+        let guessed = open.into_iter().map(String::from).collect();
+        Ok(Subject { variables, shape: self.covariance, guessed, counts, data })
     }
 }

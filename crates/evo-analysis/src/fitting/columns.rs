@@ -136,7 +136,7 @@ impl ColumnOptions {
             blocks
                 .iter()
                 .map(BuiltIn::plain)
-                .filter_map(BuiltIn::gaussian)
+                .filter_map(BuiltIn::underlying_gaussian)
                 .any(|gaussian| shape == Shape::Auto || shape == Shape::Fixed(gaussian.shape()))
         };
         let checks = [

@@ -49,24 +49,6 @@ pub fn is_angle(name: &str, all: &ColumnSummary) -> bool {
         && !all.whole
 }
 
-/// Whether values from 0 up have a long right tail that their logs do not have.
-pub fn is_skewed(values: &[f64], all: &ColumnSummary) -> bool {
-    const CLEAR_SKEWNESS: f64 = 1.0;
-    let skewness = |scale: fn(f64) -> f64| {
-        let positive =
-            values.iter().step_by(values.len().div_ceil(ROWS_READ)).filter(|&&value| value > 0.0);
-        let scaled: Vec<f64> = positive.map(|&value| scale(value / all.max)).collect();
-        let mean = scaled.iter().sum::<f64>() / scaled.len() as f64;
-        let moment = |power: i32| {
-            scaled.iter().map(|x| (x - mean).powi(power)).sum::<f64>() / scaled.len() as f64
-        };
-        moment(3) / moment(2).powf(1.5)
-    };
-    all.min >= 0.0
-        && skewness(|value| value) > CLEAR_SKEWNESS
-        && skewness(f64::ln) < CLEAR_SKEWNESS / 2.0
-}
-
 /// The distinct values in order, each with its number of rows.
 struct Tally(Vec<(f64, f64)>);
 

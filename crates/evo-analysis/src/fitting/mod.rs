@@ -9,6 +9,7 @@ mod families;
 mod measurements;
 mod options;
 mod outliers;
+mod skew;
 mod subject;
 mod summary;
 

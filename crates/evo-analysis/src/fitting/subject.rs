@@ -2,15 +2,13 @@
 
 use evo_core::{ColumnSummary, Reason};
 use evo_fit::{
-    Binomial, BlockShape, Covariance, Error, FamilyName, Gaussian, Model, Observations, PointMass,
-    Product, Regression, Result, SizeChoice,
+    Binomial, BlockShape, Covariance, Error, FamilyName, Gaussian, Lognormal, Model, Observations,
+    PointMass, Product, Regression, Result, SizeChoice,
 };
 use evo_text::{Monitor, option};
 use itertools::Itertools;
 
 use super::Shape;
-use super::families::is_skewed;
-use super::summary::list_briefly;
 use crate::emissions::{Role, Trials, Variable, Variables};
 
 /// With fewer rows for each column, a search finds correlations by chance.
@@ -19,6 +17,8 @@ const ROWS_PER_CORRELATED_COLUMN: f64 = 3.0;
 pub struct Subject {
     pub variables: Variables,
     pub shape: Option<Shape>,
+    /// The columns whose family nobody named.
+    pub guessed: Vec<String>,
     /// The columns that were taken for counts. They are negative binomial, or Poisson if that is enough.
     pub counts: Vec<String>,
     /// The caller may reorder, split or weight the rows before [`Self::search`].
@@ -29,7 +29,7 @@ impl Subject {
     /// Runs a search on the data and their family. Columns that are empty, constant or a
     /// combination of others are named and left out.
     ///
-    /// The shape is `usual` unless the options name one.
+    /// The shape is `usual` unless the options name one. Where that is left to BIC, so is the family of skewed columns.
     pub fn search<M: Model<Family = Product>>(
         &mut self,
         usual: Shape,
@@ -41,42 +41,38 @@ impl Subject {
         self.leave_out(idle.collect(), monitor)?;
         self.check_enough_rows(shape)?;
         self.point_out_codes(monitor);
-        loop {
-            let variants = self.variants(shape);
-            let templates = variants.iter().map(|&variant| self.template(variant));
-            match search(&self.data, &templates.collect::<Result<Vec<_>>>()?) {
-                Ok(choice) => {
-                    let (_, counts) = variants[choice.chosen_family()];
-                    for column in 0..self.variables.len() {
-                        self.variables.columns[column].family =
-                            self.family_of(&self.variables[column], counts);
-                    }
-                    if choice.fits().len() > 1 && choice.best().sizes.len() > 2 {
-                        self.point_out_skew(monitor);
-                    }
-                    return Ok(choice);
-                }
+        let choice = loop {
+            match self.search_variants(shape, &[self.variables.clone()], &search) {
                 Err(Error::Column { column, .. }) if self.follows_in_its_block(column) => {
                     let problem = "is a combination of the columns before it".into();
                     self.leave_out(vec![(column, problem)], monitor)?;
                 }
-                Err(error) => return Err(error),
+                outcome => break outcome?,
             }
-        }
+        };
+        Ok(self.allow_for_skew(choice, usual == Shape::Auto, monitor, |subject, candidates| {
+            subject.search_variants(shape, candidates, &search)
+        }))
     }
 
-    fn blocks(&self) -> impl Iterator<Item = &[Variable]> {
-        self.variables.chunk_by(Variable::joins)
-    }
-
-    fn widest_block(&self) -> usize {
-        let joint = self.blocks().filter(|block| block[0].family.entry().is_joint);
-        joint.map(<[_]>::len).max().unwrap_or(0)
+    /// Lets BIC choose among the variants of each candidate. The columns get the families of the winner.
+    fn search_variants<M: Model<Family = Product>>(
+        &mut self,
+        shape: Shape,
+        candidates: &[Variables],
+        search: &impl Fn(&Observations, &[Product]) -> Result<SizeChoice<M>>,
+    ) -> Result<SizeChoice<M>> {
+        let mut variants =
+            candidates.iter().flat_map(|variables| self.variants(shape, variables)).collect_vec();
+        let templates = variants.iter().map(|(shape, variables)| template(*shape, variables));
+        let choice = search(&self.data, &templates.collect::<Result<Vec<_>>>()?)?;
+        self.variables = variants.swap_remove(choice.chosen_family()).1;
+        Ok(choice)
     }
 
     /// Each shape with each family of the counts, among which BIC is to choose.
-    fn variants(&self, shape: Shape) -> Vec<(Covariance, FamilyName)> {
-        let widest = self.widest_block();
+    fn variants(&self, shape: Shape, variables: &Variables) -> Vec<(Covariance, Variables)> {
+        let widest = widest_block(variables);
         let mut shapes = match shape {
             Shape::Fixed(shape) => vec![shape],
             Shape::Auto if widest == 0 => vec![Covariance::default()],
@@ -85,43 +81,12 @@ impl Subject {
         let is_wide = widest > Gaussian::MAX_COLUMNS
             || (widest > 1 && self.data.sample_size() < ROWS_PER_CORRELATED_COLUMN * widest as f64);
         shapes.retain(|own| !(shape == Shape::Auto && is_wide && own.has_correlations()));
-        let has_counts = self.variables.iter().any(|variable| self.counts.contains(&variable.name));
-        let counts =
-            &[FamilyName::Poisson, FamilyName::NegativeBinomial][..1 + usize::from(has_counts)];
-        shapes.into_iter().cartesian_product(counts.iter().copied()).collect()
-    }
-
-    fn family_of(&self, variable: &Variable, counts: FamilyName) -> FamilyName {
-        if self.counts.contains(&variable.name) { counts } else { variable.family }
-    }
-
-    /// A family of one type with the right columns.
-    fn template(&self, (covariance, counts): (Covariance, FamilyName)) -> Result<Product> {
-        let blocks = self.blocks().map(|block| {
-            let (columns, symbols) = (block.len(), block[0].symbols.len());
-            let (first, predictors) = (&block[0], self.variables.predictors(Role::Columns));
-            let mut family = match (&first.trials, self.variables.trials_of(first)) {
-                (_, Some(place)) => {
-                    Binomial::standard(self.variables.terms[place].centre.round().max(1.0) as u64)?
-                        .with_trials_from(place)
-                        .into()
-                }
-                (Some(Trials::Fixed(trials)), _) => Binomial::standard(*trials)?.into(),
-                _ => self.family_of(first, counts).template(BlockShape {
-                    columns,
-                    covariance,
-                    symbols,
-                })?,
-            };
-            if !predictors.is_empty() && family.takes_predictors() {
-                family = Regression::standard(family, &predictors)?.into();
-            }
-            first
-                .masses
-                .iter()
-                .try_fold(family, |family, &value| Ok(PointMass::standard(family, value)?.into()))
-        });
-        blocks.collect::<Result<Vec<_>>>()?.try_into()
+        let counts = variables.iter().positions(|variable| self.counts.contains(&variable.name));
+        let counts = counts.collect_vec();
+        let families = [FamilyName::Poisson, FamilyName::NegativeBinomial].into_iter();
+        let families = families.take(1 + usize::from(!counts.is_empty()));
+        let with = |family| variables.with_family(&counts, family);
+        shapes.into_iter().cartesian_product(families.map(with).collect_vec()).collect()
     }
 
     /// The column and its problem, if it cannot tell one row from another.
@@ -145,7 +110,7 @@ impl Subject {
     /// With too few rows every further column is a combination of others, and none is to blame.
     fn check_enough_rows(&self, shape: Shape) -> Result<()> {
         let rows = self.data.rows();
-        let widest = self.widest_block();
+        let widest = widest_block(&self.variables);
         if matches!(shape, Shape::Fixed(shape) if shape.has_correlations()) && rows <= widest {
             return Err(Reason::TooLittleData.error(format!(
                 "{rows} rows are too few for the correlations of {widest} columns; \
@@ -170,21 +135,6 @@ impl Subject {
         }));
     }
 
-    fn point_out_skew(&self, monitor: &Monitor) {
-        let skewed = self.variables.iter().enumerate().filter(|&(column, variable)| {
-            variable.family == FamilyName::Gaussian
-                && is_skewed(self.data.column(column), &self.data.summaries()[column])
-        });
-        let names: Vec<&str> = skewed.map(|(_, variable)| &*variable.name).collect();
-        monitor.note_each(names.first().map(|first| {
-            format!(
-                "some of the types may only describe the skew of {}; compare the BIC with that of `{first}:lognormal` or `{first}:gamma` in {}",
-                list_briefly(names.iter().map(|name| format!("`{name}`")).collect()),
-                option("columns")
-            )
-        }));
-    }
-
     fn leave_out(&mut self, problems: Vec<(usize, String)>, monitor: &Monitor) -> Result<()> {
         let Some((column, problem)) = problems.first().cloned() else { return Ok(()) };
         if problems.len() == self.variables.len() {
@@ -202,4 +152,38 @@ impl Subject {
         self.variables.columns = kept().map(|column| self.variables[column].clone()).collect();
         Ok(())
     }
+}
+
+fn widest_block(variables: &Variables) -> usize {
+    let joint = variables.blocks().filter(|block| block[0].family.entry().is_joint);
+    joint.map(<[_]>::len).max().unwrap_or(0)
+}
+
+/// A family of one type with the right columns.
+fn template(covariance: Covariance, variables: &Variables) -> Result<Product> {
+    let blocks = variables.blocks().map(|block| {
+        let (columns, symbols) = (block.len(), block[0].symbols.len());
+        let (first, predictors) = (&block[0], variables.predictors(Role::Columns));
+        let mut family = match (&first.trials, variables.trials_of(first)) {
+            (_, Some(place)) => {
+                Binomial::standard(variables.terms[place].centre.round().max(1.0) as u64)?
+                    .with_trials_from(place)
+                    .into()
+            }
+            (Some(Trials::Fixed(trials)), _) => Binomial::standard(*trials)?.into(),
+            _ if block.iter().any(Variable::is_lognormal) => {
+                let logs = block.iter().map(Variable::is_lognormal).collect_vec();
+                Lognormal::joint(Gaussian::standard(columns, covariance)?, logs)?.into()
+            }
+            _ => first.family.template(BlockShape { columns, covariance, symbols })?,
+        };
+        if !predictors.is_empty() && family.takes_predictors() {
+            family = Regression::standard(family, &predictors)?.into();
+        }
+        first
+            .masses
+            .iter()
+            .try_fold(family, |family, &value| Ok(PointMass::standard(family, value)?.into()))
+    });
+    blocks.collect::<Result<Vec<_>>>()?.try_into()
 }

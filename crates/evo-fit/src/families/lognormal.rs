@@ -1,155 +1,180 @@
 use evo_core::random::Random;
-use evo_core::simd::ln_in_place;
+use evo_core::simd::{add, ln_in_place};
 use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
 use nalgebra::DMatrix;
 
-use super::link::{Link, Linked, add_present};
+use super::Gaussian;
+use super::link::{Link, Linked};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
-use super::{Covariance, Gaussian};
 use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
-/// The Gaussian's names for its parameters, and this family's.
-const NAMES: [(&str, &str); 2] = [("means", "log_means"), ("covariances", "log_variances")];
-
-/// Positive measurements whose logs are Gaussian.
+/// Measurements that are jointly Gaussian once some of them, which are positive, are taken as logs.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "stored::Stored"))]
 pub struct Lognormal {
-    logs: Gaussian,
+    logs: Vec<bool>,
+    #[cfg_attr(feature = "serde", serde(flatten))]
+    gaussian: Gaussian,
 }
 
 impl Lognormal {
-    /// Takes each type's mean and variance of the logs.
+    /// One column, with each type's mean and variance of the logs.
     pub fn new(log_means: &[f64], log_variances: &[f64]) -> Result<Self> {
         Error::check_shape("the number of variances", log_means.len(), log_variances.len())?;
-        Ok(Self { logs: Gaussian::univariate(log_means, log_variances)? })
+        Self::joint(Gaussian::univariate(log_means, log_variances)?, [true])
+    }
+
+    /// `logs` says of each column whether the Gaussian describes its logs, or the values themselves.
+    pub fn joint(gaussian: Gaussian, logs: impl Into<Vec<bool>>) -> Result<Self> {
+        let logs = logs.into();
+        Error::check_shape("the length of `logs`", gaussian.columns(), logs.len())?;
+        Ok(Self { logs, gaussian })
     }
 
     /// One type with standard normal logs: what a search needs to know the family.
     pub fn standard() -> Result<Self> {
-        Ok(Self { logs: Gaussian::standard(1, Covariance::Diag)? })
+        Self::new(&[0.0], &[1.0])
     }
 
-    /// Each type's mean of the logs.
-    pub fn log_means(&self) -> Vec<f64> {
-        self.logs.means().concat()
+    /// The distribution of the logs, and of the other columns beside them.
+    pub fn of_logs(&self) -> &Gaussian {
+        &self.gaussian
     }
 
-    /// Each type's variance of the logs.
-    pub fn log_variances(&self) -> Vec<f64> {
-        self.logs.covariances()
+    fn logged_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.logs.len()).filter(|&column| self.logs[column])
     }
-}
 
-fn logs_of(block: &Block) -> Table {
-    let mut logs = block.to_table();
-    ln_in_place(logs.line_mut(0));
-    logs
-}
+    fn logs_of(&self, block: &Block) -> Table {
+        let mut values = block.to_table();
+        self.logged_columns().for_each(|column| ln_in_place(values.line_mut(column)));
+        values
+    }
 
-fn as_gaussian(frozen: &Frozen) -> Frozen {
-    Frozen::new(NAMES.iter().filter(|(_, own)| frozen.contains(own)).map(|&(name, _)| name))
+    /// For each row, what turns a log density of its logs into one of its values.
+    fn log_jacobians(&self, logs: &Block) -> Table {
+        let mut sums = Table::new(1, logs.rows());
+        for column in self.logged_columns() {
+            for (sum, log) in sums.line_mut(0).iter_mut().zip(logs.column(column)) {
+                *sum -= if log.is_nan() { 0.0 } else { *log };
+            }
+        }
+        sums
+    }
 }
 
 impl Likelihood for Lognormal {
     fn types(&self) -> usize {
-        self.logs.types()
+        self.gaussian.types()
     }
 
     fn columns(&self) -> usize {
-        1
+        self.logs.len()
     }
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
-        let logs = logs_of(block);
+        let logs = self.logs_of(block);
         let block = block.with_values(&logs);
-        self.logs.add_log_likelihoods(&block, table);
-        (0..self.types())
-            .for_each(|index| add_present(&block, table.line_mut(index), |_, log| -log));
+        self.gaussian.add_log_likelihoods(&block, table);
+        let jacobians = self.log_jacobians(&block);
+        (0..self.types()).for_each(|index| add(table.line_mut(index), jacobians.line(0)));
     }
 
-    fn check_domain(&self, data: &Observations, column: usize) -> Result<()> {
-        super::check_above_zero(data, column, "lognormal")
+    fn check_domain(&self, data: &Observations, first_column: usize) -> Result<()> {
+        self.gaussian.check_domain(data, first_column)?;
+        self.logged_columns().try_for_each(|column| {
+            super::check_above_zero(data, first_column + column, "lognormal")
+        })
     }
 }
 
 impl Parameters for Lognormal {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        let (mut means, mut variances) = (self.log_means(), self.log_variances());
-        for (mean, variance) in means.iter_mut().zip(&variances) {
-            visitor.real(NAMES[0].1, mean, variance.sqrt())?;
-        }
-        variances.iter_mut().try_for_each(|variance| visitor.positive(NAMES[1].1, variance))?;
-        *self = Self::new(&means, &variances)?;
-        Ok(())
+        self.gaussian.visit(visitor)
     }
 }
 
 impl Family for Lognormal {
     fn statistics_len(&self) -> usize {
-        self.logs.statistics_len()
+        self.gaussian.statistics_len()
     }
 
     fn accumulate(&self, block: &Block, weights: &Table, statistics: &mut [f64]) {
-        self.logs.accumulate(&block.with_values(&logs_of(block)), weights, statistics);
+        self.gaussian.accumulate(&block.with_values(&self.logs_of(block)), weights, statistics);
     }
 
     fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
-        self.logs.maximize(statistics, &as_gaussian(frozen))
+        self.gaussian.maximize(statistics, frozen)
     }
 
     fn select(&mut self, types: &[usize]) {
-        self.logs.select(types);
+        self.gaussian.select(types);
     }
 
     fn sample(&self, index: usize, rng: &mut Random, row: &mut [f64]) {
-        self.logs.sample(index, rng, row);
-        row[0] = row[0].exp().clamp(f64::MIN_POSITIVE, f64::MAX);
+        self.gaussian.sample(index, rng, row);
+        for column in self.logged_columns() {
+            row[column] = row[column].exp().clamp(f64::MIN_POSITIVE, f64::MAX);
+        }
     }
 
-    fn mean(&self, index: usize, _column: usize) -> f64 {
-        (self.logs.mean(index, 0) + self.log_variances()[index] / 2.0).exp()
+    fn mean(&self, index: usize, column: usize) -> f64 {
+        let mean = self.gaussian.mean(index, column);
+        match self.logs[column] {
+            true => (mean + self.gaussian.variance(index, column) / 2.0).exp(),
+            false => mean,
+        }
     }
 
-    fn cdf(&self, index: usize, _column: usize, value: f64) -> f64 {
-        if value > 0.0 { self.logs.cdf(index, 0, value.ln()) } else { 0.0 }
+    fn cdf(&self, index: usize, column: usize, value: f64) -> f64 {
+        match self.logs[column] {
+            true if value <= 0.0 => 0.0,
+            true => self.gaussian.cdf(index, column, value.ln()),
+            false => self.gaussian.cdf(index, column, value),
+        }
+    }
+
+    fn takes_logs(&self, column: usize) -> bool {
+        self.logs[column]
     }
 
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
-        let mut gradient = self.logs.gradient(statistics)?;
-        // The Gaussian's coordinates are the logs of the standard deviations.
-        gradient[self.types()..].iter_mut().for_each(|slope| *slope /= 2.0);
-        Some(gradient)
+        self.gaussian.gradient(statistics)
     }
 
-    fn adopt_scale(&mut self, means: &[f64], _deviations: &[f64]) -> Result<()> {
-        let logs: Vec<f64> =
-            means.iter().map(|&mean| if mean > 0.0 { mean.ln() } else { 0.0 }).collect();
-        self.logs.adopt_scale(&logs, &[1.0])
+    fn adopt_scale(&mut self, means: &[f64], deviations: &[f64]) -> Result<()> {
+        let (mut means, mut deviations) = (means.to_vec(), deviations.to_vec());
+        let columns = means.iter_mut().zip(&mut deviations).zip(&self.logs);
+        for ((mean, deviation), _) in columns.filter(|(_, is_log)| **is_log) {
+            (*mean, *deviation) = (if *mean > 0.0 { mean.ln() } else { 0.0 }, 1.0);
+        }
+        self.gaussian.adopt_scale(&means, &deviations)
     }
 
     fn spikes(&self, sizes: &[f64]) -> Vec<usize> {
-        self.logs.spikes(sizes)
+        self.gaussian.spikes(sizes)
     }
 }
 
 impl Linked for Lognormal {
     fn link(&self) -> (Link, &'static str) {
-        (Link::Identity, NAMES[0].1)
+        self.gaussian.link()
     }
 
     fn locations(&self, index: usize) -> Vec<f64> {
-        self.logs.locations(index)
+        self.gaussian.locations(index)
     }
 
     fn shift(&mut self, index: usize, shifts: &[f64]) {
-        self.logs.shift(index, shifts);
+        self.gaussian.shift(index, shifts);
     }
 
     fn add_shifted(&self, block: &Block, shifts: &Table, sums: &mut [f64]) {
-        let logs = logs_of(block);
+        let logs = self.logs_of(block);
         let block = block.with_values(&logs);
-        self.logs.add_shifted(&block, shifts, sums);
-        add_present(&block, sums, |_, log| -log);
+        self.gaussian.add_shifted(&block, shifts, sums);
+        add(sums, self.log_jacobians(&block).line(0));
     }
 
     fn derive(
@@ -160,31 +185,59 @@ impl Linked for Lognormal {
         derivatives: &mut Table,
         sums: &mut [f64],
     ) {
-        self.logs.derive(&block.with_values(&logs_of(block)), shifts, weights, derivatives, sums);
+        let logs = self.logs_of(block);
+        self.gaussian.derive(&block.with_values(&logs), shifts, weights, derivatives, sums);
     }
 
     fn maximize_spread(&mut self, sums: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
-        self.logs.maximize_spread(sums, &as_gaussian(frozen))
+        self.gaussian.maximize_spread(sums, frozen)
     }
 
     fn precision(&self, index: usize) -> DMatrix<f64> {
-        self.logs.precision(index)
+        self.gaussian.precision(index)
     }
 }
 
 #[cfg(feature = "serde")]
-impl serde::Serialize for Lognormal {
-    fn serialize<S: serde::Serializer>(
-        &self,
-        serializer: S,
-    ) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_map([(NAMES[0].1, self.log_means()), (NAMES[1].1, self.log_variances())])
-    }
-}
+mod stored {
+    use evo_core::{Error, Likelihood, Reason, Result};
 
-evo_core::deserialize_checked! {
+    use super::Lognormal;
+    use crate::families::gaussian::{Covariance, Nested};
+
+    /// A Gaussian's keys and `logs` or, for one column, two lists.
+    #[derive(serde::Deserialize)]
     #[serde(deny_unknown_fields)]
-    Lognormal { log_means: Vec<f64>, log_variances: Vec<f64> } => Self::new(&log_means, &log_variances)
+    pub struct Stored {
+        logs: Option<Vec<bool>>,
+        log_means: Option<Vec<f64>>,
+        log_variances: Option<Vec<f64>>,
+        covariance: Option<Covariance>,
+        means: Option<Vec<Vec<f64>>>,
+        covariances: Option<Nested>,
+    }
+
+    impl TryFrom<Stored> for Lognormal {
+        type Error = Error;
+
+        fn try_from(keys: Stored) -> Result<Self> {
+            match (keys.means, keys.covariances, keys.log_means, keys.log_variances) {
+                (Some(means), Some(covariances), None, None) => {
+                    let gaussian = covariances.with_means(keys.covariance.unwrap_or_default(), &means)?;
+                    let logs = keys.logs.unwrap_or_else(|| vec![true; gaussian.columns()]);
+                    Self::joint(gaussian, logs)
+                }
+                (None, None, Some(means), Some(variances))
+                    if keys.logs.is_none() && keys.covariance.is_none() =>
+                {
+                    Self::new(&means, &variances)
+                }
+                _ => Err(Reason::Malformed.error(
+                    "a lognormal needs either `means` and `covariances`, or only `log_means` and `log_variances`",
+                )),
+            }
+        }
+    }
 }
 
 impl Listed for Lognormal {
@@ -192,22 +245,38 @@ impl Listed for Lognormal {
         names: &["lognormal", "log-normal"],
         about: "Positive measurements whose logs are Gaussian",
         support: Support::Continuous,
-        is_joint: false,
-        keys: &[(NAMES[0].1, KeyForm::Numbers), (NAMES[1].1, KeyForm::Numbers)],
+        is_joint: true,
+        keys: &[
+            ("logs", KeyForm::Dependent),
+            ("covariance", KeyForm::Shape),
+            ("means", KeyForm::Rows),
+            ("covariances", KeyForm::Dependent),
+            ("log_means", KeyForm::Numbers),
+            ("log_variances", KeyForm::Numbers),
+        ],
     };
 
-    fn template(_: BlockShape) -> Result<Self> {
-        Self::standard()
+    fn template(block: BlockShape) -> Result<Self> {
+        Self::joint(Gaussian::template(block)?, vec![true; block.columns])
     }
 
     fn estimates(&self) -> Vec<Estimate> {
-        let column = Scope::Column(0);
-        vec![
-            column
-                .has("mean", (0..self.types()).map(|index| self.mean(index, 0)))
-                .within(Bounds::Positive),
-            column.has("mean of logs", self.log_means()),
-            column.has("sd of logs", self.logs.deviations().concat()).within(Bounds::Positive),
-        ]
+        let mut estimates = Vec::new();
+        for estimate in self.gaussian.estimates() {
+            let name = match (estimate.scope, estimate.name) {
+                (Scope::Column(column), "mean") if self.logs[column] => {
+                    let means = (0..self.types()).map(|index| self.mean(index, column));
+                    estimates.push(estimate.scope.has("mean", means).within(Bounds::Positive));
+                    "mean of logs"
+                }
+                (Scope::Column(column), _) if self.logs[column] => "sd of logs",
+                (Scope::Pair(pair), _) if pair.iter().any(|&column| self.logs[column]) => {
+                    "correlation with logs"
+                }
+                (_, name) => name,
+            };
+            estimates.push(Estimate { name, ..estimate });
+        }
+        estimates
     }
 }

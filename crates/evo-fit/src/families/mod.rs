@@ -205,6 +205,14 @@ impl BuiltIn {
         }
     }
 
+    /// The Gaussian of its values or, in the columns that [take logs](Family::takes_logs), of those.
+    pub fn underlying_gaussian(&self) -> Option<&Gaussian> {
+        match self {
+            Self::Lognormal(family) => Some(family.of_logs()),
+            other => other.gaussian(),
+        }
+    }
+
     /// Its predictors and their coefficients, if it has any.
     pub fn regression(&self) -> Option<&Regression> {
         match self {

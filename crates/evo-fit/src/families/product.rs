@@ -197,6 +197,11 @@ impl Family for Product {
         family.support(column)
     }
 
+    fn takes_logs(&self, column: usize) -> bool {
+        let (family, column) = self.locate(column);
+        family.takes_logs(column)
+    }
+
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
         let parts =
             self.layout().map(|(family, _, part)| family.gradient(&self.part(statistics, &part)));

@@ -263,6 +263,10 @@ impl Family for Regression {
         self.base.family().support(column)
     }
 
+    fn takes_logs(&self, column: usize) -> bool {
+        self.base.family().takes_logs(column)
+    }
+
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
         let [of_base, own] = self.split(statistics);
         Some(

@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use evo_core::random::{Random, pick};
-use evo_core::simd::{add_rows, add_scaled, dot, load, splat, store};
+use evo_core::simd::{add_rows, add_scaled, dot, ln_in_place, load, splat, store};
 use evo_core::{Observations, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
 use rand::RngExt;
@@ -40,6 +40,7 @@ impl Features {
                         .map(|&x| if x.is_nan() { 0.0 } else { SQRT_2 * part(x) })
                         .collect()
                 })),
+                _ if family.takes_logs(column) => axes.push(scores_of_logs(values)),
                 _ => axes.push(scales.scores(column, values).collect()),
             }
         }
@@ -133,6 +134,22 @@ impl Features {
     }
 }
 
+/// With 0 for the missing ones.
+fn scores_of_logs(values: &[f64]) -> Vec<f64> {
+    let mut logs = values.to_vec();
+    ln_in_place(&mut logs);
+    let present = || logs.iter().filter(|log| log.is_finite());
+    let mean = present().sum::<f64>() / present().count() as f64;
+    logs.iter_mut().for_each(|log| *log = if log.is_finite() { *log - mean } else { 0.0 });
+    scale_to_unit(&mut logs);
+    logs
+}
+
+fn scale_to_unit(centred: &mut [f64]) {
+    let deviation = (dot(centred, centred) / centred.len() as f64).sqrt().max(f64::MIN_POSITIVE);
+    centred.iter_mut().for_each(|value| *value /= deviation);
+}
+
 /// The standardized residuals of each column of numbers under one type, in which types of regression differ.
 fn residuals(family: &impl Family, data: &Observations) -> Vec<Vec<f64>> {
     let is_number =
@@ -146,9 +163,6 @@ fn residuals(family: &impl Family, data: &Observations) -> Vec<Vec<f64>> {
             axis[row] = if residual.is_finite() { residual } else { 0.0 };
         }
     }
-    for axis in &mut axes {
-        let deviation = (dot(axis, axis) / data.rows() as f64).sqrt().max(f64::MIN_POSITIVE);
-        axis.iter_mut().for_each(|residual| *residual /= deviation);
-    }
+    axes.iter_mut().for_each(|axis| scale_to_unit(axis));
     axes
 }

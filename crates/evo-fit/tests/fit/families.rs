@@ -38,6 +38,9 @@ fn every_family(seed: u64) -> Vec<Product> {
     }
     let plain: Vec<BuiltIn> = vec![
         Lognormal::standard().unwrap().into(),
+        Lognormal::joint(Gaussian::standard(3, Covariance::Full).unwrap(), [true, false, true])
+            .unwrap()
+            .into(),
         NegativeBinomial::new([5.0], [0.5]).unwrap().into(),
         NegativeBinomial::new([900.0], [0.1]).unwrap().into(),
         Binomial::standard(7).unwrap().into(),

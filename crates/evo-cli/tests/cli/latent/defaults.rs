@@ -155,11 +155,71 @@ fn an_angle_is_circular_if_its_name_and_its_range_say_so() {
 }
 
 #[test]
-fn types_that_only_describe_skew_get_advice() {
-    let values = drawn(mixture(normal([0.0; 2])), 500).into_iter().map(f64::exp);
-    assert!(with_table(table("x", values)).notes("fit mixture x.csv").contains("`x:lognormal`"));
-    let groups =
-        drawn(mixture(normal([0.0; 2])), 300).into_iter().zip([10.0, 20.0, 30.0].iter().cycle());
+fn one_skewed_population_is_one_type() {
+    let logs = drawn(mixture(normal([0.0; 2])), 1500);
+    let row = |z: &[f64]| {
+        let (mass, brain) = (z[0].exp(), (0.8 * z[0] + 0.6 * z[1]).exp());
+        format!("{mass},{},{brain}\n", 0.6 * z[0] + 0.8 * z[2])
+    };
+    let evo =
+        with_table(format!("mass,speed,brain\n{}", String::from_iter(logs.chunks(3).map(row))));
+    let model = evo.json("fit mixture x.csv -o m.json");
+    assert_eq!(model["weights"], json!([1.0]));
+    assert_eq!(model["emissions"][0]["logs"], json!([true, false, true]));
+    let covariance = model["emissions"][0]["covariances"][0][0][2].as_f64().unwrap();
+    assert!((covariance - 0.8).abs() < 0.15, "{covariance}");
+    let named = "fit mixture x.csv -k 1 --columns mass:lognormal,speed,brain:lognormal";
+    for other in [evo.json(named)["fit"].clone(), evo.json("score m.json x.csv")] {
+        let [ours, theirs] =
+            [&model["fit"], &other].map(|fit| fit["log_likelihood"].as_f64().unwrap());
+        assert!((ours - theirs).abs() < 1e-6, "{ours} against {theirs}");
+    }
+    assert!(evo.notes("fit mixture x.csv").contains("fitted `mass:lognormal`, `brain:lognormal`"));
+    for settled in ["--family gaussian", "-k 1..4"] {
+        let command = format!("fit mixture x.csv {settled}");
+        assert_eq!(evo.json(&command)["emissions"][0]["family"], "gaussian");
+        assert!(evo.notes(&command).contains("may only describe skew"));
+    }
+}
+
+#[test]
+fn waits_with_a_few_zeros_are_gamma_in_any_unit() {
+    let noise = drawn(mixture(normal([0.0; 2])), 1200);
+    for unit in [1e-30, 1.0, 1e30] {
+        let waits = noise.chunks(2).map(|z| unit * (z[0] * z[0] + z[1] * z[1]));
+        let model = with_table(table("x", waits.chain([0.0; 5]))).json("fit mixture x.csv");
+        let block = &model["emissions"][0];
+        assert_eq!(
+            [&model["weights"], &block["family"], &block["mass_at"]],
+            [&json!([1.0]), &json!("gamma"), &json!(0.0)]
+        );
+    }
+}
+
+#[test]
+fn a_lognormal_of_one_column_may_be_written_as_two_lists() {
+    let evo = with_table("x\n2\n");
+    let score = |block: serde_json::Value| {
+        evo.write(
+            "m.json",
+            json!({"kind": "mixture", "weights": [1], "emissions": [block]}).to_string(),
+        );
+        evo.json("score m.json x.csv")["log_likelihood"].as_f64().unwrap()
+    };
+    let expected = -(2f64.ln() - 1.0).powi(2) / 8.0 - (4.0 * std::f64::consts::TAU.sqrt()).ln();
+    for block in [
+        json!({"family": "lognormal", "column": "x", "log_means": [1], "log_variances": [4]}),
+        json!({"family": "lognormal", "columns": ["x"], "means": [[1]], "covariances": [[[4]]]}),
+    ] {
+        assert!((score(block) - expected).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn real_groups_are_not_taken_for_skew() {
+    let groups = drawn(mixture(normal([0.0; 2])), 300)
+        .into_iter()
+        .zip([5.0, 5.0, 5.0, 20.0, 20.0, 60.0].iter().cycle());
     let evo = with_table(table("x", groups.map(|(noise, mean)| mean + noise)));
     assert!(
         evo.text("fit mixture x.csv").contains("3 components")

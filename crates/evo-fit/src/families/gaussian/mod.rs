@@ -24,6 +24,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 pub use shape::Covariance;
 use spread::Spread;
+#[cfg(feature = "serde")]
+pub(super) use stored::Nested;
 
 use super::selected;
 use super::special::normal_cdf;
@@ -153,8 +155,12 @@ impl Gaussian {
         add(row, &self.means[index]);
     }
 
+    pub(super) fn variance(&self, index: usize, column: usize) -> f64 {
+        self.spread(index).variance(column)
+    }
+
     pub(super) fn standard_score(&self, index: usize, column: usize, value: f64) -> f64 {
-        (value - self.means[index][column]) / self.spread(index).variance(column).sqrt()
+        (value - self.means[index][column]) / self.variance(index, column).sqrt()
     }
 
     fn spread(&self, index: usize) -> &Spread {

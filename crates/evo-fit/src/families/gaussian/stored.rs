@@ -15,7 +15,7 @@ pub struct Stored {
 
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number or a list of them")]
-enum Nested {
+pub enum Nested {
     Number(f64),
     List(Vec<Nested>),
 }
@@ -28,6 +28,19 @@ impl Nested {
                 values.chunks(values.len() / length).map(|part| Self::new(part, inner)).collect(),
             ),
         }
+    }
+
+    /// The Gaussian that has these covariances.
+    pub fn with_means(&self, shape: Covariance, means: &[Vec<f64>]) -> Result<Gaussian> {
+        let lengths = lengths(shape, means.len(), means.first().map_or(0, Vec::len));
+        let mut values = Vec::new();
+        if !self.flatten(&lengths, &mut values) {
+            let nesting = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
+            return Err(Reason::Malformed.error(format!(
+                "`covariances` must be nested as {nesting} for covariance \"{shape}\""
+            )));
+        }
+        Gaussian::new(shape, means, &values)
     }
 
     /// Appends the numbers, and returns whether the nesting is as stated.
@@ -67,14 +80,6 @@ impl TryFrom<Stored> for Gaussian {
     type Error = Error;
 
     fn try_from(Stored { covariance, means, covariances }: Stored) -> Result<Self> {
-        let lengths = lengths(covariance, means.len(), means.first().map_or(0, Vec::len));
-        let mut values = Vec::new();
-        if !covariances.flatten(&lengths, &mut values) {
-            let shape = lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ");
-            return Err(Reason::Malformed.error(format!(
-                "`covariances` must be nested as {shape} for covariance \"{covariance}\""
-            )));
-        }
-        Self::new(covariance, &means, &values)
+        covariances.with_means(covariance, &means)
     }
 }
