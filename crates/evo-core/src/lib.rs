@@ -31,6 +31,8 @@ mod student;
 mod table;
 #[doc(hidden)]
 pub mod univariate;
+#[doc(hidden)]
+pub mod whitening;
 
 pub use block::Block;
 #[doc(hidden)]

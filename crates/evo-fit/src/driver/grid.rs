@@ -46,11 +46,17 @@ pub struct Grid<'a, M> {
     pub course: Course<'a>,
     pub families: usize,
     pub cells: BTreeMap<Place, Cell<M>>,
+    log_observations: f64,
 }
 
 impl<'a, M: Model> Grid<'a, M> {
     pub fn new(course: Course<'a>, families: usize) -> Self {
-        Self { course, families, cells: BTreeMap::new() }
+        Self {
+            log_observations: course.observations.ln(),
+            course,
+            families,
+            cells: BTreeMap::new(),
+        }
     }
 
     /// Keeps a run if it is the best at its place, and returns what that gained.
@@ -80,16 +86,18 @@ impl<'a, M: Model> Grid<'a, M> {
 
     /// It is infinite for what cannot win.
     pub fn bic(&self, place: Place) -> f64 {
-        match self.cells.get(&place) {
-            Some(cell) if cell.run.is_sound() && !cell.overparameterized => {
-                self.penalty(cell.parameters) - 2.0 * cell.run.log_likelihood()
-            }
-            _ => f64::INFINITY,
+        self.cells.get(&place).map_or(f64::INFINITY, |cell| self.bic_of(cell))
+    }
+
+    fn bic_of(&self, cell: &Cell<M>) -> f64 {
+        match cell.run.is_sound() && !cell.overparameterized {
+            true => self.penalty(cell.parameters) - 2.0 * cell.run.log_likelihood(),
+            false => f64::INFINITY,
         }
     }
 
     fn penalty(&self, parameters: usize) -> f64 {
-        parameters as f64 * self.course.observations.ln()
+        parameters as f64 * self.log_observations
     }
 
     /// The places that can win, best first.
@@ -101,13 +109,15 @@ impl<'a, M: Model> Grid<'a, M> {
     }
 
     pub fn leader(&self) -> Option<Place> {
-        self.ranking().first().copied()
+        let scored = self.cells.iter().map(|(&place, cell)| (place, self.bic_of(cell)));
+        let best = scored.filter(|(_, bic)| bic.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1));
+        best.map(|(place, _)| place)
     }
 
     /// The log likelihood at which a fit at this place would draw level with the best of the others.
     pub fn rival(&self, place: Place, parameters: usize) -> f64 {
-        let others = self.cells.keys().filter(|&&other| other != place);
-        let best = others.map(|&other| self.bic(other)).fold(f64::INFINITY, f64::min);
+        let others = self.cells.iter().filter(|&(&other, _)| other != place);
+        let best = others.map(|(_, cell)| self.bic_of(cell)).fold(f64::INFINITY, f64::min);
         (self.penalty(parameters) - best) / 2.0
     }
 

@@ -117,7 +117,7 @@ impl Gaussian {
         variance.sqrt() <= 4.0 * f64::EPSILON * self.means[index][column].abs()
     }
 
-    /// A column's missing cells count with their expected squares, so that all columns have the same weight.
+    /// Without correlations, a column's missing cells count with their expected squares, so that all have the same weight.
     fn own_scatter(
         &self,
         index: usize,
@@ -126,9 +126,11 @@ impl Gaussian {
     ) -> Option<Scatter> {
         let (own, old) = (moments[index], &self.spread(index).covariance);
         let weight = (0..self.columns()).map(|column| own.count(column)).fold(0.0, f64::max);
-        let covariance = self.scatter(index, moments, shifts)?.map_with_location(|i, j, seen| {
-            seen + (1.0 - own.count(i) / weight) * (old[(i, j)] - seen)
-        });
+        let mut covariance = self.scatter(index, moments, shifts)?;
+        for column in (0..self.columns()).filter(|&column| own.count(column) < weight) {
+            covariance[column] +=
+                (1.0 - own.count(column) / weight) * (old[column] - covariance[column]);
+        }
         Some(Scatter { weight, covariance })
     }
 

@@ -1,8 +1,9 @@
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::OnceLock;
 
+use evo_core::whitening::root_and_inverse;
 use evo_core::{Error, Reason, Result};
-use nalgebra::{Cholesky, DMatrix, DVector};
+use nalgebra::{DMatrix, DVector};
 
 use super::stretched::stretched;
 
@@ -39,16 +40,12 @@ impl PartialEq for Spread {
 impl Spread {
     /// Fails with the first column that has no variance of its own.
     pub fn new(covariance: DMatrix<f64>) -> std::result::Result<Self, usize> {
-        let columns = covariance.nrows();
         if covariance.ncols() == 1 {
             let root = covariance.map(f64::sqrt);
             let whitening = root.map(f64::recip);
             return Self::from_parts(covariance, root, whitening);
         }
-        let root = Cholesky::new_with_substitute(covariance.clone(), f64::MIN_POSITIVE);
-        let root = root.ok_or(0usize)?.unpack();
-        let mut whitening = DMatrix::identity(columns, columns);
-        root.solve_lower_triangular_unchecked_mut(&mut whitening);
+        let (root, whitening) = root_and_inverse(covariance.clone(), SINGULAR)?;
         Self::from_parts(covariance, root, whitening)
     }
 
@@ -162,8 +159,9 @@ pub fn first_panel(columns: usize) -> usize {
 }
 
 fn panels(whitening: &DMatrix<f64>) -> Vec<[f64; PANEL]> {
-    let (mut panels, mut top) = (Vec::new(), 0);
-    for end in (first_panel(whitening.nrows())..=whitening.nrows()).step_by(PANEL) {
+    let ends = (first_panel(whitening.nrows())..=whitening.nrows()).step_by(PANEL);
+    let (mut panels, mut top) = (Vec::with_capacity(ends.clone().sum()), 0);
+    for end in ends {
         let entry =
             |i: usize, j: usize| if i < end { whitening[(i, j)] * FRAC_1_SQRT_2 } else { 0.0 };
         panels.extend((0..end).map(|j| std::array::from_fn(|offset| entry(top + offset, j))));

@@ -67,8 +67,11 @@ impl Gaussian {
         common: &Spread,
         stretches: &[DVector<f64>],
     ) -> Result<(), usize> {
-        let spreads = stretches.iter().map(|stretch| common.stretched(stretch).map(Arc::new));
-        self.spreads = spreads.collect::<Result<_, _>>()?;
+        let mut spreads = Vec::with_capacity(stretches.len());
+        for stretch in stretches {
+            spreads.push(Arc::new(common.stretched(stretch)?));
+        }
+        self.spreads = spreads;
         Ok(())
     }
 
@@ -87,16 +90,16 @@ impl Gaussian {
                 let mut pooled = DMatrix::zeros(self.columns(), common.covariance.ncols());
                 for (index, scatter) in scatters.iter().enumerate() {
                     let Some(Scatter { weight, covariance }) = scatter else { continue };
-                    let products = common.precision().component_mul(covariance);
-                    let stretch = &mut stretches[index];
+                    let (stretch, precision) = (&mut stretches[index], common.precision());
                     match self.flat_column(index, covariance) {
                         Some(column) => collapses.push(Collapse { index, column }),
                         None if self.stretch_len() == 1 => {
-                            stretch.fill((products.sum() / self.columns() as f64).sqrt());
+                            stretch
+                                .fill((precision.dot(covariance) / self.columns() as f64).sqrt());
                         }
-                        None => improve_each(stretch, &products),
+                        None => improve_each(stretch, precision, covariance),
                     }
-                    pooled += stretched(covariance, &stretch.map(f64::recip)) * (weight / total);
+                    add_unstretched(&mut pooled, weight / total, covariance, stretch);
                 }
                 common = Arc::new(Spread::new(pooled)?);
             }
@@ -128,15 +131,29 @@ pub fn stretched(matrix: &DMatrix<f64>, stretch: &DVector<f64>) -> DMatrix<f64> 
     })
 }
 
-/// With u = 1 / stretch, the objective is Σ ln u − uᵀ `products` u / 2. Each u in turn solves a u² + b u = 1.
-fn improve_each(stretch: &mut DVector<f64>, products: &DMatrix<f64>) {
-    let mut inverse = stretch.map(f64::recip);
-    for column in 0..inverse.len() {
-        inverse[column] = 0.0;
-        let a = products[(column, column)];
-        let b = products.column(column).dot(&inverse);
-        let root = (b * b + 4.0 * a).sqrt();
-        inverse[column] = if b > 0.0 { 2.0 / (root + b) } else { (root - b) / (2.0 * a) };
+/// `sum` += `weight` × D⁻¹ × matrix × D⁻¹.
+fn add_unstretched(
+    sum: &mut DMatrix<f64>,
+    weight: f64,
+    matrix: &DMatrix<f64>,
+    stretch: &DVector<f64>,
+) {
+    let is_dense = matrix.ncols() > 1;
+    for j in 0..matrix.ncols() {
+        for i in 0..matrix.nrows() {
+            sum[(i, j)] +=
+                weight * matrix[(i, j)] / (stretch[i] * stretch[if is_dense { j } else { i }]);
+        }
     }
-    *stretch = inverse.map(f64::recip);
+}
+
+/// With u = 1 / stretch, the objective is Σ ln u − uᵀ (precision ∘ scatter) u / 2. Each u in turn solves a u² + b u = 1.
+fn improve_each(stretch: &mut DVector<f64>, precision: &DMatrix<f64>, scatter: &DMatrix<f64>) {
+    for column in 0..stretch.len() {
+        let product = |row: usize| precision[(row, column)] * scatter[(row, column)];
+        let others = (0..stretch.len()).filter(|&row| row != column);
+        let (a, b) = (product(column), others.map(|row| product(row) / stretch[row]).sum::<f64>());
+        let root = (b * b + 4.0 * a).sqrt();
+        stretch[column] = if b > 0.0 { (root + b) / 2.0 } else { 2.0 * a / (root - b) };
+    }
 }

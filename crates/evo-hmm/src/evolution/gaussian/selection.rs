@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use evo_core::Result;
+use evo_core::whitening::root_and_inverse;
 use fearless_simd::Simd;
 use nalgebra::DMatrix;
 
@@ -36,9 +37,8 @@ impl Directions {
     pub fn new(fitness: &GaussianFitness, present: &[bool]) -> Result<Self> {
         let columns: Vec<usize> = (0..present.len()).filter(|&column| present[column]).collect();
         let covariance = fitness.covariance.select_rows(&columns).select_columns(&columns);
-        let root = covariance.cholesky().ok_or_else(singular_fitness)?.unpack();
-        let mut whitening = DMatrix::identity(columns.len(), columns.len());
-        root.solve_lower_triangular_mut(&mut whitening);
+        let (root, whitening) =
+            root_and_inverse(covariance, 0.0).map_err(|_| singular_fitness())?;
         Ok(Self {
             expression: (&whitening * fitness.expression.select_rows(&columns)).transpose(),
             whitening: whitening.transpose(),

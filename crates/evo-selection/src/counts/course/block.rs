@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use evo_core::{Result, Table};
+use evo_core::whitening::root_and_inverse;
+use evo_core::{Result, Table, simd};
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use super::prior::{GROUP_LEVEL, GROUP_RATE, between, ill_conditioned, lag};
@@ -18,8 +19,8 @@ const ROUNDING: f64 = 1e-12;
 /// Curves are ordered knot by knot, and a group's departures as all levels and then all rates.
 pub(super) struct Block {
     pub rows: Range<usize>,
-    /// Of the curves.
-    pub covariance: DMatrix<f64>,
+    /// The covariance of the curves is WᵀW for this lower triangle W. To form it would cost more than all the rest.
+    root: DMatrix<f64>,
     /// Side by side for each group, the covariance of its departures given the curves.
     own: DMatrix<f64>,
     /// Side by side for each group, how far its departures fall when a curve rises.
@@ -35,7 +36,12 @@ impl Block {
     ) -> Result<Self> {
         let (types, knots) = (rows.len(), course.knots.len());
         let width = if course.has_groups() { 2 * types } else { 0 };
-        let mut hessian = precision.kronecker(&DMatrix::identity(types, types));
+        let mut hessian = DMatrix::zeros(knots * types, knots * types);
+        for j in 0..types {
+            hessian
+                .view_with_steps_mut((j, j), (knots, knots), (types - 1, types - 1))
+                .copy_from(precision);
+        }
         let mut crosses = DMatrix::zeros(knots * types, width * course.groups.len());
         let mut responses = crosses.clone();
         let mut own = DMatrix::zeros(width, crosses.ncols());
@@ -70,7 +76,7 @@ impl Block {
                 }
             }
             // In this form the rounding that is left in the curves' Hessian does not grow with a group's condition.
-            let root = inverse_root(inner).ok_or_else(ill_conditioned)?;
+            let root = inverse_root(inner)?;
             let whitened = &cross * root.transpose();
             responses.columns_mut(group * width, width).gemm(1.0, &whitened, &root, 0.0);
             own.columns_mut(group * width, width).gemm_tr(1.0, &root, &root, 0.0);
@@ -80,7 +86,7 @@ impl Block {
         if width > 0 {
             hessian.gemm(-1.0, &crosses, &crosses.transpose(), 1.0);
         }
-        Ok(Self { rows, covariance: invert(hessian)?, own, responses })
+        Ok(Self { rows, root: inverse_root(hessian)?, own, responses })
     }
 
     fn width(&self) -> usize {
@@ -101,7 +107,8 @@ impl Block {
         on_curves: &DVector<f64>,
         on_departures: &DVector<f64>,
     ) -> [DVector<f64>; 2] {
-        let curves = &self.covariance * (on_curves - &self.responses * on_departures);
+        let curves =
+            self.root.tr_mul(&(&self.root * (on_curves - &self.responses * on_departures)));
         let mut departures = -self.responses.tr_mul(&curves);
         for start in (0..departures.len()).step_by(self.width().max(1)) {
             let slopes = on_departures.rows(start, self.width());
@@ -117,21 +124,25 @@ impl Block {
 
     /// The sum of the variances of all groups' levels, and that of their rates.
     pub fn departure_variances(&self) -> [f64; 2] {
-        let (through_curves, mut sums) = (&self.covariance * &self.responses, [0.0; 2]);
+        let (through_curves, mut sums) = (&self.root * &self.responses, [0.0; 2]);
         for column in 0..self.own.ncols() {
             let row = column % self.width();
-            sums[row / self.rows.len()] += self.own[(row, column)]
-                + through_curves.column(column).dot(&self.responses.column(column));
+            sums[row / self.rows.len()] +=
+                self.own[(row, column)] + through_curves.column(column).norm_squared();
         }
         sums
     }
 
     /// The sum of the covariances of each type's curve.
     pub fn curve_covariances(&self) -> DMatrix<f64> {
-        let (types, knots) = (self.rows.len(), self.covariance.nrows() / self.rows.len());
-        DMatrix::from_fn(knots, knots, |a, b| {
-            (0..types).map(|j| self.covariance[(a * types + j, b * types + j)]).sum()
-        })
+        let (types, size) = (self.rows.len(), self.root.nrows());
+        // A knot's columns lie one after another, so that one product sums over the types.
+        let of_knot = |knot: usize| &self.root.as_slice()[knot * types * size..][..types * size];
+        let mut sums = DMatrix::from_fn(size / types, size / types, |a, b| {
+            if a >= b { simd::dot(of_knot(a), of_knot(b)) } else { 0.0 }
+        });
+        sums.fill_upper_triangle_with_lower_triangle();
+        sums
     }
 
     /// The covariance between the types of a weighted sum over the knots, plus a group's departure at a lag.
@@ -141,7 +152,7 @@ impl Block {
         departure: Option<(usize, f64)>,
     ) -> DMatrix<f64> {
         let types = self.rows.len();
-        let mut loadings = DMatrix::from_fn(self.covariance.nrows(), types, |row, j| {
+        let mut loadings = DMatrix::from_fn(self.root.nrows(), types, |row, j| {
             if row % types == j { weights[row / types] } else { 0.0 }
         });
         let mut covariance = DMatrix::zeros(types, types);
@@ -151,33 +162,14 @@ impl Block {
             loadings -= at_lag(self.response(group));
             covariance = at_lag(at_lag(self.own(group)).transpose().as_view());
         }
-        covariance + loadings.transpose() * (&self.covariance * loadings)
+        let whitened = &self.root * loadings;
+        covariance + whitened.transpose() * whitened
     }
 }
 
-/// The inverse of a positive definite matrix.
-fn invert(matrix: DMatrix<f64>) -> Result<DMatrix<f64>> {
-    let root = inverse_root(matrix).ok_or_else(ill_conditioned)?;
-    Ok(root.transpose() * root)
-}
-
-/// The inverse of Cholesky's factor, by halves, so that nearly all the work is in products of matrices.
-fn inverse_root(mut matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
-    const SMALL: usize = 12;
-    let size = matrix.nrows();
-    if size <= SMALL {
-        return matrix.cholesky()?.l_dirty().solve_lower_triangular(&DMatrix::identity(size, size));
-    }
-    let (top, bottom) = (size / 2, size - size / 2);
-    let first = inverse_root(matrix.view((0, 0), (top, top)).into_owned())?;
-    let below = matrix.view((top, 0), (bottom, top)) * first.transpose();
-    let second =
-        inverse_root(matrix.view((top, top), (bottom, bottom)) - &below * below.transpose())?;
-    matrix.view_mut((0, 0), (top, top)).copy_from(&first);
-    matrix.view_mut((0, top), (top, bottom)).fill(0.0);
-    matrix.view_mut((top, 0), (bottom, top)).copy_from(&-(&second * below * first));
-    matrix.view_mut((top, top), (bottom, bottom)).copy_from(&second);
-    Some(matrix)
+/// The matrix W for which WᵀW is the inverse of this one.
+fn inverse_root(matrix: DMatrix<f64>) -> Result<DMatrix<f64>> {
+    Ok(root_and_inverse(matrix, 0.0).map_err(|_| ill_conditioned())?.1)
 }
 
 /// One group's Hessian in the curves: for each span between knots and each pair of types, its left, mixed and right entry.
