@@ -134,17 +134,16 @@ impl<'a> BlockBuffer<'a> {
     /// Rows past the end of the observations repeat the last one.
     pub fn load_interleaved(&mut self, starts: [usize; LANES], steps: usize) -> Block<'_> {
         let last = self.data.rows() - 1;
+        let inside =
+            starts.iter().fold(steps, |steps, &start| steps.min((last + 1).saturating_sub(start)));
         self.fill(steps * LANES, |values, line| {
             let cells: &mut [Cell] = line.as_chunks_mut().0;
-            if starts.iter().all(|start| start + steps <= values.len()) {
-                let runs = starts.map(|start| &values[start..][..steps]);
-                for (step, cell) in cells[..steps].iter_mut().enumerate() {
-                    *cell = std::array::from_fn(|lane| runs[lane][step]);
-                }
-            } else {
-                for (step, cell) in cells.iter_mut().enumerate() {
-                    *cell = starts.map(|start| values[last.min(start + step)]);
-                }
+            let runs = starts.map(|start| &values[start.min(last)..][..inside]);
+            for (step, cell) in cells[..inside].iter_mut().enumerate() {
+                *cell = std::array::from_fn(|lane| runs[lane][step]);
+            }
+            for (step, cell) in cells.iter_mut().enumerate().skip(inside) {
+                *cell = starts.map(|start| values[last.min(start + step)]);
             }
         });
         self.block()

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use evo_analysis::{Describe, ForecastOptions, Format, Model, Monitor, Table};
 use evo_core::random::stream;
 use rand::RngExt;
 use serde_json::json;
@@ -22,16 +23,19 @@ struct Verb {
     command: &'static str,
     input: fn(&Path, &Path, usize) -> Result<()>,
     sizes: [usize; 3],
+    /// The same job without a new process, as the peer's is, where starting one is much of the time.
+    library: Option<fn(&Path) -> Result<()>>,
     /// A function that reads the same input, does the same work, and checks what the command wrote.
     peer: (&'static str, &'static str),
 }
 
-const VERBS: [Verb; 8] = [
+const VERBS: [Verb; 9] = [
     Verb {
         label: "fit mixture, 1 to 5 components",
         command: "fit mixture rows.csv --columns x,y --components 1..5 --format json",
         input: rows,
         sizes: FITTED,
+        library: None,
         peer: ("fit_mixture", "scikit-learn, 10 starts"),
     },
     Verb {
@@ -39,6 +43,15 @@ const VERBS: [Verb; 8] = [
         command: "fit hmm rows.csv --columns x,y --states 2..4 --format json",
         input: rows,
         sizes: FITTED,
+        library: None,
+        peer: ("fit_hmm", "hmmlearn, 3 starts"),
+    },
+    Verb {
+        label: "fit hmm, 2 to 4 states, with the peer's 3 starts",
+        command: "fit hmm rows.csv --columns x,y --states 2..4 --restarts 3 --format json",
+        input: rows,
+        sizes: FITTED,
+        library: None,
         peer: ("fit_hmm", "hmmlearn, 3 starts"),
     },
     Verb {
@@ -46,6 +59,7 @@ const VERBS: [Verb; 8] = [
         command: "fit hierarchy groups.csv --columns x --group group --collectives 2 --types 3 --format json",
         input: groups,
         sizes: FITTED,
+        library: None,
         peer: ("fit_hierarchy", "numpy, 10 starts"),
     },
     Verb {
@@ -53,6 +67,7 @@ const VERBS: [Verb; 8] = [
         command: "fit selection variants.csv --format json",
         input: variants,
         sizes: READ,
+        library: Some(fit_selection),
         peer: ("fit_selection", "pandas + numpy"),
     },
     Verb {
@@ -60,6 +75,7 @@ const VERBS: [Verb; 8] = [
         command: "infer model.json rows.csv --format csv",
         input: rows,
         sizes: READ,
+        library: None,
         peer: ("infer", "pandas + hmmlearn"),
     },
     Verb {
@@ -67,6 +83,7 @@ const VERBS: [Verb; 8] = [
         command: "infer model.json rows.csv --plot plot.svg",
         input: rows,
         sizes: READ,
+        library: None,
         peer: ("plot", "pandas + hmmlearn + matplotlib"),
     },
     Verb {
@@ -74,6 +91,7 @@ const VERBS: [Verb; 8] = [
         command: "forecast model.json rows.csv --horizon 50 --format json",
         input: rows,
         sizes: READ,
+        library: Some(forecast),
         peer: ("forecast", "pandas + hmmlearn"),
     },
     Verb {
@@ -81,6 +99,7 @@ const VERBS: [Verb; 8] = [
         command: "simulate game.toml --format csv",
         input: game,
         sizes: READ,
+        library: None,
         peer: ("simulate", "numpy + pandas"),
     },
 ];
@@ -122,10 +141,32 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             ensure!(shortfall <= 1e-3, "{name}: evo's answer is off by {shortfall}");
         }
         let peers = theirs.map(|theirs| (verb.peer.1, theirs.seconds));
-        let name = format!("{name}, {:.0} MB", kilobytes / 1e3);
-        bench.report(&name, 2.0, ours.seconds, peers.as_slice());
+        let megabytes = kilobytes / 1e3;
+        bench.report(&format!("{name}, {megabytes:.0} MB"), 2.0, ours.seconds, peers.as_slice());
+        if let Some(library) = verb.library {
+            let ours = Timing::of(|| library(&folder), |()| Vec::new())?;
+            let [own, command] = ["library", "output"].map(|file| fs::read(folder.join(file)));
+            ensure!(own? == command?, "{name}: the library's output is not the command's");
+            bench.report(&format!("{name}, from Rust"), 2.0, ours.seconds, peers.as_slice());
+        }
     }
     Ok(())
+}
+
+fn fit_selection(folder: &Path) -> Result<()> {
+    let table = Table::open(folder.join("variants.csv"))?;
+    write(&*evo_analysis::fit_selection(table, &<_>::default(), &Monitor::default())?, folder)
+}
+
+fn forecast(folder: &Path) -> Result<()> {
+    let (table, monitor) = (Table::open(folder.join("rows.csv"))?, Monitor::default());
+    let model = Model::read(folder.join("model.json"), &monitor)?;
+    let options = ForecastOptions { horizon: 50, ..ForecastOptions::default() };
+    write(&*model.forecast(Some(&table), &options, &monitor)?.value, folder)
+}
+
+fn write(result: &dyn Describe, folder: &Path) -> Result<()> {
+    Ok(result.report()?.write(Format::Json, &mut File::create(folder.join("library"))?)?)
 }
 
 fn rows(evo: &Path, folder: &Path, rows: usize) -> Result<()> {

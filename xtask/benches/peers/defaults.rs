@@ -133,8 +133,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
                     .args(["--columns", &columns]);
                 shell::run(fit.args(["--format", "json", "--quiet"]).stdout(File::create(&output)?))
             };
-            let (whole, ours) =
-                (Timing::of(fit, |()| Vec::new())?, in_memory(verb, family, &columns, &table)?);
+            let (whole, ours) = (
+                Timing::of(fit, |()| Vec::new())?,
+                in_memory(verb, Some(family), &columns, &table)?,
+            );
+            let told_nothing = in_memory(verb, None, &columns, &table)?;
             let model: Value = serde_json::from_slice(&fs::read(&output)?)?;
             let (bic, size) =
                 (model["fit"]["bic"].as_f64().context("no BIC")?, &model["fit"]["size"]);
@@ -145,8 +148,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
             as_good += usize::from(bic <= their_bic + SLACK);
             let shape = format!("{} × {}", text.lines().count() - 1, columns.split(',').count());
             let name = format!(
-                "{name}, {shape}: BIC {bic:.1} at {size} against {their_bic:.1} at {their_size}; the command takes {:.1} ms",
-                1e3 * whole.seconds
+                "{name}, {shape}: BIC {bic:.1} at {size} against {their_bic:.1} at {their_size}; the command takes {:.1} ms, and a fit with no family {:.1} ms",
+                1e3 * whole.seconds,
+                1e3 * told_nothing.seconds
             );
             ratios.extend(bench.report(&name, target, ours.seconds, &[(peer, theirs.seconds)]));
         }
@@ -163,13 +167,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
 }
 
 /// All of the default job, with its standard errors.
-fn in_memory(verb: &str, family: FamilyName, columns: &str, path: &Path) -> Result<Timing> {
+fn in_memory(verb: &str, family: Option<FamilyName>, columns: &str, path: &Path) -> Result<Timing> {
     let monitor = &Monitor::default();
     let table = Table::read(path, &TableOptions::default(), monitor)?;
     let columns = ColumnOptions {
         columns: vec![columns.into()],
-        family: Some(family.into()),
-        keep_outliers: true,
+        family: family.map(Into::into),
+        keep_outliers: family.is_some(),
         ..ColumnOptions::default()
     };
     let hmm = HmmOptions { columns: columns.clone(), ..HmmOptions::default() };
