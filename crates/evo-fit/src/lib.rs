@@ -27,7 +27,7 @@ pub use distinct::distinct_rows;
 pub use distributions::Distributions;
 pub use driver::{
     Ending, Fit, FitOptions, MAX_RESTARTS, MAX_TYPES, Model, Progress, ProgressCallback, Search,
-    SizeChoice, Stop, Subsample, Update, climb,
+    SizeChoice, SizePlan, Stop, Subsample, Update, climb,
 };
 pub use evo_core::prelude::*;
 pub use evo_core::{Block, Table};

@@ -138,9 +138,8 @@ impl Visitor<'_> {
 
     /// Visits a number that cannot be negative.
     pub fn positive(&mut self, name: &'static str, value: &mut f64) -> Result<()> {
-        if let Some(log) =
-            self.exchange(name, value.ln(), 1.0, true).filter(|&log| log != value.ln())
-        {
+        let old = value.ln();
+        if let Some(log) = self.exchange(name, old, 1.0, true).filter(|&log| log != old) {
             *value = log.exp();
             evo_core::Error::check_positive(name, &[*value])?;
         }

@@ -7,7 +7,7 @@ use evo_core::simd::add;
 use evo_core::{Observations, Result, Simplex, StochasticMatrix};
 use evo_fit::{
     Coefficients, Family, Fit, FitOptions, Model, Parameters, Predictor, Reference, Search,
-    SizeChoice, Start, Subsample, Update, Visitor,
+    SizeChoice, SizePlan, Start, Subsample, Update, Visitor,
 };
 use rand::RngExt;
 
@@ -40,7 +40,7 @@ impl<F: Family + Clone> Hmm<F> {
         initial: Initial,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Self::select_among(data, std::slice::from_ref(family), &[], states, initial, options)
+        Self::select_among(data, std::slice::from_ref(family), &[], states.into(), initial, options)
     }
 
     /// [`Self::select`], where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
@@ -50,11 +50,11 @@ impl<F: Family + Clone> Hmm<F> {
         data: &Observations,
         families: &[F],
         predictors: &[Predictor],
-        states: impl Into<Option<RangeInclusive<usize>>>,
+        states: impl Into<SizePlan>,
         initial: Initial,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Search::among(data, families, options)?.select(states.into(), |start, rng| {
+        Search::among(data, families, options)?.select(states, |start, rng| {
             let (states, model) = (start.abundances.len(), Self::from_start(start, initial, rng)?);
             if predictors.is_empty() {
                 return Ok(model);

@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::str::FromStr;
 
-use evo_fit::{FitOptions, Frozen, Likelihood, MAX_TYPES, Model, Progress, ProgressCallback};
+use evo_fit::{
+    FitOptions, Frozen, Likelihood, MAX_TYPES, Model, Progress, ProgressCallback, SizePlan,
+};
 use evo_text::{Monitor, Result, count, ensure, error, option, readable};
 
 use super::StandardErrors;
@@ -123,6 +125,11 @@ pub struct Sizes(pub RangeInclusive<usize>);
 impl Sizes {
     pub(crate) fn range(sizes: Option<&Self>) -> Option<RangeInclusive<usize>> {
         sizes.map(|sizes| sizes.0.clone())
+    }
+
+    /// These sizes or, without any, a survey of up to `most` types.
+    pub(crate) fn plan(sizes: Option<&Self>, most: usize) -> SizePlan {
+        Self::range(sizes).map_or(SizePlan::UpTo(most), SizePlan::Each)
     }
 
     /// Refuses sizes that leave out that of the starting model.

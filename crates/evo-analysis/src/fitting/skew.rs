@@ -27,7 +27,7 @@ impl Subject {
         choice: SizeChoice<M>,
         is_open: bool,
         monitor: &Monitor,
-        search: impl Fn(&mut Self, &[Variables]) -> Result<SizeChoice<M>>,
+        search: impl Fn(&mut Self, &[Variables], usize) -> Result<SizeChoice<M>>,
     ) -> SizeChoice<M> {
         let (types, bic) = (choice.best().sizes.len(), choice.best().bic());
         if types == 1 || choice.fits().len() == 1 || choice.ending() == Ending::Cancelled {
@@ -51,7 +51,7 @@ impl Subject {
         let to_beat = bic - 2.0 * log_resolution;
         let is_better =
             |other: &SizeChoice<M>| other.best().can_win() && other.best().bic() < to_beat;
-        match search(self, &candidates).ok().filter(is_better) {
+        match search(self, &candidates, types).ok().filter(is_better) {
             Some(better) if better.best().sizes.len() < types => {
                 monitor.note(format!(
                     "fitted {} for the skew, on which Gaussians need {types} types and fit worse; {} gives those",
@@ -61,7 +61,7 @@ impl Subject {
                 return better;
             }
             Some(better) => monitor.note(format!(
-                "{} in {} would lower the BIC by {:.2}, with no fewer types",
+                "{} in {} would lower the BIC by {:.2} or more, with no fewer types",
                 suffixed(&self.variables, &guessed),
                 option("columns"),
                 to_beat - better.best().bic()

@@ -29,12 +29,12 @@ impl Subject {
     /// Runs a search on the data and their family. Columns that are empty, constant or a
     /// combination of others are named and left out.
     ///
-    /// The shape is `usual` unless the options name one. Where that is left to BIC, so is the family of skewed columns.
+    /// `search` also gets the most types that are of interest. The shape is `usual` unless the options name one. Where that is left to BIC, so is the family of skewed columns.
     pub fn search<M: Model<Family = Product>>(
         &mut self,
         usual: Shape,
         monitor: &Monitor,
-        search: impl Fn(&Observations, &[Product]) -> Result<SizeChoice<M>>,
+        search: impl Fn(&Observations, &[Product], usize) -> Result<SizeChoice<M>>,
     ) -> Result<SizeChoice<M>> {
         let shape = self.shape.unwrap_or(usual);
         let idle = (0..self.variables.len()).filter_map(|column| self.idle(column));
@@ -42,7 +42,7 @@ impl Subject {
         self.check_enough_rows(shape)?;
         self.point_out_codes(monitor);
         let choice = loop {
-            match self.search_variants(shape, &[self.variables.clone()], &search) {
+            match self.search_variants(shape, &[self.variables.clone()], usize::MAX, &search) {
                 Err(Error::Column { column, .. }) if self.follows_in_its_block(column) => {
                     let problem = "is a combination of the columns before it".into();
                     self.leave_out(vec![(column, problem)], monitor)?;
@@ -50,9 +50,12 @@ impl Subject {
                 outcome => break outcome?,
             }
         };
-        Ok(self.allow_for_skew(choice, usual == Shape::Auto, monitor, |subject, candidates| {
-            subject.search_variants(shape, candidates, &search)
-        }))
+        Ok(self.allow_for_skew(
+            choice,
+            usual == Shape::Auto,
+            monitor,
+            |subject, candidates, most| subject.search_variants(shape, candidates, most, &search),
+        ))
     }
 
     /// Lets BIC choose among the variants of each candidate. The columns get the families of the winner.
@@ -60,12 +63,13 @@ impl Subject {
         &mut self,
         shape: Shape,
         candidates: &[Variables],
-        search: &impl Fn(&Observations, &[Product]) -> Result<SizeChoice<M>>,
+        most_types: usize,
+        search: &impl Fn(&Observations, &[Product], usize) -> Result<SizeChoice<M>>,
     ) -> Result<SizeChoice<M>> {
         let mut variants =
             candidates.iter().flat_map(|variables| self.variants(shape, variables)).collect_vec();
         let templates = variants.iter().map(|(shape, variables)| template(*shape, variables));
-        let choice = search(&self.data, &templates.collect::<Result<Vec<_>>>()?)?;
+        let choice = search(&self.data, &templates.collect::<Result<Vec<_>>>()?, most_types)?;
         self.variables = variants.swap_remove(choice.chosen_family()).1;
         Ok(choice)
     }

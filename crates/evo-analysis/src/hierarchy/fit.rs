@@ -183,7 +183,7 @@ fn search(
     subject.data = groups.with_rows(|rows| rows.attach(&subject.variables, data))?.data;
     let (collectives, types) = (options.collectives.as_ref(), options.types.as_ref());
     let search = options.search.for_search(TYPE, types, monitor);
-    let select = |data: &Observations, families: &[Product]| {
+    let select = |data: &Observations, families: &[Product], _| {
         let mut fits = Vec::new();
         let mut ending = Ending::Complete;
         for family in families {

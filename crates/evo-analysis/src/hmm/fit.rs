@@ -98,9 +98,9 @@ fn search<'a>(table: &'a Table, options: &HmmOptions, monitor: &Monitor) -> Resu
     let sizes = options.states.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
-        .search(Shape::usual(sizes), monitor, |data, families| {
+        .search(Shape::usual(sizes), monitor, |data, families, most| {
             let initial = options.initial.unwrap_or_default();
-            Hmm::select_among(data, families, &drivers, Sizes::range(sizes), initial, &search)
+            Hmm::select_among(data, families, &drivers, Sizes::plan(sizes, most), initial, &search)
         })
         .map_err(|error| timeline.explain(error, &subject.variables))?;
     Ok((subject.variables, Series { timeline, data: subject.data, tails }, selection))

@@ -94,8 +94,8 @@ fn search(
     let sizes = options.components.as_ref();
     let search = options.search.for_search(NOUN, sizes, monitor);
     let selection = subject
-        .search(Shape::usual(sizes), monitor, |data, families| {
-            Mixture::select_among(data, families, &drivers, Sizes::range(sizes), &search)
+        .search(Shape::usual(sizes), monitor, |data, families, most| {
+            Mixture::select_among(data, families, &drivers, Sizes::plan(sizes, most), &search)
         })
         .map_err(|error| subject.variables.explain(error, table))?;
     Ok((subject.variables, subject.data, selection))

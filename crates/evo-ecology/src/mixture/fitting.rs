@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use evo_core::{Observations, Result};
 use evo_fit::{
     Coefficients, Family, Fit, FitOptions, Model, Parameters, Predictor, Reference, Search,
-    SizeChoice, Start, Subsample, Update, Visitor, distinct_rows,
+    SizeChoice, SizePlan, Start, Subsample, Update, Visitor, distinct_rows,
 };
 
 use super::Mixture;
@@ -32,7 +32,7 @@ impl<F: Family + Clone> Mixture<F> {
         components: impl Into<Option<RangeInclusive<usize>>>,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
-        Self::select_among(data, std::slice::from_ref(family), &[], components, options)
+        Self::select_among(data, std::slice::from_ref(family), &[], components.into(), options)
     }
 
     /// [`Self::select`], where BIC also chooses among families of the same columns, such as Gaussians of several shapes.
@@ -42,14 +42,14 @@ impl<F: Family + Clone> Mixture<F> {
         data: &Observations,
         families: &[F],
         predictors: &[Predictor],
-        components: impl Into<Option<RangeInclusive<usize>>>,
+        components: impl Into<SizePlan>,
         options: &FitOptions,
     ) -> Result<SizeChoice<Self>> {
         // An error must name a row of the caller's.
         families.iter().try_for_each(|family| family.check(data))?;
         let distinct = distinct_rows(data)?;
         Search::among(&distinct, families, options)?
-            .select(components.into(), |start, _| Self::from_start(start, predictors))
+            .select(components, |start, _| Self::from_start(start, predictors))
     }
 
     /// One run of EM from this mixture, whose components keep their order.

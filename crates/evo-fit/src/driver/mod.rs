@@ -23,7 +23,7 @@ pub use fit::{Fit, Stop};
 pub use options::{FitOptions, MAX_RESTARTS, MAX_TYPES, Progress, ProgressCallback};
 use run::Run;
 pub use score::Scorer;
-pub use search::Search;
+pub use search::{Search, SizePlan};
 pub use subsample::Subsample;
 pub use update::Update;
 

@@ -14,6 +14,27 @@ use crate::policy::*;
 use crate::starts::Pooled;
 use crate::{Family, Start};
 
+/// The sizes that a search compares. A range converts to it, and so does `None`, which leaves them open.
+#[derive(Clone, Debug)]
+pub enum SizePlan {
+    /// A full search of each.
+    Each(RangeInclusive<usize>),
+    /// A [survey](Search::survey) from one type up to this many, or to 20 if that is less.
+    UpTo(usize),
+}
+
+impl From<RangeInclusive<usize>> for SizePlan {
+    fn from(sizes: RangeInclusive<usize>) -> Self {
+        Self::Each(sizes)
+    }
+}
+
+impl From<Option<RangeInclusive<usize>>> for SizePlan {
+    fn from(sizes: Option<RangeInclusive<usize>>) -> Self {
+        sizes.map_or(Self::UpTo(MOST_TYPES_BY_DEFAULT), Self::Each)
+    }
+}
+
 /// Finds the best fit to one set of data, for any number of types, and of one family or the best of several.
 #[derive(Debug)]
 pub struct Search<'a, F> {
@@ -49,7 +70,7 @@ impl<'a, F: Family + Clone> Search<'a, F> {
         types: usize,
         build: impl Fn(Start<F>, &mut Random) -> Result<M> + Sync,
     ) -> Result<Fit<M>> {
-        self.select(Some(types..=types), build).map(SizeChoice::into_best)
+        self.select(types..=types, build).map(SizeChoice::into_best)
     }
 
     /// The best fit of each size, compared by BIC.
@@ -57,11 +78,15 @@ impl<'a, F: Family + Clone> Search<'a, F> {
     /// Each size in a range gets a full search. Without a range this is a [survey](Self::survey) of 1 to 20 types.
     pub fn select<M: Model<Family = F>>(
         &self,
-        sizes: Option<RangeInclusive<usize>>,
+        sizes: impl Into<SizePlan>,
         build: impl Fn(Start<F>, &mut Random) -> Result<M> + Sync,
     ) -> Result<SizeChoice<M>> {
-        let Some(sizes) = sizes else {
-            return self.survey(1..=(self.rows::<M>() / 2).clamp(1, MOST_TYPES_BY_DEFAULT), build);
+        let sizes = match sizes.into() {
+            SizePlan::Each(sizes) => sizes,
+            SizePlan::UpTo(most) => {
+                let usual = (self.rows::<M>() / 2).clamp(1, MOST_TYPES_BY_DEFAULT);
+                return self.survey(1..=usual.min(most), build);
+            }
         };
         let mut grid = self.grid(&sizes)?;
         Thorough { grid: &mut grid, families: &self.families, build: &build }

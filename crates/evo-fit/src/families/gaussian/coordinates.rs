@@ -97,18 +97,19 @@ impl Gaussian {
         entries: &[Entry],
         visitor: &mut Visitor,
     ) -> Result<Option<Spread>> {
-        let (spread, mut root) = (&self.spreads[index], self.spreads[index].root.clone());
+        let (spread, changes) = (&self.spreads[index], visitor.changes(COVARIANCES));
+        let mut root = changes.then(|| spread.root.clone());
         let is_settled = index > 0 && self.shape.has_equal_volumes();
         let (free, settled) = entries.split_at(entries.len() - usize::from(is_settled));
         for &(at, is_diagonal) in free {
+            let mut entry = spread.root[at];
             match is_diagonal {
-                true => visitor.positive(COVARIANCES, &mut root[at])?,
-                false => visitor.real(COVARIANCES, &mut root[at], spread.variance(at.0).sqrt())?,
+                true => visitor.positive(COVARIANCES, &mut entry)?,
+                false => visitor.real(COVARIANCES, &mut entry, spread.variance(at.0).sqrt())?,
             }
+            root.iter_mut().for_each(|root| root[at] = entry);
         }
-        if !visitor.changes(COVARIANCES) {
-            return Ok(None);
-        }
+        let Some(mut root) = root else { return Ok(None) };
         for &(last, _) in settled {
             let diagonal = entries.iter().filter(|entry| entry.1);
             let shortfall = diagonal.map(|&(at, _)| (self.spreads[0].root[at] / root[at]).ln());
@@ -143,9 +144,13 @@ fn singular(_column: usize) -> Error {
 
 impl Parameters for Gaussian {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        for (mean, spread) in self.means.iter_mut().zip(self.spreads.iter().cycle()) {
-            for (column, mean) in mean.iter_mut().enumerate() {
-                visitor.real("means", mean, spread.variance(column).sqrt())?;
+        for index in 0..self.types() {
+            for column in 0..self.columns() {
+                let mut mean = self.means[index][column];
+                visitor.real("means", &mut mean, self.variance(index, column).sqrt())?;
+                if mean != self.means[index][column] {
+                    Arc::make_mut(&mut self.means)[index][column] = mean;
+                }
             }
         }
         let entries = self.root_entries();

@@ -1,5 +1,7 @@
 //! A Gaussian whose means predictors move.
 
+use std::sync::Arc;
+
 use evo_core::simd::{add, load, splat, store};
 use evo_core::{Block, Likelihood, Result, Table};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -61,7 +63,7 @@ impl Linked for Gaussian {
     }
 
     fn shift(&mut self, index: usize, shifts: &[f64]) {
-        add(&mut self.means[index], shifts);
+        add(&mut Arc::make_mut(&mut self.means)[index], shifts);
     }
 
     fn add_shifted(&self, block: &Block, shifts: &Table, logs: &mut [f64]) {

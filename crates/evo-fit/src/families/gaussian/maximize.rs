@@ -67,7 +67,7 @@ impl Gaussian {
             let weight = moments[index].weight(column);
             if moves && weight > 0.0 { moments[index].first(column) / weight } else { 0.0 }
         });
-        for (mean, shift) in self.means.iter_mut().zip(shifts.column_iter()) {
+        for (mean, shift) in Arc::make_mut(&mut self.means).iter_mut().zip(shifts.column_iter()) {
             add(mean, shift.as_slice());
         }
         let mut collapses = Vec::new();

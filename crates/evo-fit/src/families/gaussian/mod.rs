@@ -38,7 +38,8 @@ use crate::{Collapse, Family, Frozen};
 #[cfg_attr(feature = "serde", serde(try_from = "stored::Stored", into = "stored::Stored"))]
 pub struct Gaussian {
     shape: Covariance,
-    means: Vec<Vec<f64>>,
+    /// Shared, as the search copies a model three times in each step and changes one copy.
+    means: Arc<[Vec<f64>]>,
     /// One for each type, or one in all when they are tied.
     spreads: Vec<Arc<Spread>>,
 }
@@ -85,7 +86,7 @@ impl Gaussian {
     /// One type at the origin with unit variances: what a search needs to know the family.
     pub fn standard(columns: usize, shape: Covariance) -> Result<Self> {
         shape.check_columns(columns)?;
-        let mut standard = Self { shape, means: vec![vec![0.0; columns]], spreads: Vec::new() };
+        let mut standard = Self { shape, means: [vec![0.0; columns]].into(), spreads: Vec::new() };
         standard.spreads.push(Arc::new(standard.uncorrelated(&vec![1.0; columns])?));
         Ok(standard)
     }
@@ -220,7 +221,7 @@ impl Family for Gaussian {
     }
 
     fn select(&mut self, types: &[usize]) {
-        self.means = selected(&self.means, types);
+        self.means = selected(&self.means, types).into();
         if !self.shape.is_tied() {
             self.spreads = selected(&self.spreads, types);
         }
@@ -250,7 +251,7 @@ impl Family for Gaussian {
             deviations.iter().map(|deviation| deviation * deviation).collect();
         let spread = self.uncorrelated(&variances).map_err(|_| maximize::overflow())?;
         self.spreads.fill(Arc::new(spread));
-        self.means.fill(means.to_vec());
+        Arc::make_mut(&mut self.means).fill(means.to_vec());
         Ok(())
     }
 
