@@ -3,9 +3,9 @@ use evo_core::simd::{add, ln_in_place};
 use evo_core::{Block, Error, Likelihood, Observations, Result, Table};
 use nalgebra::DMatrix;
 
-use super::Gaussian;
 use super::link::{Link, Linked};
 use super::listed::{BlockShape, Entry, Estimate, KeyForm, Listed, Scope};
+use super::{Covariance, Gaussian};
 use crate::{Bounds, Collapse, Family, Frozen, Parameters, Support, Visitor};
 
 /// Measurements that are jointly Gaussian once some of them, which are positive, are taken as logs.
@@ -40,6 +40,11 @@ impl Lognormal {
     /// The distribution of the logs, and of the other columns beside them.
     pub fn of_logs(&self) -> &Gaussian {
         &self.gaussian
+    }
+
+    /// The errors that are stored beside `log_variances` are in the logs of those, where a Gaussian's are in the logs of deviations.
+    fn has_plain_variances(&self) -> bool {
+        self.columns() == 1 && self.gaussian.shape() == Covariance::Diag
     }
 
     fn logged_columns(&self) -> impl Iterator<Item = usize> {
@@ -91,7 +96,17 @@ impl Likelihood for Lognormal {
 
 impl Parameters for Lognormal {
     fn visit(&mut self, visitor: &mut Visitor) -> Result<()> {
-        self.gaussian.visit(visitor)
+        if !self.has_plain_variances() {
+            return self.gaussian.visit(visitor);
+        }
+        let (mut means, mut variances) =
+            (self.gaussian.means().concat(), self.gaussian.covariances());
+        for (mean, variance) in means.iter_mut().zip(&variances) {
+            visitor.real("means", mean, variance.sqrt())?;
+        }
+        variances.iter_mut().try_for_each(|variance| visitor.positive("covariances", variance))?;
+        self.gaussian = Gaussian::new(self.gaussian.shape(), means.as_chunks::<1>().0, &variances)?;
+        Ok(())
     }
 }
 
@@ -140,7 +155,11 @@ impl Family for Lognormal {
     }
 
     fn gradient(&self, statistics: &[f64]) -> Option<Vec<f64>> {
-        self.gaussian.gradient(statistics)
+        let mut gradient = self.gaussian.gradient(statistics)?;
+        if self.has_plain_variances() {
+            gradient[self.types()..].iter_mut().for_each(|slope| *slope /= 2.0);
+        }
+        Some(gradient)
     }
 
     fn adopt_scale(&mut self, means: &[f64], deviations: &[f64]) -> Result<()> {

@@ -133,6 +133,12 @@ fn a_gaussian_has_the_textbook_density_of_the_cells_that_are_present() {
 }
 
 #[test]
+fn a_lone_lognormal_has_the_coordinates_of_its_stored_errors() {
+    let coordinates = Lognormal::new(&[1.5], &[4.0]).unwrap().coordinates(&Frozen::default());
+    assert_eq!(coordinates.unwrap().values, [1.5, 4f64.ln()]);
+}
+
+#[test]
 fn the_other_densities_match_a_reference() {
     let core = Gaussian::univariate(&[2.0], &[9.0]).unwrap();
     let blocks: Vec<Box<dyn Family>> = vec![
