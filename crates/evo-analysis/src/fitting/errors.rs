@@ -250,7 +250,7 @@ impl Place<'_> {
             "initial" | "transitions" | "weights" | "compositions" | "probabilities"
             | "chances" | "masses" | "long_run" => Bounds::Share,
             "rates" | "shapes" | "scales" | "degrees" | "dispersions" | "alphas" | "betas"
-            | "concentrations" | "log_variances" => Bounds::Positive,
+            | "concentrations" => Bounds::Positive,
             "covariances" if self.is_uncorrelated || self.indices[0] == self.indices[1] => {
                 Bounds::Positive
             }
