@@ -29,7 +29,8 @@ impl Subject {
     /// Runs a search on the data and their family. Columns that are empty, constant or a
     /// combination of others are named and left out.
     ///
-    /// `search` also gets the most types that are of interest. The shape is `usual` unless the options name one. Where that is left to BIC, so is the family of skewed columns.
+    /// `search` also gets the most types that are of interest. The shape is `usual` unless the options name one.
+    /// Where that is left to BIC, so is the family of skewed columns.
     pub fn search<M: Model<Family = Product>>(
         &mut self,
         usual: Shape,
@@ -42,7 +43,8 @@ impl Subject {
         self.check_enough_rows(shape)?;
         self.point_out_codes(monitor);
         let choice = loop {
-            match self.search_variants(shape, &[self.variables.clone()], usize::MAX, &search) {
+            let candidates = [self.variables.clone()];
+            match self.search_variants(shape, &candidates, usize::MAX, &search) {
                 Err(Error::Column { column, .. }) if self.follows_in_its_block(column) => {
                     let problem = "is a combination of the columns before it".into();
                     self.leave_out(vec![(column, problem)], monitor)?;
