@@ -8,7 +8,7 @@ const PHONE: u32 = 360;
 const DESKTOP: u32 = 1200;
 
 #[test]
-#[ignore = "needs chromium"]
+#[ignore = "needs chromium and the font Liberation Sans"]
 fn reports_have_no_error_no_request_and_no_overflow() {
     let evo = Evo::new();
     evo.write("hostile.toml", hostile_scenario());
