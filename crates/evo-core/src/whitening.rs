@@ -19,10 +19,20 @@ pub fn root_and_inverse(
     least_share: f64,
 ) -> Result<(DMatrix<f64>, DMatrix<f64>), usize> {
     let size = matrix.nrows();
-    let mut inverse = DMatrix::identity(size, size);
-    let (root, whitening) = (matrix.as_mut_slice(), inverse.as_mut_slice());
-    dispatch!(Level::new(), simd => factor(simd, root, whitening, size, least_share))?;
+    let mut inverse = DMatrix::zeros(size, size);
+    write_root_and_inverse(matrix.as_mut_slice(), inverse.as_mut_slice(), size, least_share)?;
     Ok((matrix, inverse))
+}
+
+/// [`root_and_inverse`] in place. The root replaces the matrix, and `inverse` starts as zeros.
+pub fn write_root_and_inverse(
+    matrix: &mut [f64],
+    inverse: &mut [f64],
+    size: usize,
+    least_share: f64,
+) -> Result<(), usize> {
+    inverse.iter_mut().step_by(size + 1).for_each(|entry| *entry = 1.0);
+    dispatch!(Level::new(), simd => factor(simd, matrix, inverse, size, least_share))
 }
 
 #[simd]

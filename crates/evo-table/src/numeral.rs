@@ -1,12 +1,16 @@
 //! Numbers as people write them: either decimal mark, thousands in groups, and a percent sign.
 
+use std::borrow::Cow;
+
 use super::options::Decimal;
 
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The value, which may be infinite, under this decimal mark.
 pub fn parse(text: &str, mark: Decimal) -> Option<f64> {
-    plain(text, mark)?.parse().ok().filter(|value: &f64| !value.is_nan())
+    let read = |text: &str| fast_float2::parse(text).ok();
+    let as_written = (mark == Decimal::Point).then(|| read(text)).flatten();
+    as_written.or_else(|| read(&plain(text, mark)?)).filter(|value: &f64| !value.is_nan())
 }
 
 /// Whether the text is a number under either decimal mark.
@@ -21,26 +25,33 @@ pub fn is_bound(text: &str) -> bool {
 }
 
 /// The text with a decimal point and no groups, unless its groups are not thousands.
-pub fn plain(text: &str, mark: Decimal) -> Option<String> {
+pub fn plain(text: &str, mark: Decimal) -> Option<Cow<'_, str>> {
     let (decimal, thousands) = if mark == Decimal::Point { ('.', ',') } else { (',', '.') };
     let is_separator = |c: char| c == thousands || SPACERS.contains(&c);
-    let text = text.strip_suffix('%').map_or(text, str::trim_end).replace('−', "-");
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
+    let text = text.strip_suffix('%').map_or(text, str::trim_end);
+    let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
     let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
-    let groups: Vec<&str> = whole.split(is_separator).collect();
-    let in_thousands = match groups[..] {
-        // Groups of two in the middle are lakhs and crores.
-        [first, ref middle @ .., last] => {
-            (1..=3).contains(&first.len())
-                && !first.starts_with('0')
-                && middle.iter().all(|group| (2..=3).contains(&group.len()))
-                && last.len() == 3
-                && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
-        }
-        _ => true,
+    let is_grouped = match whole.split_once(is_separator) {
+        Some((first, later)) if !are_thousands(first, later.split(is_separator)) => return None,
+        groups => groups.is_some(),
     };
-    (in_thousands && !fraction.contains(is_separator))
-        .then(|| text.replace(is_separator, "").replace(decimal, "."))
+    let spelt = |c: char| if c == decimal { '.' } else if c == '−' { '-' } else { c };
+    let is_plain = !is_grouped && text.chars().all(|c| spelt(c) == c);
+    (!fraction.contains(is_separator)).then(|| match is_plain {
+        true => text.into(),
+        false => text.chars().filter(|&c| !is_separator(c)).map(spelt).collect(),
+    })
+}
+
+/// Groups of two in the middle are lakhs and crores.
+fn are_thousands<'a>(first: &str, mut later: impl DoubleEndedIterator<Item = &'a str>) -> bool {
+    let has_digits = |group: &str, fewest: usize| {
+        (fewest..=3).contains(&group.len()) && group.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    has_digits(first, 1)
+        && !first.starts_with('0')
+        && later.next_back().is_some_and(|last| has_digits(last, 3))
+        && later.all(|group| has_digits(group, 2))
 }
 
 /// Which of two readings some cells allow: two decimal marks, or two orders of day and month.

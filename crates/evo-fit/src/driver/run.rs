@@ -8,9 +8,8 @@ use super::{Fit, Model, Progress, Stop, Update};
 use crate::Family;
 use crate::policy::*;
 
-/// A model with its likelihood, and the model that one EM step leads to.
-struct Point<M> {
-    model: M,
+/// A model's likelihood, and the model that one EM step leads to.
+struct Step<M> {
     next: M,
     log_likelihood: f64,
     /// The log likelihood plus the log prior.
@@ -19,19 +18,20 @@ struct Point<M> {
     collapsed: Vec<usize>,
 }
 
-impl<M: Model> Point<M> {
-    fn at(model: M, course: &Course) -> Result<Self> {
+impl<M: Model> Step<M> {
+    fn from(model: &M, course: &Course) -> Result<Self> {
         let mut next = model.clone();
         let mut update = Update::with_prior(&course.options.frozen, course.prior.as_ref());
         let log_likelihood = next.step(course.data, &mut update)?;
         let Update { log_prior, sizes, collapsed, .. } = update;
         let objective = log_likelihood + log_prior;
-        Ok(Self { model, next, log_likelihood, objective, sizes, collapsed })
+        Ok(Self { next, log_likelihood, objective, sizes, collapsed })
     }
 }
 
 pub struct Run<M> {
-    point: Point<M>,
+    model: M,
+    step: Step<M>,
     iterations: usize,
     history: Vec<(usize, f64)>,
     trail: Trail,
@@ -49,10 +49,11 @@ pub struct Run<M> {
 
 impl<M: Model> Run<M> {
     pub fn start(model: M, course: &Course) -> Result<Self> {
-        let point = Point::at(model, course)?;
-        let (history, spikes) = (vec![(0, point.log_likelihood)], point.collapsed.clone());
+        let step = Step::from(&model, course)?;
+        let (history, spikes) = (vec![(0, step.log_likelihood)], step.collapsed.clone());
         Ok(Self {
-            point,
+            model,
+            step,
             iterations: 0,
             history,
             trail: Trail::default(),
@@ -67,19 +68,19 @@ impl<M: Model> Run<M> {
     }
 
     pub fn model(&self) -> &M {
-        &self.point.model
+        &self.model
     }
 
     pub fn objective(&self) -> f64 {
-        self.point.objective
+        self.step.objective
     }
 
     pub fn log_likelihood(&self) -> f64 {
-        self.point.log_likelihood
+        self.step.log_likelihood
     }
 
     pub fn sizes(&self) -> &[f64] {
-        &self.point.sizes
+        &self.step.sizes
     }
 
     pub fn stop(&self) -> Option<Stop> {
@@ -119,10 +120,13 @@ impl<M: Model> Run<M> {
 
     /// Climbs until it stops or has taken `until` steps.
     pub fn advance(&mut self, course: &Course, until: usize) -> Result<()> {
+        if self.stop.is_some() {
+            return Ok(());
+        }
         let options = course.options;
         while self.stop.is_none() && self.iterations < until {
             self.stop = match options.max_iterations.saturating_sub(self.iterations) {
-                _ if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
+                _ if !self.step.collapsed.is_empty() => Some(Stop::Collapsed),
                 _ if course.is_cancelled() => Some(Stop::Cancelled),
                 0 => Some(Stop::IterationLimit),
                 3.. if options.accelerate => self.accelerated_round(course)?,
@@ -132,7 +136,7 @@ impl<M: Model> Run<M> {
                 types: self.model().family().types(),
                 screening: course.screening,
                 iterations: self.iterations,
-                log_likelihood: self.point.log_likelihood,
+                log_likelihood: self.step.log_likelihood,
             };
             options.progress.iter().for_each(|callback| callback.report(progress));
         }
@@ -145,14 +149,14 @@ impl<M: Model> Run<M> {
         Fit {
             dead: (0..rows.len()).filter(|&index| rows[index] < DEAD_SIZE).collect(),
             twins: twins(self.model().family(), course.data).unwrap_or_default(),
-            model: self.point.model,
-            log_likelihood: self.point.log_likelihood,
+            model: self.model,
+            log_likelihood: self.step.log_likelihood,
             observations: course.observations,
             parameters,
             iterations: self.iterations,
             stop: self.stop.unwrap_or(Stop::IterationLimit),
             history: self.history,
-            sizes: self.point.sizes,
+            sizes: self.step.sizes,
             spikes: self.spikes,
             overparameterized: false,
         }
@@ -165,7 +169,7 @@ impl<M: Model> Run<M> {
     }
 
     fn find_spikes(&self, course: &Course) -> Vec<usize> {
-        let mut spikes = self.point.collapsed.clone();
+        let mut spikes = self.step.collapsed.clone();
         if !course.options.frozen.contains("covariances") {
             let rows = self.rows_of_each_type(course);
             let thin = self.model().family().spikes(&rows);
@@ -176,17 +180,18 @@ impl<M: Model> Run<M> {
         spikes
     }
 
-    /// Returns the gain.
-    fn move_to(&mut self, point: Point<M>) -> f64 {
-        let gain = point.objective - self.point.objective;
-        self.history.push((self.iterations, point.log_likelihood));
-        self.point = point;
-        gain
+    /// Returns the step that it replaces.
+    fn record(&mut self, step: Step<M>) -> Step<M> {
+        self.history.push((self.iterations, step.log_likelihood));
+        std::mem::replace(&mut self.step, step)
     }
 
+    /// Returns the gain.
     fn em_step(&mut self, course: &Course) -> Result<f64> {
         self.iterations += 1;
-        Ok(self.move_to(Point::at(self.point.next.clone(), course)?))
+        let last = self.record(Step::from(&self.step.next, course)?);
+        self.model = last.next;
+        Ok(self.step.objective - last.objective)
     }
 
     fn plain_round(&mut self, course: &Course) -> Result<Option<Stop>> {
@@ -209,7 +214,7 @@ impl<M: Model> Run<M> {
         }
         let first_gain = self.em_step(course)?;
         self.remember(course, false)?;
-        if self.is_rounding(course, first_gain) || !self.point.collapsed.is_empty() {
+        if self.is_rounding(course, first_gain) || !self.step.collapsed.is_empty() {
             return Ok(self.judge(course, first_gain, true));
         }
         if let Some((target, length)) = self.trail.squarem(self.longest_jump) {
@@ -246,10 +251,11 @@ impl<M: Model> Run<M> {
     /// Moves to these coordinates if they are valid and no worse, and returns whether it did.
     fn jump(&mut self, target: &[f64], course: &Course) -> Result<bool> {
         self.iterations += 1;
-        let landing = self.point.next.with_coordinates(target, &course.options.frozen);
-        match landing.and_then(|model| Point::at(model, course)) {
-            Ok(point) if point.objective >= self.objective() && point.collapsed.is_empty() => {
-                self.move_to(point);
+        let landing = self.step.next.with_coordinates(target, &course.options.frozen);
+        match landing.and_then(|model| Ok((Step::from(&model, course)?, model))) {
+            Ok((step, model)) if step.objective >= self.objective() && step.collapsed.is_empty() => {
+                self.record(step);
+                self.model = model;
                 self.remember(course, true).map(|()| true)
             }
             _ => Ok(false),
@@ -264,7 +270,7 @@ impl<M: Model> Run<M> {
         } else {
             std::mem::take(&mut self.trail.end)
         };
-        self.trail.push(&from.values, self.point.next.coordinates(frozen)?);
+        self.trail.push(&from.values, self.step.next.coordinates(frozen)?);
         Ok(())
     }
 
@@ -276,10 +282,10 @@ impl<M: Model> Run<M> {
     fn judge(&mut self, course: &Course, gain: f64, settled: bool) -> Option<Stop> {
         self.pace = gain.max(std::mem::replace(&mut self.last_gain, gain));
         match () {
-            () if !self.point.collapsed.is_empty() => Some(Stop::Collapsed),
+            () if !self.step.collapsed.is_empty() => Some(Stop::Collapsed),
             () if settled && course.threshold > 0.0 => Some(Stop::Converged),
             () if course.is_hasty && self.is_clear_of(course.rival) => Some(Stop::Overtaken),
-            () if course.rival - self.point.log_likelihood > HOPELESS_ROUNDS * self.pace => {
+            () if course.rival - self.step.log_likelihood > HOPELESS_ROUNDS * self.pace => {
                 Some(Stop::Overtaken)
             }
             () => None,

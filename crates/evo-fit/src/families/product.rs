@@ -56,11 +56,10 @@ impl Product {
 
     /// One block's statistics, type after type.
     fn part(&self, statistics: &[f64], part: &Range<usize>) -> Vec<f64> {
-        statistics
-            .chunks_exact(self.statistics_len())
-            .flat_map(|sums| &sums[part.clone()])
-            .copied()
-            .collect()
+        let mut own = Vec::with_capacity(self.types() * part.len());
+        let types = statistics.chunks_exact(self.statistics_len());
+        types.for_each(|sums| own.extend_from_slice(&sums[part.clone()]));
+        own
     }
 }
 
@@ -142,6 +141,9 @@ impl Family for Product {
     }
 
     fn maximize(&mut self, statistics: &[f64], frozen: &Frozen) -> Result<Vec<Collapse>> {
+        if let [only] = &mut self.blocks[..] {
+            return only.maximize(statistics, frozen);
+        }
         let parts: Vec<_> = self
             .layout()
             .map(|(_, columns, part)| (columns.start, self.part(statistics, &part)))

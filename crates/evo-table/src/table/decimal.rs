@@ -77,7 +77,8 @@ impl<'a> Column<'a> {
             Some(Decimal::Point) if is_plain() => text,
             Some(mark) if numeral::parse(&text, mark).is_some() => {
                 let unit = if text.ends_with('%') { "%" } else { "" };
-                numeral::plain(&text, mark).map_or(text, |number| (number + unit).into())
+                let number = numeral::plain(&text, mark).map(|number| format!("{number}{unit}"));
+                number.map_or(text, Cow::Owned)
             }
             _ => text,
         }

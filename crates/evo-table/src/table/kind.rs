@@ -43,6 +43,10 @@ const FEWEST_STEPS_WITH_GAPS: usize = 8;
 impl Column<'_> {
     /// What a sample of its cells holds.
     pub fn kind(&self) -> Kind {
+        *self.table.kinds[self.index].get_or_init(|| self.kind_of_sample())
+    }
+
+    fn kind_of_sample(&self) -> Kind {
         let sample = self.sample();
         let is_most = |fits: &dyn Fn(&str) -> bool| {
             let (values, others): (Vec<&str>, Vec<&str>) =

@@ -49,6 +49,7 @@ pub struct Table {
     decimal: OnceLock<Option<Decimal>>,
     /// The decimal mark of each column of numbers.
     decimals: Vec<OnceLock<Option<Decimal>>>,
+    kinds: Vec<OnceLock<Kind>>,
     /// Whether a number with a percent sign has been read.
     has_percent: AtomicBool,
     monitor: Monitor,
@@ -119,6 +120,7 @@ impl Table {
             delimiter,
             decimal: OnceLock::new(),
             decimals: vec![OnceLock::new(); header.width],
+            kinds: vec![OnceLock::new(); header.width],
             has_percent: AtomicBool::new(false),
             monitor: monitor.fresh(),
         };

@@ -66,6 +66,7 @@ impl Table {
             self.note(format!("line {} is left out as a row of totals", self.line(last)));
             self.grid.drop_last_row();
             self.decimals.fill(Default::default());
+            self.kinds.fill(Default::default());
         }
     }
 

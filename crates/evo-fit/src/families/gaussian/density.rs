@@ -37,7 +37,7 @@ impl Gaussian {
             let offset = if normalized { spread.log_normalizer() } else { 0.0 };
             let completed = completion.as_mut().map(|completion| completion.columns_for(index));
             let (columns, line) = (completed.as_ref().unwrap_or(&columns), table.cells_mut(index));
-            dispatch!(level, simd => add_dense(simd, mean, &spread.panels, offset, columns, line));
+            dispatch!(level, simd => add_dense(simd, mean, spread.panels(), offset, columns, line));
         }
         completion
             .filter(|_| normalized)
@@ -57,7 +57,7 @@ impl Gaussian {
         }
         for column in (0..block.columns()).filter(|&column| block.summaries()[column].missing > 0) {
             for index in 0..self.types() {
-                let own = self.spread(index).log_normalizers[column];
+                let own = self.spread(index).log_normalizers()[column];
                 let rows = table.line_mut(index).iter_mut().zip(block.column(column));
                 rows.for_each(|(log, value)| *log -= if value.is_nan() { own } else { 0.0 });
             }
@@ -86,7 +86,7 @@ fn add_diagonal<S: Simd, const MISSING: bool>(
     let mut offsets = Vec::with_capacity(gaussian.types());
     for (index, mean) in gaussian.means.iter().enumerate() {
         let (spread, scale) = (gaussian.spread(index), f64::from(normalized));
-        let by_column = mean.iter().zip(spread.whitening.as_slice()).zip(&spread.log_normalizers);
+        let by_column = mean.iter().zip(spread.whitening()).zip(spread.log_normalizers());
         terms.extend(by_column.map(|((mean, whitening), log)| {
             let slope = whitening * FRAC_1_SQRT_2;
             [slope, -slope * mean, scale * log]

@@ -9,6 +9,7 @@ use nalgebra::DMatrix;
 
 use super::Gaussian;
 use super::missing::Completion;
+use super::spread::square;
 use crate::families::link::{Link, Linked, add_for_values};
 use crate::{Collapse, Family, Frozen};
 
@@ -89,11 +90,6 @@ impl Linked for Gaussian {
     }
 
     fn precision(&self, index: usize) -> DMatrix<f64> {
-        let precision = self.spread(index).precision();
-        if self.is_dense() {
-            precision.clone()
-        } else {
-            DMatrix::from_diagonal(&precision.column(0))
-        }
+        square(Gaussian::precision(self, index).clone())
     }
 }

@@ -6,7 +6,7 @@ use evo_core::simd::add;
 use evo_core::{Error, Likelihood, Reason};
 use nalgebra::DMatrix;
 
-use super::spread::{SINGULAR, Spread};
+use super::spread::{Flat, SINGULAR, Spreads};
 use super::{Covariance, Gaussian};
 use crate::{Collapse, Family, Frozen};
 
@@ -39,9 +39,9 @@ impl Moments<'_> {
 }
 
 /// A type's weight, and the covariance that its rows would give it alone.
-pub struct Scatter {
+pub struct Scatter<'a> {
     pub weight: f64,
-    pub covariance: DMatrix<f64>,
+    pub covariance: &'a [f64],
 }
 
 pub fn overflow() -> Error {
@@ -74,42 +74,45 @@ impl Gaussian {
         if frozen.contains("covariances") {
             return collapses;
         }
+        let entries = self.spread(0).covariance().len();
         if self.is_stretched() || self.shape.has_equal_volumes() {
-            let scatter = |index: usize| self.own_scatter(index, &moments, &shifts);
-            let scatters: Vec<_> = (0..self.types()).map(scatter).collect();
+            let mut covariances = vec![0.0; self.types() * entries];
+            let scatter = |(index, own)| self.own_scatter(index, &moments, &shifts, own);
+            let scatters = Vec::from_iter(covariances.chunks_mut(entries).enumerate().map(scatter));
             return match self.is_stretched() {
                 true => self.move_to_stretches(&scatters),
                 false => self.move_to_equal_volumes(&scatters),
             };
         }
+        let (mut next, mut covariance) = (self.spreads.alike(self.spreads.len()), vec![0.0; entries]);
         for spread in 0..self.spreads.len() {
-            let types = self.sharers(spread);
-            let scatter = self.scatter(spread, &moments, &shifts);
-            match scatter.map(|covariance| self.next_spread(spread, covariance)) {
-                Some(Ok(next)) => self.spreads[spread] = Arc::new(next),
-                Some(Err(column)) => {
-                    collapses.extend(types.map(|index| Collapse { index, column }))
-                }
-                None => {}
+            let has_rows = self.write_scatter(spread, &moments, &shifts, &mut covariance);
+            if let Err(column) = self.renew(spread, has_rows.then_some(&covariance), &mut next) {
+                collapses.extend(self.sharers(spread).map(|index| Collapse { index, column }));
             }
         }
+        self.spreads = next.into();
         collapses
     }
 
-    /// Fails with the column of a collapse.
-    pub(super) fn next_spread(
+    /// Adds a spread's new covariance to `next`. Without one, or if it would collapse, the spread stays as it is.
+    pub(super) fn renew(
         &self,
-        index: usize,
-        covariance: DMatrix<f64>,
-    ) -> Result<Spread, usize> {
+        spread: usize,
+        covariance: Option<&[f64]>,
+        next: &mut Spreads,
+    ) -> Result<(), Flat> {
+        let old = self.spreads.get(spread);
+        let Some(covariance) = covariance else {
+            next.push_copy(old);
+            return Ok(());
+        };
         let is_flat = |column: usize| {
             let origin = if self.shape == Covariance::Spherical { 0 } else { column };
-            self.is_flat(index, origin, covariance[(column, column.min(covariance.ncols() - 1))])
+            self.is_flat(spread, origin, covariance[old.diagonal(column)])
         };
-        match (0..self.columns()).position(is_flat) {
-            Some(column) => Err(column),
-            None => Spread::new(covariance),
-        }
+        let flat = (0..self.columns()).position(is_flat);
+        flat.map_or_else(|| next.push(covariance), Err).inspect_err(|_| next.push_copy(old))
     }
 
     /// Whether a variance is lost in the rounding of a type's mean.
@@ -118,15 +121,16 @@ impl Gaussian {
     }
 
     /// Without correlations, a column's missing cells count with their expected squares, so that all have the same weight.
-    fn own_scatter(
+    fn own_scatter<'a>(
         &self,
         index: usize,
         moments: &[Moments],
         shifts: &DMatrix<f64>,
-    ) -> Option<Scatter> {
-        let (own, old) = (moments[index], &self.spread(index).covariance);
+        covariance: &'a mut [f64],
+    ) -> Option<Scatter<'a>> {
+        let (own, old) = (moments[index], self.spread(index).covariance());
         let weight = (0..self.columns()).map(|column| own.count(column)).fold(0.0, f64::max);
-        let mut covariance = self.scatter(index, moments, shifts)?;
+        self.write_scatter(index, moments, shifts, covariance).then_some(())?;
         for column in (0..self.columns()).filter(|&column| own.count(column) < weight) {
             covariance[column] +=
                 (1.0 - own.count(column) / weight) * (old[column] - covariance[column]);
@@ -134,17 +138,18 @@ impl Gaussian {
         Some(Scatter { weight, covariance })
     }
 
-    /// The covariance of the rows of the types that share a spread, if they have any.
-    fn scatter(
+    /// Writes the covariance of the rows of the types that share a spread, and returns whether they have any.
+    fn write_scatter(
         &self,
         spread: usize,
         moments: &[Moments],
         shifts: &DMatrix<f64>,
-    ) -> Option<DMatrix<f64>> {
-        let (old, dense) = (&self.spreads[spread].covariance, self.is_dense());
-        let (mut covariance, mut has_rows) = (old.clone(), false);
-        let width = if self.shape == Covariance::Spherical { self.columns() } else { 1 };
-        for i in (0..self.columns()).step_by(width) {
+        covariance: &mut [f64],
+    ) -> bool {
+        covariance.copy_from_slice(self.spreads.get(spread).covariance());
+        let (columns, dense, mut has_rows) = (self.columns(), self.is_dense(), false);
+        let width = if self.shape == Covariance::Spherical { columns } else { 1 };
+        for i in (0..columns).step_by(width) {
             for j in 0..if dense { i + 1 } else { 1 } {
                 let (mut count, mut raw, mut explained) = (0.0, 0.0, 0.0);
                 for (index, own) in self.sharers(spread).map(|index| (index, moments[index])) {
@@ -160,14 +165,14 @@ impl Gaussian {
                     if (i == j || !dense) && raw > 1e8 * entry {
                         entry = entry.max(0.0) + SINGULAR * raw;
                     }
-                    (i..i + width).for_each(|i| covariance[(i, j)] = entry);
+                    covariance[j * columns + i..][..width].fill(entry);
+                    if dense {
+                        covariance[i * columns + j] = entry;
+                    }
                     has_rows = true;
                 }
             }
         }
-        if dense {
-            covariance.fill_upper_triangle_with_lower_triangle();
-        }
-        has_rows.then_some(covariance)
+        has_rows
     }
 }

@@ -121,7 +121,7 @@ impl Group {
     fn new(gaussian: &Gaussian, first: usize) -> Self {
         let (types, columns) = (first..gaussian.types().min(first + LANES), gaussian.columns());
         let indices: [usize; LANES] = std::array::from_fn(|lane| (first + lane).min(types.end - 1));
-        let precisions = indices.map(|index| gaussian.spread(index).precision().as_slice());
+        let precisions = indices.map(|index| gaussian.precision(index).as_slice());
         Self {
             types,
             means: (0..columns)

@@ -23,7 +23,7 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 pub use shape::Covariance;
-use spread::Spread;
+use spread::{Spread, Spreads, square};
 #[cfg(feature = "serde")]
 pub(super) use stored::Nested;
 
@@ -38,10 +38,10 @@ use crate::{Collapse, Family, Frozen};
 #[cfg_attr(feature = "serde", serde(try_from = "stored::Stored", into = "stored::Stored"))]
 pub struct Gaussian {
     shape: Covariance,
-    /// Shared, as the search copies a model three times in each step and changes one copy.
+    /// Shared, like the spreads, as the search copies a model twice in each step and changes one copy.
     means: Arc<[Vec<f64>]>,
     /// One for each type, or one in all when they are tied.
-    spreads: Vec<Arc<Spread>>,
+    spreads: Arc<Spreads>,
 }
 
 impl Gaussian {
@@ -67,12 +67,10 @@ impl Gaussian {
             count * each,
             covariances.len(),
         )?;
-        let spreads = covariances
-            .chunks(each)
-            .enumerate()
-            .map(|(index, given)| Spread::checked(index, columns, given).map(Arc::new));
+        let mut spreads = Spreads::new(columns, shape.has_correlations(), count);
+        covariances.chunks(each).try_for_each(|given| spreads.push_checked(given))?;
         let means = means.iter().map(|mean| mean.as_ref().to_vec()).collect();
-        let gaussian = Self { shape, means, spreads: spreads.collect::<Result<_>>()? };
+        let gaussian = Self { shape, means, spreads: spreads.into() };
         gaussian.check_stretches()?;
         gaussian.check_volumes()?;
         Ok(gaussian)
@@ -86,9 +84,8 @@ impl Gaussian {
     /// One type at the origin with unit variances: what a search needs to know the family.
     pub fn standard(columns: usize, shape: Covariance) -> Result<Self> {
         shape.check_columns(columns)?;
-        let mut standard = Self { shape, means: [vec![0.0; columns]].into(), spreads: Vec::new() };
-        standard.spreads.push(Arc::new(standard.uncorrelated(&vec![1.0; columns])?));
-        Ok(standard)
+        let spreads = uncorrelated(shape, &vec![1.0; columns])?.into();
+        Ok(Self { shape, means: [vec![0.0; columns]].into(), spreads })
     }
 
     /// The freedom that the covariances have.
@@ -106,14 +103,14 @@ impl Gaussian {
         let each = self.shape.numbers(self.columns());
         self.spreads
             .iter()
-            .flat_map(|spread| &spread.covariance.as_slice()[..each])
+            .flat_map(|spread| &spread.covariance()[..each])
             .copied()
             .collect()
     }
 
     /// Each type's covariance as a whole matrix, whatever the shape.
     pub fn covariance_matrices(&self) -> Vec<DMatrix<f64>> {
-        (0..self.types()).map(|index| self.spread(index).matrix()).collect()
+        (0..self.types()).map(|index| square(self.spread(index).matrix(Spread::covariance))).collect()
     }
 
     /// One type's covariance matrix in two of the columns: its ellipse in that plane.
@@ -121,8 +118,8 @@ impl Gaussian {
         Error::check_index("the type", index, self.types())?;
         Error::check_index("the column", columns[0].max(columns[1]), self.columns())?;
         let spread = self.spread(index);
-        let entry = |i: usize, j: usize| match spread.is_dense() {
-            true => spread.covariance[(i, j)],
+        let entry = |i: usize, j: usize| match self.is_dense() {
+            true => spread.covariance()[j * self.columns() + i],
             false if i == j => spread.variance(i),
             false => 0.0,
         };
@@ -164,29 +161,38 @@ impl Gaussian {
         (value - self.means[index][column]) / self.variance(index, column).sqrt()
     }
 
-    fn spread(&self, index: usize) -> &Spread {
-        &self.spreads[index.min(self.spreads.len() - 1)]
+    fn spread(&self, index: usize) -> Spread<'_> {
+        self.spreads.get(self.spread_of(index))
+    }
+
+    fn spread_of(&self, index: usize) -> usize {
+        if self.shape.is_tied() { 0 } else { index }
+    }
+
+    /// The inverse of a type's covariance.
+    fn precision(&self, index: usize) -> &DMatrix<f64> {
+        self.spreads.precision(self.spread_of(index))
     }
 
     /// Whether there are correlations. One column has none, whatever the shape is called.
     fn is_dense(&self) -> bool {
         self.shape.has_correlations() && self.columns() > 1
     }
+}
 
-    fn uncorrelated(&self, variances: &[f64]) -> Result<Spread> {
-        let columns = variances.len();
-        match self.shape {
-            Covariance::Spherical => {
-                Spread::checked(0, columns, &[variances.iter().sum::<f64>() / columns as f64])
-            }
-            _ if self.is_dense() => Spread::checked(
-                0,
-                columns,
-                DMatrix::from_partial_diagonal(columns, columns, variances).as_slice(),
-            ),
-            _ => Spread::checked(0, columns, variances),
+/// One spread of this shape with these variances, or with their mean if it has only one.
+fn uncorrelated(shape: Covariance, variances: &[f64]) -> Result<Spreads> {
+    let columns = variances.len();
+    let mut spreads = Spreads::new(columns, shape.has_correlations(), 1);
+    match shape {
+        Covariance::Spherical => {
+            spreads.push_checked(&[variances.iter().sum::<f64>() / columns as f64])
         }
-    }
+        _ if shape.has_correlations() => spreads
+            .push_checked(DMatrix::from_partial_diagonal(columns, columns, variances).as_slice()),
+        _ => spreads.push_checked(variances),
+    }?;
+    Ok(spreads)
 }
 
 impl Likelihood for Gaussian {
@@ -223,7 +229,7 @@ impl Family for Gaussian {
     fn select(&mut self, types: &[usize]) {
         self.means = selected(&self.means, types).into();
         if !self.shape.is_tied() {
-            self.spreads = selected(&self.spreads, types);
+            self.spreads = self.spreads.selected(types).into();
         }
     }
 
@@ -249,8 +255,8 @@ impl Family for Gaussian {
         Error::check_shape("the number of deviations", self.columns(), deviations.len())?;
         let variances: Vec<f64> =
             deviations.iter().map(|deviation| deviation * deviation).collect();
-        let spread = self.uncorrelated(&variances).map_err(|_| maximize::overflow())?;
-        self.spreads.fill(Arc::new(spread));
+        let spread = uncorrelated(self.shape, &variances).map_err(|_| maximize::overflow())?;
+        self.spreads = spread.selected(&vec![0; self.spreads.len()]).into();
         Arc::make_mut(&mut self.means).fill(means.to_vec());
         Ok(())
     }

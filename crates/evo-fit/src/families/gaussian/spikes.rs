@@ -1,11 +1,10 @@
 //! Telling a small real cluster from a few rows that happen to lie almost in a plane.
 
 use evo_core::Likelihood;
-use nalgebra::{DMatrix, DVector};
 use statrs::function::gamma::ln_gamma;
 
 use super::Gaussian;
-use super::spread::Spread;
+use super::spread::{Spread, Spreads};
 
 /// A type is thin when its narrowest width is under this share of the other types' width in that direction.
 const THIN: f64 = 0.05;
@@ -45,11 +44,18 @@ impl Gaussian {
             return false;
         }
         let Some(others) = self.pooled_without(index, sizes) else { return false };
-        let own = self.spread(index);
+        let (own, others) = (self.spread(index), others.get(0));
+        if own.relative_size(others).max(1.0) * others.relative_size(own) * THIN.powi(2) < 1.0 {
+            // The sums of the ratios and of their inverses bound the extremes, and spare most types the eigenvalues.
+            return false;
+        }
+        let covariance = own.matrix(Spread::covariance);
         let ratios = match self.is_dense() {
-            true => (&others.whitening * &own.covariance * others.whitening.transpose())
-                .symmetric_eigenvalues(),
-            false => own.covariance.component_div(&others.covariance).column(0).into(),
+            true => {
+                let whitening = others.matrix(Spread::whitening);
+                (&whitening * covariance * whitening.transpose()).symmetric_eigenvalues()
+            }
+            false => covariance.component_div(&others.matrix(Spread::covariance)).column(0).into(),
         };
         let is_far =
             (0..self.types()).all(|other| other == index || self.distance(index, other) > FAR);
@@ -60,24 +66,22 @@ impl Gaussian {
         thinness < limit && log_sets + (size - planar) * thinness.ln() > CHANCE.ln()
     }
 
-    fn pooled_without(&self, index: usize, sizes: &[f64]) -> Option<Spread> {
+    fn pooled_without(&self, index: usize, sizes: &[f64]) -> Option<Spreads> {
         let others =
             self.spreads.iter().zip(sizes).enumerate().filter(|&(other, _)| other != index);
         let total: f64 = others.clone().map(|(_, (_, size))| size).sum();
-        let shares = others.map(|(_, (spread, size))| &spread.covariance * (size / total));
-        Spread::new(shares.reduce(|sum: DMatrix<f64>, share| sum + share)?).ok()
+        let mut sums = vec![0.0; self.spread(index).covariance().len()];
+        for (_, (spread, size)) in others {
+            let entries = sums.iter_mut().zip(spread.covariance());
+            entries.for_each(|(sum, entry)| *sum += entry * (size / total));
+        }
+        let mut pooled = self.spreads.alike(1);
+        pooled.push(&sums).ok().map(|()| pooled)
     }
 
     /// The Mahalanobis distance of one type's mean from another type.
     fn distance(&self, index: usize, other: usize) -> f64 {
-        let gap = DVector::from_fn(self.columns(), |column, _| {
-            self.means[index][column] - self.means[other][column]
-        });
-        let whitening = &self.spread(other).whitening;
-        if self.is_dense() {
-            (whitening * gap).norm()
-        } else {
-            whitening.component_mul(&gap).norm()
-        }
+        let gap = |column: usize| self.means[index][column] - self.means[other][column];
+        self.spread(other).squared_length(gap).sqrt()
     }
 }

@@ -2,13 +2,11 @@
 //!
 //! Under `proportional` and `proportional-diag` the entries of D are equal. The first type's covariance serves as C.
 
-use std::sync::Arc;
-
+use evo_core::simd::dot;
 use evo_core::{Error, Likelihood, Reason};
-use nalgebra::{DMatrix, DVector};
 
 use super::maximize::Scatter;
-use super::spread::Spread;
+use super::spread::{Flat, Spread};
 use super::{Covariance, Gaussian};
 use crate::Collapse;
 
@@ -29,25 +27,32 @@ impl Gaussian {
         if self.shape.is_proportional() { 1 } else { self.columns() }
     }
 
-    /// The diagonal of one type's D.
-    pub(super) fn stretch(&self, index: usize) -> DVector<f64> {
-        let (own, first) = (self.spread(index), self.spread(0));
-        DVector::from_fn(self.columns(), |column, _| {
-            let column = column % self.stretch_len();
-            (own.variance(column) / first.variance(column)).sqrt()
-        })
+    /// The diagonal of each type's D in turn.
+    pub(super) fn stretches(&self) -> Vec<f64> {
+        let (first, len) = (self.spread(0), self.stretch_len());
+        let mut stretches = Vec::with_capacity(self.types() * self.columns());
+        for own in self.spreads.iter() {
+            let columns = (0..self.columns()).map(|column| column.min(len - 1));
+            stretches.extend(columns.map(|at| (own.variance(at) / first.variance(at)).sqrt()));
+        }
+        stretches
     }
 
     pub(super) fn check_stretches(&self) -> Result<(), Error> {
+        if !self.is_stretched() {
+            return Ok(());
+        }
+        let (first, stretches) = (self.spread(0), self.stretches());
         let fits = |index: usize| {
-            let own = self.spread(index);
-            let gaps =
-                stretched(&self.spread(0).covariance, &self.stretch(index)) - &own.covariance;
-            let scales =
-                DVector::from_fn(self.columns(), |column, _| own.variance(column).sqrt().recip());
-            stretched(&gaps, &scales).amax() <= SLACK
+            let (own, stretch) = (self.spread(index), &stretches[index * self.columns()..]);
+            let mut fits = true;
+            own.for_each_entry(|entry, i, j| {
+                let gap = first.covariance()[entry] * (stretch[i] * stretch[j]) - own.covariance()[entry];
+                fits &= gap.abs() <= SLACK * own.variance(i).sqrt() * own.variance(j).sqrt();
+            });
+            fits
         };
-        self.check_each(|index| !self.is_stretched() || fits(index))
+        self.check_each(fits)
     }
 
     /// Refuses the first later type whose covariance does not fit the shape.
@@ -61,61 +66,57 @@ impl Gaussian {
         }
     }
 
-    /// Fails with the first column that has no variance of its own.
-    pub(super) fn set_stretches(
-        &mut self,
-        common: &Spread,
-        stretches: &[DVector<f64>],
-    ) -> Result<(), usize> {
-        let mut spreads = Vec::with_capacity(stretches.len());
-        for stretch in stretches {
-            spreads.push(Arc::new(common.stretched(stretch)?));
+    pub(super) fn set_stretches(&mut self, common: Spread, stretches: &[f64]) -> Result<(), Flat> {
+        let mut next = self.spreads.alike(self.types());
+        for stretch in stretches.chunks(self.columns()) {
+            next.push_stretched(common, |column| stretch[column])?;
         }
-        self.spreads = spreads;
+        self.spreads = next.into();
         Ok(())
     }
 
     /// The M step. A type without a scatter keeps its stretch, as does one that would collapse.
     pub(super) fn move_to_stretches(&mut self, scatters: &[Option<Scatter>]) -> Vec<Collapse> {
+        self.climb_stretches(scatters)
+            .unwrap_or_else(|column| (0..self.types()).map(|index| Collapse { index, column }).collect())
+    }
+
+    fn climb_stretches(&mut self, scatters: &[Option<Scatter>]) -> Result<Vec<Collapse>, Flat> {
         let mut collapses = Vec::new();
-        let mut stretches: Vec<_> = (0..self.types()).map(|index| self.stretch(index)).collect();
-        let mut common = self.spreads[0].clone();
         let total: f64 = scatters.iter().flatten().map(|scatter| scatter.weight).sum();
         if total <= 0.0 {
-            return collapses;
+            return Ok(collapses);
         }
-        let mut climb = || {
-            for _ in 0..TURNS {
-                collapses.clear();
-                let mut pooled = DMatrix::zeros(self.columns(), common.covariance.ncols());
-                for (index, scatter) in scatters.iter().enumerate() {
-                    let Some(Scatter { weight, covariance }) = scatter else { continue };
-                    let (stretch, precision) = (&mut stretches[index], common.precision());
-                    match self.flat_column(index, covariance) {
-                        Some(column) => collapses.push(Collapse { index, column }),
-                        None if self.stretch_len() == 1 => {
-                            stretch
-                                .fill((precision.dot(covariance) / self.columns() as f64).sqrt());
-                        }
-                        None => improve_each(stretch, precision, covariance),
+        let (columns, first, mut stretches) = (self.columns(), self.spread(0), self.stretches());
+        let (mut commons, mut pooled) = (self.spreads.alike(1 + TURNS), first.covariance().to_vec());
+        commons.push_copy(first);
+        for turn in 0..TURNS {
+            collapses.clear();
+            pooled.fill(0.0);
+            let precision = commons.get(turn).precision();
+            for (index, stretch) in stretches.chunks_mut(columns).enumerate() {
+                let Some(Scatter { weight, covariance }) = scatters[index] else { continue };
+                match self.flat_column(index, covariance) {
+                    Some(column) => collapses.push(Collapse { index, column }),
+                    None if self.stretch_len() == 1 => {
+                        stretch.fill((dot(precision.as_slice(), covariance) / columns as f64).sqrt());
                     }
-                    add_unstretched(&mut pooled, weight / total, covariance, stretch);
+                    None => improve_each(stretch, precision.as_slice(), covariance),
                 }
-                common = Arc::new(Spread::new(pooled)?);
+                let share = weight / total;
+                first.for_each_entry(|entry, i, j| {
+                    pooled[entry] += share * covariance[entry] / (stretch[i] * stretch[j]);
+                });
             }
-            Ok(())
-        };
-        match climb().and_then(|()| self.set_stretches(&common, &stretches)) {
-            Ok(()) => collapses,
-            Err(column) => (0..self.types()).map(|index| Collapse { index, column }).collect(),
+            commons.push(&pooled)?;
         }
+        self.set_stretches(commons.get(TURNS), &stretches).map(|()| collapses)
     }
 
     /// The column in which a stretch that followed this covariance would vanish.
-    fn flat_column(&self, index: usize, covariance: &DMatrix<f64>) -> Option<usize> {
-        let is_flat = |column: usize| {
-            self.is_flat(index, column, covariance[(column, column.min(covariance.ncols() - 1))])
-        };
+    fn flat_column(&self, index: usize, covariance: &[f64]) -> Option<Flat> {
+        let own = self.spread(index);
+        let is_flat = |column: usize| self.is_flat(index, column, covariance[own.diagonal(column)]);
         match self.shape.is_proportional() {
             true => (0..self.columns()).all(is_flat).then_some(0),
             false => (0..self.columns()).position(is_flat),
@@ -123,34 +124,11 @@ impl Gaussian {
     }
 }
 
-/// D × matrix × D, where a matrix of one column stands for its diagonal.
-pub fn stretched(matrix: &DMatrix<f64>, stretch: &DVector<f64>) -> DMatrix<f64> {
-    let is_dense = matrix.ncols() > 1;
-    matrix.map_with_location(|i, j, entry| {
-        entry * (stretch[i] * stretch[if is_dense { j } else { i }])
-    })
-}
-
-/// `sum` += `weight` × D⁻¹ × matrix × D⁻¹.
-fn add_unstretched(
-    sum: &mut DMatrix<f64>,
-    weight: f64,
-    matrix: &DMatrix<f64>,
-    stretch: &DVector<f64>,
-) {
-    let is_dense = matrix.ncols() > 1;
-    for j in 0..matrix.ncols() {
-        for i in 0..matrix.nrows() {
-            sum[(i, j)] +=
-                weight * matrix[(i, j)] / (stretch[i] * stretch[if is_dense { j } else { i }]);
-        }
-    }
-}
-
 /// With u = 1 / stretch, the objective is Σ ln u − uᵀ (precision ∘ scatter) u / 2. Each u in turn solves a u² + b u = 1.
-fn improve_each(stretch: &mut DVector<f64>, precision: &DMatrix<f64>, scatter: &DMatrix<f64>) {
+fn improve_each(stretch: &mut [f64], precision: &[f64], scatter: &[f64]) {
     for column in 0..stretch.len() {
-        let product = |row: usize| precision[(row, column)] * scatter[(row, column)];
+        let top = column * stretch.len();
+        let product = |row: usize| precision[top + row] * scatter[top + row];
         let others = (0..stretch.len()).filter(|&row| row != column);
         let (a, b) = (product(column), others.map(|row| product(row) / stretch[row]).sum::<f64>());
         let root = (b * b + 4.0 * a).sqrt();
