@@ -1,4 +1,5 @@
 use std::ops::Index;
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use nalgebra::DMatrix;
@@ -17,7 +18,7 @@ use crate::{Error, Mutation, Result, Simplex};
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "Vec<Vec<f64>>")
 )]
-pub struct StochasticMatrix(Vec<Simplex>);
+pub struct StochasticMatrix(Arc<[Simplex]>);
 
 impl StochasticMatrix {
     /// Takes rows that each sum to 1, in the sense of [`Simplex::new`].
@@ -47,7 +48,7 @@ impl StochasticMatrix {
         let width = rows.first().ok_or_else(|| Error::empty("rows in the matrix"))?.len();
         rows.iter()
             .try_for_each(|row| Error::check_shape("the length of each row", width, row.len()))?;
-        Ok(Self(rows))
+        Ok(Self(rows.into()))
     }
 
     /// Faithful copying: no mutation.
@@ -112,7 +113,7 @@ impl Mutation for StochasticMatrix {
 
     fn expectation(&self, values: &mut [f64]) {
         let children = values.to_vec();
-        dispatch!(Level::new(), simd => for (value, row) in values.iter_mut().zip(&self.0) {
+        dispatch!(Level::new(), simd => for (value, row) in values.iter_mut().zip(self.rows()) {
             *value = dot_in_lanes(simd, row, &children);
         });
     }

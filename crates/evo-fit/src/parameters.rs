@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use evo_core::simd::ln_in_place;
 use evo_core::{LogSimplex, Reason, Result, Simplex, StochasticMatrix};
 
 /// The names of the parameters that a fit leaves as they are, such as `means` or `transitions`.
@@ -59,6 +60,41 @@ pub struct Coordinates {
     pub free: usize,
 }
 
+impl Coordinates {
+    /// Becomes the coordinates of a model, in the memory that it has. The model is visited, and does not change.
+    pub(crate) fn read(&mut self, model: &mut impl Parameters, frozen: &Frozen) -> Result<()> {
+        const USUAL: usize = 48;
+        fn reset<T>(list: &mut Vec<T>) {
+            list.clear();
+            list.reserve(USUAL);
+        }
+        reset(&mut self.values);
+        reset(&mut self.names);
+        reset(&mut self.scales);
+        reset(&mut self.logs);
+        self.simplices.clear();
+        self.limited.clear();
+        self.free = 0;
+        model.visit(&mut Visitor { frozen, job: Job::Read(self) })
+    }
+
+    fn push(&mut self, name: &'static str, value: f64, scale: f64, is_log: bool) {
+        self.values.push(value);
+        self.names.push(name);
+        self.scales.push(scale);
+        self.logs.push(is_log);
+        self.free += 1;
+    }
+
+    fn push_simplex(&mut self, name: &'static str, simplex: &Simplex) {
+        let places = self.values.len()..self.values.len() + simplex.len();
+        simplex.iter().for_each(|&p| self.push(name, p, p.sqrt().recip(), true));
+        ln_in_place(&mut self.values[places.clone()]);
+        self.simplices.push(places);
+        self.free -= 1 + simplex.iter().filter(|&&p| p == 0.0).count();
+    }
+}
+
 /// Anything with named parameters.
 #[doc(alias = "traits")]
 pub trait Parameters {
@@ -70,16 +106,8 @@ pub trait Parameters {
     where
         Self: Clone,
     {
-        /// The search reads coordinates at every step, and on small data it would feel each growth of a list.
-        const USUAL: usize = 48;
-        let mut coordinates = Coordinates {
-            values: Vec::with_capacity(USUAL),
-            names: Vec::with_capacity(USUAL),
-            scales: Vec::with_capacity(USUAL),
-            logs: Vec::with_capacity(USUAL),
-            ..Coordinates::default()
-        };
-        self.clone().visit(&mut Visitor { frozen, job: Job::Read(&mut coordinates) })?;
+        let mut coordinates = Coordinates::default();
+        coordinates.read(&mut self.clone(), frozen)?;
         Ok(coordinates)
     }
 
@@ -177,36 +205,42 @@ impl Visitor<'_> {
 
     /// Visits probabilities that sum to 1.
     pub fn simplex(&mut self, name: &'static str, simplex: &mut Simplex) -> Result<()> {
-        if self.frozen.contains(name) {
-            return Ok(());
-        }
-        if let Job::Soften(share) = self.job {
-            let even = share / simplex.len() as f64;
-            *simplex = Simplex::from_weights(
-                simplex.iter().map(|p| (1.0 - share) * p + even).collect::<Vec<_>>(),
-            )?;
-            return Ok(());
-        }
-        let logs = simplex.to_log();
-        let exchange = |(&log, p): (&f64, &f64)| self.exchange(name, log, p.sqrt().recip(), true);
-        let new: Vec<f64> = logs.iter().zip(simplex.iter()).filter_map(exchange).collect();
-        match &mut self.job {
-            Job::Read(coordinates) => {
-                let end = coordinates.values.len();
-                coordinates.simplices.push(end - simplex.len()..end);
-                coordinates.free -= 1 + simplex.iter().filter(|&&p| p == 0.0).count()
-            }
-            _ => *simplex = LogSimplex::from_log_weights(&new)?.to_simplex(),
+        if let Some(new) = self.exchange_simplex(name, simplex)? {
+            *simplex = new;
         }
         Ok(())
     }
 
     /// Visits each row of a matrix as a simplex.
     pub fn stochastic(&mut self, name: &'static str, matrix: &mut StochasticMatrix) -> Result<()> {
-        let mut rows = matrix.rows().to_vec();
-        rows.iter_mut().try_for_each(|row| self.simplex(name, row))?;
-        *matrix = StochasticMatrix::from_simplices(rows)?;
+        let mut rows = Vec::new();
+        for row in matrix.rows() {
+            rows.extend(self.exchange_simplex(name, row)?);
+        }
+        if !rows.is_empty() {
+            *matrix = StochasticMatrix::from_simplices(rows)?;
+        }
         Ok(())
+    }
+
+    /// Records a simplex, or returns the one that replaces it.
+    fn exchange_simplex(&mut self, name: &'static str, old: &Simplex) -> Result<Option<Simplex>> {
+        Ok(match &mut self.job {
+            _ if self.frozen.contains(name) => None,
+            Job::Read(coordinates) => {
+                coordinates.push_simplex(name, old);
+                None
+            }
+            Job::Write(values, used) => {
+                **used += old.len();
+                let logs = values.get(**used - old.len()..**used);
+                logs.map(LogSimplex::from_log_weights).transpose()?.map(|logs| logs.to_simplex())
+            }
+            &mut Job::Soften(share) => {
+                let softened = old.iter().map(|p| (1.0 - share) * p + share / old.len() as f64);
+                Some(Simplex::from_weights(Vec::from_iter(softened))?)
+            }
+        })
     }
 
     /// Records a coordinate, or returns the one that replaces it.
@@ -219,13 +253,7 @@ impl Visitor<'_> {
     ) -> Option<f64> {
         match &mut self.job {
             _ if self.frozen.contains(name) => {}
-            Job::Read(coordinates) => {
-                coordinates.values.push(value);
-                coordinates.names.push(name);
-                coordinates.scales.push(scale);
-                coordinates.logs.push(is_log);
-                coordinates.free += 1;
-            }
+            Job::Read(coordinates) => coordinates.push(name, value, scale, is_log),
             Job::Write(values, used) => {
                 **used += 1;
                 return Some(values.get(**used - 1).copied().unwrap_or(value));

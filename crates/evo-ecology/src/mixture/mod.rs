@@ -146,8 +146,9 @@ impl<F: Family> Mixture<F> {
                 }
             },
         )?;
-        let (mut statistics, mut logit) = start();
-        for piece in &pieces {
+        let mut pieces = pieces.into_iter();
+        let (mut statistics, mut logit) = pieces.next().unwrap_or_else(start);
+        for piece in pieces {
             statistics.merge(&piece.0);
             add(&mut logit, &piece.1);
         }

@@ -2,29 +2,36 @@
 
 use std::collections::VecDeque;
 
+use evo_core::Result;
 use nalgebra::{DMatrix, DVector};
 
-use crate::Coordinates;
 use crate::policy::*;
+use crate::{Coordinates, Frozen, Parameters};
 
 /// The latest EM steps, oldest first.
 #[derive(Default)]
 pub struct Trail {
     /// Where each step ended, and how it moved. A probability of 0 does not move.
     steps: VecDeque<(DVector<f64>, DVector<f64>)>,
-    /// The end of the latest.
-    pub end: Coordinates,
+    /// Where the next step starts, which is the end of the latest unless there has been a jump.
+    end: Coordinates,
 }
 
 impl Trail {
-    pub fn push(&mut self, from: &[f64], to: Coordinates) {
+    pub fn jump_to(&mut self, model: &mut impl Parameters, frozen: &Frozen) -> Result<()> {
+        self.end.read(model, frozen)
+    }
+
+    pub fn step_to(&mut self, model: &mut impl Parameters, frozen: &Frozen) -> Result<()> {
         if self.steps.len() == REMEMBERED_STEPS {
             self.steps.pop_front();
         }
-        let end = DVector::from_column_slice(&to.values);
-        let motion = difference(&end, &DVector::from_column_slice(from));
+        let mut motion = DVector::from_column_slice(&self.end.values);
+        self.end.read(model, frozen)?;
+        let end = DVector::from_column_slice(&self.end.values);
+        motion.zip_apply(&end, |from, to| *from = difference(to, *from));
         self.steps.push_back((end, motion));
-        self.end = to;
+        Ok(())
     }
 
     /// Varadhan and Roland's SQUAREM along the last two steps, which follow each other, and its length in EM steps.
@@ -33,7 +40,7 @@ impl Trail {
     pub fn squarem(&self, longest: f64) -> Option<(Vec<f64>, f64)> {
         let speed = &self.steps.get(self.steps.len().checked_sub(2)?)?.1;
         let bend = &self.steps.back()?.1 - speed;
-        let length = (self.scaled(speed).norm() / self.scaled(&bend).norm()).min(longest);
+        let length = (self.length(speed) / self.length(&bend)).min(longest);
         (length > SHORTEST_JUMP).then(|| {
             (self.beyond_end((speed * 2.0 + bend * (length + 1.0)) * (length - 1.0)), length)
         })
@@ -46,20 +53,31 @@ impl Trail {
         let (end, motion) = self.steps.back()?;
         let earlier = self.steps.iter().rev().skip(1).take(end.len());
         let changes: Vec<_> =
-            earlier.clone().map(|(_, other)| self.scaled(&(other - motion))).collect();
+            earlier.clone().map(|(_, other)| self.scaled(other - motion)).collect();
         let mut gram =
             DMatrix::from_fn(changes.len(), changes.len(), |i, j| changes[i].dot(&changes[j]));
         gram.set_diagonal(&(gram.diagonal() * (1.0 + 1e-10)));
-        let motion = self.scaled(motion);
+        let motion = self.scaled(motion.clone());
         let blend = gram
             .cholesky()?
             .solve(&DVector::from_fn(changes.len(), |i, _| -changes[i].dot(&motion)));
-        let moves = earlier.zip(&blend).map(|((other, _), &share)| difference(other, end) * share);
-        Some(self.beyond_end(moves.reduce(|sum, part| sum + part)?))
+        let mut jump = DVector::zeros(end.len());
+        for ((other, _), &share) in earlier.zip(&blend) {
+            jump.zip_zip_apply(other, end, |sum, other, end| {
+                *sum += difference(other, end) * share
+            });
+        }
+        (!changes.is_empty()).then(|| self.beyond_end(jump))
     }
 
-    fn scaled(&self, motion: &DVector<f64>) -> DVector<f64> {
-        motion.map_with_location(|index, _, value| value / self.end.scales[index])
+    fn scaled(&self, mut motion: DVector<f64>) -> DVector<f64> {
+        motion.iter_mut().zip(&self.end.scales).for_each(|(value, scale)| *value /= scale);
+        motion
+    }
+
+    fn length(&self, motion: &DVector<f64>) -> f64 {
+        let scaled = motion.iter().zip(&self.end.scales).map(|(value, scale)| value / scale);
+        scaled.map(|value| value * value).sum::<f64>().sqrt()
     }
 
     fn beyond_end(&self, jump: DVector<f64>) -> Vec<f64> {
@@ -70,6 +88,6 @@ impl Trail {
     }
 }
 
-fn difference(a: &DVector<f64>, b: &DVector<f64>) -> DVector<f64> {
-    a.zip_map(b, |a, b| if (a - b).is_finite() { a - b } else { 0.0 })
+fn difference(a: f64, b: f64) -> f64 {
+    if (a - b).is_finite() { a - b } else { 0.0 }
 }

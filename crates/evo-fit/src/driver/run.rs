@@ -253,7 +253,9 @@ impl<M: Model> Run<M> {
         self.iterations += 1;
         let landing = self.step.next.with_coordinates(target, &course.options.frozen);
         match landing.and_then(|model| Ok((Step::from(&model, course)?, model))) {
-            Ok((step, model)) if step.objective >= self.objective() && step.collapsed.is_empty() => {
+            Ok((step, model))
+                if step.objective >= self.objective() && step.collapsed.is_empty() =>
+            {
                 self.record(step);
                 self.model = model;
                 self.remember(course, true).map(|()| true)
@@ -265,13 +267,10 @@ impl<M: Model> Run<M> {
     /// Adds the EM step from the present model to the trail, which ends at that model unless it `has_jumped`.
     fn remember(&mut self, course: &Course, has_jumped: bool) -> Result<()> {
         let frozen = &course.options.frozen;
-        let from = if has_jumped {
-            self.model().coordinates(frozen)?
-        } else {
-            std::mem::take(&mut self.trail.end)
-        };
-        self.trail.push(&from.values, self.step.next.coordinates(frozen)?);
-        Ok(())
+        if has_jumped {
+            self.trail.jump_to(&mut self.model, frozen)?;
+        }
+        self.trail.step_to(&mut self.step.next, frozen)
     }
 
     fn is_rounding(&self, course: &Course, gain: f64) -> bool {

@@ -119,16 +119,22 @@ impl<'a> Update<'a> {
 
     /// Moves probabilities to their expected counts. Without any counts they stay.
     pub fn simplex(&mut self, name: &str, simplex: &mut Simplex, counts: &[f64]) -> Result<()> {
-        Error::check_shape("the number of counts", simplex.len(), counts.len())?;
-        if !self.is_frozen(name) {
-            let counts = self.counts_with_prior(simplex, counts);
-            let total: f64 = counts.iter().sum();
-            let gradient = || counts.iter().zip(simplex.iter()).map(|(count, p)| count - total * p);
-            if !self.note(name, gradient) && total >= f64::MIN_POSITIVE {
-                *simplex = Simplex::from_weights(counts)?;
-            }
+        if let Some(moved) = self.moved(name, simplex, counts)? {
+            *simplex = moved;
         }
         Ok(())
+    }
+
+    fn moved(&mut self, name: &str, simplex: &Simplex, counts: &[f64]) -> Result<Option<Simplex>> {
+        Error::check_shape("the number of counts", simplex.len(), counts.len())?;
+        if self.is_frozen(name) {
+            return Ok(None);
+        }
+        let counts = self.counts_with_prior(simplex, counts);
+        let total: f64 = counts.iter().sum();
+        let gradient = || counts.iter().zip(simplex.iter()).map(|(count, p)| count - total * p);
+        let moves = !self.note(name, gradient) && total >= f64::MIN_POSITIVE;
+        moves.then(|| Simplex::from_weights(counts)).transpose()
     }
 
     /// Moves each row of a matrix to its expected counts, which lie row after row.
@@ -138,12 +144,13 @@ impl<'a> Update<'a> {
         matrix: &mut StochasticMatrix,
         counts: &[f64],
     ) -> Result<()> {
-        let mut rows = matrix.rows().to_vec();
-        Error::check_shape("the number of counts", rows.len() * matrix.columns(), counts.len())?;
-        rows.iter_mut()
-            .zip(counts.chunks(matrix.columns()))
-            .try_for_each(|(row, counts)| self.simplex(name, row, counts))?;
-        *matrix = StochasticMatrix::from_simplices(rows)?;
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        Error::check_shape("the number of counts", rows.len() * columns, counts.len())?;
+        let moved = rows
+            .iter()
+            .zip(counts.chunks(columns))
+            .map(|(row, counts)| Ok(self.moved(name, row, counts)?.unwrap_or_else(|| row.clone())));
+        *matrix = StochasticMatrix::from_simplices(moved.collect::<Result<_>>()?)?;
         Ok(())
     }
 

@@ -74,8 +74,10 @@ impl Gaussian {
         for later in (1..by_entries.len()).filter(|_| self.shape.has_equal_volumes()) {
             let by_last = by_entries[later].pop().unwrap_or_default();
             for (index, sign) in [(0, 1.0), (later, -1.0)] {
-                let diagonal =
-                    by_entries[index].iter_mut().zip(&entries).filter(|(_, entry)| entry.is_diagonal);
+                let diagonal = by_entries[index]
+                    .iter_mut()
+                    .zip(&entries)
+                    .filter(|(_, entry)| entry.is_diagonal);
                 diagonal.for_each(|(slope, _)| *slope += sign * by_last);
             }
         }
@@ -153,7 +155,8 @@ struct Renewal {
 
 impl Renewal {
     fn new(gaussian: &Gaussian, count: usize) -> Self {
-        let [root, transpose, covariance] = [(); 3].map(|()| gaussian.spread(0).matrix(Spread::root));
+        let [root, transpose, covariance] =
+            [(); 3].map(|()| gaussian.spread(0).matrix(Spread::root));
         Self { spreads: gaussian.spreads.alike(count), root, transpose, covariance }
     }
 

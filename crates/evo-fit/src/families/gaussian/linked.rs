@@ -60,7 +60,7 @@ impl Linked for Gaussian {
     }
 
     fn locations(&self, index: usize) -> Vec<f64> {
-        self.means[index].clone()
+        self.means[index].to_vec()
     }
 
     fn shift(&mut self, index: usize, shifts: &[f64]) {

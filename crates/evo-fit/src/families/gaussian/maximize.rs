@@ -84,7 +84,8 @@ impl Gaussian {
                 false => self.move_to_equal_volumes(&scatters),
             };
         }
-        let (mut next, mut covariance) = (self.spreads.alike(self.spreads.len()), vec![0.0; entries]);
+        let (mut next, mut covariance) =
+            (self.spreads.alike(self.spreads.len()), vec![0.0; entries]);
         for spread in 0..self.spreads.len() {
             let has_rows = self.write_scatter(spread, &moments, &shifts, &mut covariance);
             if let Err(column) = self.renew(spread, has_rows.then_some(&covariance), &mut next) {

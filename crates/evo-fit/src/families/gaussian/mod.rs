@@ -4,6 +4,7 @@ mod coordinates;
 mod density;
 mod linked;
 mod maximize;
+mod means;
 mod missing;
 mod moments;
 mod shape;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use evo_core::random::Random;
 use evo_core::simd::add;
 use evo_core::{Block, Error, Likelihood, Result, Table};
+use means::Means;
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -27,7 +29,6 @@ use spread::{Spread, Spreads, square};
 #[cfg(feature = "serde")]
 pub(super) use stored::Nested;
 
-use super::selected;
 use super::special::normal_cdf;
 use crate::{Collapse, Family, Frozen};
 
@@ -39,7 +40,7 @@ use crate::{Collapse, Family, Frozen};
 pub struct Gaussian {
     shape: Covariance,
     /// Shared, like the spreads, as the search copies a model twice in each step and changes one copy.
-    means: Arc<[Vec<f64>]>,
+    means: Arc<Means>,
     /// One for each type, or one in all when they are tied.
     spreads: Arc<Spreads>,
 }
@@ -69,7 +70,7 @@ impl Gaussian {
         )?;
         let mut spreads = Spreads::new(columns, shape.has_correlations(), count);
         covariances.chunks(each).try_for_each(|given| spreads.push_checked(given))?;
-        let means = means.iter().map(|mean| mean.as_ref().to_vec()).collect();
+        let means = Means::new(columns, means.iter().map(AsRef::as_ref)).into();
         let gaussian = Self { shape, means, spreads: spreads.into() };
         gaussian.check_stretches()?;
         gaussian.check_volumes()?;
@@ -85,7 +86,8 @@ impl Gaussian {
     pub fn standard(columns: usize, shape: Covariance) -> Result<Self> {
         shape.check_columns(columns)?;
         let spreads = uncorrelated(shape, &vec![1.0; columns])?.into();
-        Ok(Self { shape, means: [vec![0.0; columns]].into(), spreads })
+        let means = Means::new(columns, [&vec![0.0; columns][..]].into_iter()).into();
+        Ok(Self { shape, means, spreads })
     }
 
     /// The freedom that the covariances have.
@@ -95,22 +97,20 @@ impl Gaussian {
 
     /// Each type's mean.
     pub fn means(&self) -> &[Vec<f64>] {
-        &self.means
+        self.means.lists()
     }
 
     /// The covariances as [`Self::new`] takes them.
     pub fn covariances(&self) -> Vec<f64> {
         let each = self.shape.numbers(self.columns());
-        self.spreads
-            .iter()
-            .flat_map(|spread| &spread.covariance()[..each])
-            .copied()
-            .collect()
+        self.spreads.iter().flat_map(|spread| &spread.covariance()[..each]).copied().collect()
     }
 
     /// Each type's covariance as a whole matrix, whatever the shape.
     pub fn covariance_matrices(&self) -> Vec<DMatrix<f64>> {
-        (0..self.types()).map(|index| square(self.spread(index).matrix(Spread::covariance))).collect()
+        (0..self.types())
+            .map(|index| square(self.spread(index).matrix(Spread::covariance)))
+            .collect()
     }
 
     /// One type's covariance matrix in two of the columns: its ellipse in that plane.
@@ -197,11 +197,11 @@ fn uncorrelated(shape: Covariance, variances: &[f64]) -> Result<Spreads> {
 
 impl Likelihood for Gaussian {
     fn types(&self) -> usize {
-        self.means.len()
+        self.means.types()
     }
 
     fn columns(&self) -> usize {
-        self.means[0].len()
+        self.means.columns()
     }
 
     fn add_log_likelihoods(&self, block: &Block, table: &mut Table) {
@@ -227,7 +227,8 @@ impl Family for Gaussian {
     }
 
     fn select(&mut self, types: &[usize]) {
-        self.means = selected(&self.means, types).into();
+        self.means =
+            Means::new(self.columns(), types.iter().map(|&index| &self.means[index])).into();
         if !self.shape.is_tied() {
             self.spreads = self.spreads.selected(types).into();
         }
@@ -257,7 +258,7 @@ impl Family for Gaussian {
             deviations.iter().map(|deviation| deviation * deviation).collect();
         let spread = uncorrelated(self.shape, &variances).map_err(|_| maximize::overflow())?;
         self.spreads = spread.selected(&vec![0; self.spreads.len()]).into();
-        Arc::make_mut(&mut self.means).fill(means.to_vec());
+        Arc::make_mut(&mut self.means).iter_mut().for_each(|mean| mean.copy_from_slice(means));
         Ok(())
     }
 

@@ -13,6 +13,7 @@ use fearless_simd_macros::simd;
 
 use super::Gaussian;
 use super::density::columns_of;
+use super::means::Means;
 use super::missing::Completion;
 
 impl Gaussian {
@@ -66,7 +67,7 @@ impl Gaussian {
 #[simd]
 fn add_diagonal<S: Simd>(
     simd: S,
-    means: &[Vec<f64>],
+    means: &Means,
     block: &Block,
     weights: &Table,
     counts: &Table,
@@ -125,7 +126,7 @@ fn add_column<S: Simd>(simd: S, mean: f64, values: &[Cell], weights: &[Cell], su
 fn add_columns<S: Simd, const N: usize>(
     simd: S,
     columns: [usize; N],
-    means: &[Vec<f64>],
+    means: &Means,
     block: &Block,
     weights: &Table,
     types: &mut [&mut [f64]],

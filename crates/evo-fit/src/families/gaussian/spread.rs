@@ -5,6 +5,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use std::sync::OnceLock;
 
+use evo_core::simd::dot;
 use evo_core::whitening::write_root_and_inverse;
 use evo_core::{Error, Reason};
 use nalgebra::DMatrix;
@@ -195,7 +196,8 @@ fn derive(
 ) -> Result<(), Flat> {
     let (log_normalizers, panels) = derived.split_at_mut(layout.columns);
     for (column, log) in log_normalizers.iter_mut().enumerate() {
-        let (deviation, whole) = (root[layout.diagonal(column)], covariance[layout.diagonal(column)]);
+        let (deviation, whole) =
+            (root[layout.diagonal(column)], covariance[layout.diagonal(column)]);
         let is_sound = deviation.powi(2) > (SINGULAR * whole).max(SMALLEST_VARIANCE);
         if !is_sound {
             return Err(column);
@@ -242,7 +244,9 @@ impl<'a> Spread<'a> {
     pub fn for_each_entry(self, mut job: impl FnMut(usize, usize, usize)) {
         let columns = self.layout.columns;
         match self.layout.is_dense() {
-            true => (0..columns).for_each(|j| (0..columns).for_each(|i| job(j * columns + i, i, j))),
+            true => {
+                (0..columns).for_each(|j| (0..columns).for_each(|i| job(j * columns + i, i, j)))
+            }
             false => (0..columns).for_each(|i| job(i, i, i)),
         }
     }
@@ -274,10 +278,16 @@ impl<'a> Spread<'a> {
     /// The inverse of the covariance.
     pub fn precision(self) -> DMatrix<f64> {
         if !self.layout.is_dense() {
-            return self.matrix(Self::covariance).apply_into(|variance| *variance = variance.recip());
+            return self
+                .matrix(Self::covariance)
+                .apply_into(|variance| *variance = variance.recip());
         }
-        let whitening = self.matrix(Self::whitening);
-        whitening.transpose() * whitening
+        let columns = self.layout.columns;
+        let below = |top: usize, j: usize| &self.whitening()[j * columns..][top..columns];
+        let entry = |i: usize, j: usize| if i >= j { dot(below(i, i), below(i, j)) } else { 0.0 };
+        let mut precision = DMatrix::from_fn(columns, columns, entry);
+        precision.fill_upper_triangle_with_lower_triangle();
+        precision
     }
 
     /// The squared Mahalanobis length of a vector, which is given column by column.

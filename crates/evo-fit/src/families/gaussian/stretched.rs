@@ -47,7 +47,8 @@ impl Gaussian {
             let (own, stretch) = (self.spread(index), &stretches[index * self.columns()..]);
             let mut fits = true;
             own.for_each_entry(|entry, i, j| {
-                let gap = first.covariance()[entry] * (stretch[i] * stretch[j]) - own.covariance()[entry];
+                let gap =
+                    first.covariance()[entry] * (stretch[i] * stretch[j]) - own.covariance()[entry];
                 fits &= gap.abs() <= SLACK * own.variance(i).sqrt() * own.variance(j).sqrt();
             });
             fits
@@ -77,8 +78,9 @@ impl Gaussian {
 
     /// The M step. A type without a scatter keeps its stretch, as does one that would collapse.
     pub(super) fn move_to_stretches(&mut self, scatters: &[Option<Scatter>]) -> Vec<Collapse> {
-        self.climb_stretches(scatters)
-            .unwrap_or_else(|column| (0..self.types()).map(|index| Collapse { index, column }).collect())
+        self.climb_stretches(scatters).unwrap_or_else(|column| {
+            (0..self.types()).map(|index| Collapse { index, column }).collect()
+        })
     }
 
     fn climb_stretches(&mut self, scatters: &[Option<Scatter>]) -> Result<Vec<Collapse>, Flat> {
@@ -88,7 +90,8 @@ impl Gaussian {
             return Ok(collapses);
         }
         let (columns, first, mut stretches) = (self.columns(), self.spread(0), self.stretches());
-        let (mut commons, mut pooled) = (self.spreads.alike(1 + TURNS), first.covariance().to_vec());
+        let (mut commons, mut pooled) =
+            (self.spreads.alike(1 + TURNS), first.covariance().to_vec());
         commons.push_copy(first);
         for turn in 0..TURNS {
             collapses.clear();
@@ -99,7 +102,8 @@ impl Gaussian {
                 match self.flat_column(index, covariance) {
                     Some(column) => collapses.push(Collapse { index, column }),
                     None if self.stretch_len() == 1 => {
-                        stretch.fill((dot(precision.as_slice(), covariance) / columns as f64).sqrt());
+                        stretch
+                            .fill((dot(precision.as_slice(), covariance) / columns as f64).sqrt());
                     }
                     None => improve_each(stretch, precision.as_slice(), covariance),
                 }
