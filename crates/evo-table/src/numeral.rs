@@ -35,7 +35,15 @@ pub fn plain(text: &str, mark: Decimal) -> Option<Cow<'_, str>> {
         Some((first, later)) if !are_thousands(first, later.split(is_separator)) => return None,
         groups => groups.is_some(),
     };
-    let spelt = |c: char| if c == decimal { '.' } else if c == '−' { '-' } else { c };
+    let spelt = |c: char| {
+        if c == decimal {
+            '.'
+        } else if c == '−' {
+            '-'
+        } else {
+            c
+        }
+    };
     let is_plain = !is_grouped && text.chars().all(|c| spelt(c) == c);
     (!fraction.contains(is_separator)).then(|| match is_plain {
         true => text.into(),

@@ -76,11 +76,16 @@ impl Column<'_> {
     /// Whether it counts the rows (1, 2, 3, or years), even where the count restarts or is shuffled.
     pub fn counts_rows(&self) -> bool {
         let rows = self.table.grid.rows();
-        let first = self.leading_numbers(0..rows.min(ROWS_COUNTED));
-        if first.len() < rows.clamp(3, ROWS_COUNTED) {
+        let start = self.leading_numbers(0..rows.min(3));
+        let may_count = |start: &[f64]| are_whole(start) || share_of_even_steps(start, 1e-5) == 1.0;
+        if start.len() < 3 || !may_count(&start) {
             return false;
         }
-        let are_whole = first.iter().all(|value| value.fract() == 0.0);
+        let first = self.leading_numbers(0..rows.min(ROWS_COUNTED));
+        if first.len() < rows.min(ROWS_COUNTED) {
+            return false;
+        }
+        let are_whole = are_whole(&first);
         let may_be_shuffled = are_whole && rows > 9 && are_distinct_within(&first, rows);
         let is_shuffled = || {
             let all = self.leading_numbers(0..rows);
@@ -129,6 +134,10 @@ impl Column<'_> {
             || before_id.is_some_and(|start| start.ends_with(char::is_lowercase));
         is_named_so && self.kind() != Kind::Dates
     }
+}
+
+fn are_whole(values: &[f64]) -> bool {
+    values.iter().all(|value| value.fract() == 0.0)
 }
 
 fn steps(values: &[f64]) -> impl Iterator<Item = f64> + Clone {

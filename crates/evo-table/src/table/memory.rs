@@ -82,6 +82,11 @@ impl Held {
 }
 
 impl<'a> Column<'a> {
+    /// A cell of a column that was given as numbers. A file has no such column.
+    pub fn held_number(&self, row: usize) -> Option<f64> {
+        Some(self.held()?.values[self.table.grid_row(row)])
+    }
+
     pub(super) fn held(&self) -> Option<&'a Held> {
         self.table.held.get(self.index)?.as_ref()
     }

@@ -12,7 +12,8 @@ use crate::cell;
 /// Beyond this many, names come from a machine, and are not searched for slips of the hand.
 const MOST_COMPARED: usize = 1000;
 
-pub(super) const ROWS_IN_A_RUN: usize = 1 << 15;
+/// The place of a spelling within a run fits in a `u16`.
+pub(super) const ROWS_IN_A_RUN: usize = 1 << 14;
 
 /// A column as a few distinct texts.
 pub struct Names<Code = usize> {
@@ -75,7 +76,7 @@ impl<'a> Column<'a> {
     }
 
     /// The different cells in the rows from `first` on, byte for byte. `codes` gets each row's place among them.
-    pub(super) fn spellings(&self, first: usize, codes: &mut [usize]) -> Vec<&'a [u8]> {
+    pub(super) fn spellings(&self, first: usize, codes: &mut [impl From<u16>]) -> Vec<&'a [u8]> {
         let in_file = (self.table.grid.text(), self.table.grid.places(self.index));
         let (text, places) = self.held().map_or(in_file, |held| held.written());
         let (mut short, mut long) = (HashMap::<u128, _>::default(), HashMap::default());
@@ -84,10 +85,10 @@ impl<'a> Column<'a> {
             let place = places.of(self.table.grid_row(row));
             let add = || {
                 spellings.push(&text[place.clone()]);
-                spellings.len() - 1
+                (spellings.len() - 1) as u16
             };
             // A short cell and its length fit in one number, which is hashed and compared without a branch.
-            *code = match (text[..place.end].last_chunk(), place.len()) {
+            let known = match (text[..place.end].last_chunk(), place.len()) {
                 (Some(&window), length @ ..16) => {
                     let key =
                         u128::from_le_bytes(window) & !(u128::MAX >> (8 * length)) | length as u128;
@@ -99,6 +100,7 @@ impl<'a> Column<'a> {
                 }
                 _ => *long.entry(&text[place.clone()]).or_insert_with(add),
             };
+            *code = known.into();
         }
         spellings
     }

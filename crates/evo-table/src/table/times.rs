@@ -19,7 +19,7 @@ const MONTH_FIRST: Setting = option("dates").set_to("month-first");
 /// Some rows of a column, in which each spelling is read once.
 struct Run<'a> {
     /// For each row, the place of its spelling.
-    codes: Vec<usize>,
+    codes: Vec<u16>,
     spellings: Vec<Cow<'a, str>>,
     moments: Vec<Option<Moment>>,
 }
@@ -55,7 +55,10 @@ impl Reading<'_> {
                 .iter()
                 .map(|moment| moment.and_then(&value).unwrap_or(f64::NAN))
                 .collect();
-            values.iter_mut().zip(&run.codes).for_each(|(value, &code)| *value = known[code]);
+            values
+                .iter_mut()
+                .zip(&run.codes)
+                .for_each(|(value, &code)| *value = known[usize::from(code)]);
         });
         values
     }
@@ -116,7 +119,7 @@ impl<'a> Column<'a> {
         let mut lacking = (0..values.len()).filter(|&row| values[row].is_nan());
         let is_wrong = |&row: &usize| {
             let run = &reading.0[row / ROWS_IN_A_RUN];
-            let code = run.codes[row % ROWS_IN_A_RUN];
+            let code = usize::from(run.codes[row % ROWS_IN_A_RUN]);
             run.moments[code].is_none() && !is_unknown(&run.spellings[code])
         };
         let are_most_lacking = 2 * lacking.clone().count() > values.len();
@@ -175,7 +178,7 @@ impl<'a> Column<'a> {
                     } else {
                         text.into()
                     });
-                    spellings.len() - 1
+                    (spellings.len() - 1) as u16
                 })
             };
             Run { codes: run.map(code).collect(), spellings, moments: Vec::new() }

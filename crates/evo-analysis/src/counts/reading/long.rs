@@ -18,7 +18,7 @@ const INDIVIDUAL: &[&str] =
 
 pub fn read(
     table: &Table,
-    time: &Time,
+    time: Time,
     types: Column,
     grouping: &Grouping,
     wanted: &Columns,
@@ -83,6 +83,6 @@ pub fn read(
         },
         labels: vec!["frequency".into()],
         values,
-        ..Sheet::new(time.times.scale, labels, Along::Rows(codes), Along::Rows(times.clone()))
+        ..Sheet::new(time.times.scale, labels, Along::Rows(codes), Along::Rows(time.times.values))
     })
 }

@@ -76,7 +76,7 @@ impl Sheet {
             );
             let time = roles::time(table, wanted, monitor)?;
             match roles::type_column(table, wanted)? {
-                Some(types) => long::read(table, &time, types, &grouping, wanted, monitor)?,
+                Some(types) => long::read(table, time, types, &grouping, wanted, monitor)?,
                 None => wide::read(table, &time, &grouping, wanted, monitor)?,
             }
         } else {
@@ -223,8 +223,9 @@ impl Sheet {
 
     /// Adds up individuals that are alike, within runs of rows. The order varies, which changes no sum of whole numbers.
     fn tally(&self) -> Vec<Record> {
-        const ROWS_IN_A_RUN: usize = 1 << 17;
-        let runs = parallel::map(parallel::chunks(0..self.rows(), ROWS_IN_A_RUN), |rows| {
+        // Each run lists what it found, so few runs are better than short ones.
+        let length = self.rows().div_ceil(4).clamp(1 << 14, 1 << 17);
+        let runs = parallel::map(parallel::chunks(0..self.rows(), length), |rows| {
             let mut tallies = HashMap::default();
             for Record { group, time, type_index, .. } in rows.flat_map(|row| self.records(row, 0))
             {

@@ -31,21 +31,21 @@ impl Reml {
         let variances = BySource::from_fn(|source, _| {
             if sources.contains(&source) { start[source].max(least(source)) } else { least(source) }
         });
-        let deviance = residuals.deviance(&variances).total();
+        let mut here = residuals.deviance(&variances);
+        let deviance = here.total();
         let (curvature, scales) = (Matrix4::identity(), BySource::repeat(1.0));
         let mut fit = Self { sources: sources.into(), variances, deviance, curvature, scales };
         for _ in 0..MAX_STEPS {
-            let slopes = fit.differentiate(residuals);
+            let slopes = fit.differentiate(residuals, here);
             let step = fit.step(&slopes);
             let tries = (0..20).map(|halvings| fit.variances + step * 0.5f64.powi(halvings));
-            let mut tries =
-                tries.map(|variances| (variances, residuals.deviance(&variances).total()));
-            let Some((variances, deviance)) = tries.find(|&(_, deviance)| deviance <= fit.deviance)
+            let mut tries = tries.map(|variances| (variances, residuals.deviance(&variances)));
+            let Some((variances, there)) = tries.find(|(_, there)| there.total() <= fit.deviance)
             else {
                 break;
             };
-            let gain = fit.deviance - deviance;
-            (fit.variances, fit.deviance) = (variances, deviance);
+            let gain = fit.deviance - there.total();
+            (fit.variances, fit.deviance, here) = (variances, there.total(), there);
             if gain < SETTLED {
                 break;
             }
@@ -63,8 +63,7 @@ impl Reml {
     /// Sets the scales and the curvature, and returns the slopes of the deviance.
     ///
     /// The covariance is linear in the variances, so the expected curvature is minus that of its log determinant.
-    fn differentiate(&mut self, residuals: &Residuals) -> BySource {
-        let here = residuals.deviance(&self.variances);
+    fn differentiate(&mut self, residuals: &Residuals, here: Deviance) -> BySource {
         for &source in &self.sources {
             self.scales[source] = self.scale(residuals, source, here);
         }
