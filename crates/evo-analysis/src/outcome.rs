@@ -7,7 +7,7 @@ use evo_table::Table;
 use evo_text::{Monitor, Note, Result};
 
 /// A result that can say what it found.
-pub trait Describe {
+pub trait Describe: Send + Sync {
     /// Its sentences, tables, figures, JSON and CSV, each made only when it is written.
     fn report(&self) -> Result<Report<'_>>;
 }

@@ -19,7 +19,13 @@ pub fn beside_the_input<'a>(
     fill: impl Fn(usize, &mut Row) + Sync + 'a,
 ) -> Listing<'a> {
     Listing::new(table.header().iter().chain(added), table.rows(), move |row, cells| {
-        fill(row, table.columns().fold(cells, |cells, column| cells.text(column.portable(row))));
+        for column in table.columns() {
+            match column.held_number(row) {
+                Some(number) => cells.number(number),
+                None => cells.text(column.portable(row)),
+            };
+        }
+        fill(row, cells);
     })
 }
 
@@ -44,7 +50,7 @@ pub fn annotate<'a>(
 /// A column that goes beside the drawn ones.
 pub struct Label {
     pub name: String,
-    pub of_row: Box<dyn Fn(usize) -> String + Sync>,
+    pub of_row: Box<dyn Fn(usize) -> String + Send + Sync>,
 }
 
 /// Rows drawn from a model.

@@ -1,6 +1,7 @@
 //! The verbs, and what runs each.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -12,7 +13,8 @@ use crate::flags::model::{self, OnModel};
 use crate::flags::price::Price;
 use crate::flags::scenario;
 use crate::flags::table::{MaybeOnTable, OnTable};
-use crate::host::{Host, Job};
+use crate::host::Host;
+use crate::job::{self, Job};
 use crate::session::CommonArgs;
 use crate::verbs;
 
@@ -77,16 +79,19 @@ struct Common<A: clap::Args> {
 }
 
 impl<A: clap::Args + Send + 'static> Common<A> {
-    fn run(self, verb: fn(A, &dyn Host) -> Result<()>, start: Start) -> Result<()> {
-        start(self.common, Box::new(move |host| verb(self.own, host)))
+    fn run<F>(self, verb: fn(A, Arc<dyn Host>) -> F, start: Start) -> Result<()>
+    where
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        start(self.common, Box::new(move |host| Job::new(verb(self.own, host))))
     }
 }
 
-type Start<'a> = Box<dyn FnOnce(CommonArgs, Job) -> Result<()> + 'a>;
+type Start<'a> = Box<dyn FnOnce(CommonArgs, job::Verb) -> Result<()> + 'a>;
 
 impl Cli {
-    /// Hands the verb to `start`, which makes a host from the common options and runs the job on it.
-    pub fn run(self, start: impl FnOnce(CommonArgs, Job) -> Result<()>) -> Result<()> {
+    /// Hands the verb to `start`, which makes a host from the common options and runs it there.
+    pub fn run(self, start: impl FnOnce(CommonArgs, job::Verb) -> Result<()>) -> Result<()> {
         run(self.verb, Box::new(start))
     }
 }

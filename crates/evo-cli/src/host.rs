@@ -7,12 +7,9 @@ use evo_report::{Format, Report};
 use evo_table::{Document, Genre, Table, TableOptions};
 use evo_text::{Monitor, Result};
 
-/// A verb with its arguments, ready to run.
-pub type Job = Box<dyn FnOnce(&dyn Host) -> Result<()> + Send>;
-
 /// It supplies a verb's inputs, and takes its result. A verb reads only through it, so that Python
 /// can give a frame or a model wherever the command takes a file.
-pub trait Host {
+pub trait Host: Send + Sync {
     /// The seed of all random numbers.
     fn seed(&self) -> u64;
 

@@ -7,19 +7,22 @@ mod cli;
 mod destination;
 mod flags;
 mod host;
+mod job;
 mod session;
 mod signals;
 mod terminal;
 mod verbs;
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
 use clap::Parser;
 use evo_text::ErrorKind;
 
 pub use cli::Cli;
 pub use destination::save;
-pub use host::{Host, Job};
+pub use host::Host;
+pub use job::{Job, Verb};
 pub use session::CommonArgs;
 use session::Session;
 
@@ -28,7 +31,8 @@ const INTERRUPTED: u8 = 130;
 
 /// Runs a command line, whose first word is the program, and returns its exit code.
 pub fn main(words: Vec<OsString>) -> u8 {
-    let done = Cli::parse_from(&words).run(|common, job| job(&Session::start(common, &words)?));
+    let start = |common, verb: Verb| verb(Arc::new(Session::start(common, &words)?)).emit();
+    let done = Cli::parse_from(&words).run(start);
     match destination::unless_closed(done) {
         Ok(()) if signals::is_interrupted() => INTERRUPTED,
         Ok(()) => 0,

@@ -1,9 +1,7 @@
 //! The columns of a frame, on their way in and out.
 
-use std::collections::HashMap;
-
+use evo_report::Values;
 use evo_table::Cells;
-use evo_text::{Result, unescape_csv};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -37,69 +35,37 @@ impl From<Given<'_>> for Cells {
     }
 }
 
-/// A column of a result, in the narrowest form that loses nothing.
-enum Typed {
-    Whole(Vec<i64>),
-    Numbers(Vec<f64>),
-    Text(Vec<usize>, Vec<String>),
-}
+/// The named columns of a result, on their way to Python.
+pub struct Frame(pub Vec<(String, Values)>);
 
-impl Typed {
-    fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let number = |cell: &str| match cell {
-            "" | "NA" => Some(f64::NAN),
-            _ => cell.parse().ok().filter(|_| !is_padded(cell)),
+impl<'py> IntoPyObject<'py> for Frame {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let hand_over = |(name, column)| {
+            let column = match column {
+                Values::Whole(values) => values.into_pyarray(py).into_any(),
+                Values::Numbers(values) => values.into_pyarray(py).into_any(),
+                Values::Text(codes, labels) => {
+                    (codes.into_pyarray(py), labels).into_bound_py_any(py)?
+                }
+            };
+            Ok((name, column))
         };
-        let whole = |cell: &str| cell.parse().ok().filter(|_| !is_padded(cell));
-        if let Some(values) = cells.clone().map(whole).collect() {
-            return Self::Whole(values);
-        }
-        if let Some(values) = cells.clone().map(number).collect() {
-            return Self::Numbers(values);
-        }
-        let (mut known, mut labels) = (HashMap::new(), Vec::new());
-        let code = |cell| {
-            *known.entry(cell).or_insert_with(|| {
-                labels.push(unescape_csv(cell));
-                labels.len() - 1
-            })
-        };
-        Self::Text(cells.map(code).collect(), labels)
+        self.0.into_iter().map(hand_over).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
     }
 }
 
-/// `007` is a name.
-fn is_padded(cell: &str) -> bool {
-    matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
-}
-
-fn typed_columns(text: &[u8], skipped: usize) -> Result<Vec<(String, Typed)>, csv::Error> {
-    let mut reader = csv::ReaderBuilder::new().comment(Some(b'#')).from_reader(text);
-    let names: Vec<String> = reader.headers()?.iter().skip(skipped).map(unescape_csv).collect();
-    let mut columns = vec![csv::StringRecord::new(); names.len()];
-    let mut record = csv::StringRecord::new();
-    while reader.read_record(&mut record)? {
-        let cells = record.iter().skip(skipped);
-        columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push_field(cell));
-    }
-    Ok(names.into_iter().zip(columns.into_iter().map(|cells| Typed::of(cells.iter()))).collect())
-}
-
-/// The columns of CSV that evo wrote, less the first few.
+/// The columns of an example's CSV.
 #[pyfunction]
-pub fn read_csv<'py>(
-    py: Python<'py>,
-    text: &[u8],
-    skipped: usize,
-) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
-    let columns = py.detach(|| typed_columns(text, skipped));
-    let hand_over = |(name, column)| {
-        let column = match column {
-            Typed::Whole(values) => values.into_pyarray(py).into_any(),
-            Typed::Numbers(values) => values.into_pyarray(py).into_any(),
-            Typed::Text(codes, labels) => (codes.into_pyarray(py), labels).into_bound_py_any(py)?,
-        };
-        Ok((name, column))
+pub fn read_csv(text: &[u8]) -> PyResult<Frame> {
+    let mut reader = csv::ReaderBuilder::new().comment(Some(b'#')).from_reader(text);
+    let refused = |error: csv::Error| raised(error.to_string());
+    let rows: Vec<_> = reader.records().collect::<Result<_, _>>().map_err(refused)?;
+    let column = |(index, name): (usize, &str)| {
+        (name.into(), Values::of(rows.iter().map(|row| &row[index])))
     };
-    columns.map_err(|error| raised(error.to_string()))?.into_iter().map(hand_over).collect()
+    Ok(Frame(reader.headers().map_err(refused)?.iter().enumerate().map(column).collect()))
 }

@@ -27,7 +27,7 @@ mod _native {
     #[pymodule_export]
     use crate::flags::{Flag, describe, verbs};
     #[pymodule_export]
-    use crate::verb::{example, read_model, run, save};
+    use crate::verb::{Finished, example, read_model, run, save};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

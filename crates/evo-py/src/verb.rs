@@ -1,14 +1,13 @@
 //! Runs one of the command's verbs, on inputs in memory and for forms of its result in memory.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex};
 
-use clap::Parser;
+use clap::{Command, CommandFactory, FromArgMatches};
 use evo_analysis::{MODEL_FILES, Model};
-use evo_cli::{Cli, Host};
+use evo_cli::{Cli, Host, Job};
 use evo_report::plot::Figure;
 use evo_report::{Format, Provenance, Report};
 use evo_scenario::Example;
@@ -17,16 +16,17 @@ use evo_text::{Error, Monitor, Result, bail};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::columns::Given;
+use crate::columns::{Frame, Given};
 use crate::errors::{keyword, raised};
-use crate::threads::{Listener, Threads};
+use crate::threads::{Listener, Threads, locked};
 
-/// The bytes of each form, or why the result has no such form.
+/// Each form, or why the result has no such form.
 type Forms = HashMap<String, Form>;
 
 #[derive(IntoPyObject)]
 pub enum Form {
-    Made(Vec<u8>),
+    Written(Vec<u8>),
+    Table(Frame),
     Lacking(String),
 }
 
@@ -35,12 +35,13 @@ struct Caller {
     monitor: Monitor,
     listener: Arc<Listener>,
     /// What stands in for files, by the names that the words give them.
-    tables: RefCell<HashMap<PathBuf, Vec<(String, Cells)>>>,
+    tables: Mutex<HashMap<PathBuf, Vec<(String, Cells)>>>,
     documents: HashMap<PathBuf, String>,
-    wanted: Vec<String>,
     /// The call in Python, for the foot of the page.
     call: String,
-    forms: RefCell<Forms>,
+    /// The forms that the next report is to be made in, and then those forms.
+    wanted: Mutex<Vec<String>>,
+    forms: Mutex<Forms>,
 }
 
 impl Host for Caller {
@@ -53,7 +54,8 @@ impl Host for Caller {
     }
 
     fn table(&self, path: &Path, options: &TableOptions) -> Result<Table> {
-        match self.tables.borrow_mut().remove(path) {
+        let held = locked(&self.tables).remove(path);
+        match held {
             Some(columns) => {
                 Table::from_columns(&path.to_string_lossy(), columns, options, &self.monitor)
             }
@@ -67,7 +69,7 @@ impl Host for Caller {
     fn document(&self, path: &Path, genre: &Genre) -> Result<Document> {
         match self.documents.get(path) {
             Some(text) => Document::new(path, &**text, genre),
-            None if self.tables.borrow().contains_key(path) => {
+            None if locked(&self.tables).contains_key(path) => {
                 bail!(Usage, "{} must be {}", path.display(), genre.description)
             }
             None => Document::read(path, genre, &self.monitor),
@@ -83,47 +85,69 @@ impl Host for Caller {
         false
     }
 
+    /// They may be asked for later.
     fn wants_figures(&self) -> bool {
-        self.wanted.iter().any(|form| form == "svg" || form == "html")
+        true
     }
 
     fn emit(&self, report: Report) -> Result<()> {
         let mut report = report.spelling(keyword);
-        let figures = report.figures(if self.wants_figures() { usize::MAX } else { 0 });
-        for name in &self.wanted {
-            let form = match self.write(&mut report, name, &figures) {
-                Ok(bytes) => Form::Made(bytes),
-                Err(error) => Form::Lacking(error.message().spelt(keyword)),
-            };
-            self.forms.borrow_mut().insert(name.clone(), form);
+        let wanted = std::mem::take(&mut *locked(&self.wanted));
+        let drawn = wanted.iter().map(|form| match &**form {
+            "html" => usize::MAX,
+            form => usize::from(form == "svg"),
+        });
+        let figures = report.figures(drawn.max().unwrap_or(0));
+        for name in wanted {
+            let form = self.make(&report, &name, &figures);
+            let form = form.unwrap_or_else(|error| Form::Lacking(error.message().spelt(keyword)));
+            locked(&self.forms).insert(name, form);
         }
         Ok(())
     }
 }
 
 impl Caller {
-    fn write(
-        &self,
-        report: &mut Report,
-        form: &str,
-        figures: &Result<Vec<Figure>>,
-    ) -> Result<Vec<u8>> {
+    fn make(&self, report: &Report, form: &str, figures: &Result<Vec<Figure>>) -> Result<Form> {
         let figures = || figures.as_deref().map_err(Error::clone);
-        let format = match form {
-            "svg" => {
-                return Ok(figures()?.first().ok_or("this result has no picture")?.svg().into());
-            }
+        let written = |format| {
+            let mut bytes = Vec::new();
+            report.write(format, &mut bytes).map(|()| bytes)
+        };
+        Ok(Form::Written(match form {
+            "json" => written(Format::Json)?,
+            "csv" => written(Format::Csv)?,
+            "txt" => written(Format::Table)?,
+            "svg" => figures()?.first().ok_or("this result has no picture")?.svg().into(),
             "html" => {
                 let provenance = Provenance { notes: &self.listener.notes(), command: &self.call };
-                return Ok(report.html(figures()?, &provenance).into());
+                report.html(figures()?, &provenance).into()
             }
-            "json" => Format::Json,
-            "csv" => Format::Csv,
-            _ => Format::Table,
-        };
-        let mut bytes = Vec::new();
-        report.write(format, &mut bytes)?;
-        Ok(bytes)
+            _ => return Ok(Form::Table(Frame(report.columns()?))),
+        }))
+    }
+
+    fn forms(&self, job: &mut Job, wanted: Vec<String>) -> Result<Forms> {
+        *locked(&self.wanted) = wanted;
+        job.emit()?;
+        Ok(std::mem::take(&mut locked(&self.forms)))
+    }
+}
+
+/// A verb that has its result, and makes more forms of it on request.
+#[pyclass(frozen)]
+pub struct Finished {
+    caller: Arc<Caller>,
+    job: Arc<Mutex<Job>>,
+    threads: Option<usize>,
+}
+
+#[pymethods]
+impl Finished {
+    fn forms(&self, py: Python, wanted: Vec<String>) -> PyResult<Forms> {
+        let (caller, job) = (self.caller.clone(), self.job.clone());
+        Threads::take(py, self.threads)?
+            .run(py, None, move |_| caller.forms(&mut locked(&job), wanted))
     }
 }
 
@@ -139,7 +163,10 @@ fn by_row(error: Error, tables: &[PathBuf]) -> Error {
     }
 }
 
-/// Runs a command line, and returns the forms that are wanted and the warnings.
+/// To build the flags takes as long as a small verb. It is locked only under Python's lock, so never during a fork.
+static FLAGS: LazyLock<Mutex<Command>> = LazyLock::new(|| Cli::command().into());
+
+/// Runs a command line, and returns the forms that are wanted, the warnings, and what can make other forms.
 #[pyfunction]
 pub fn run(
     py: Python,
@@ -149,15 +176,16 @@ pub fn run(
     wanted: Vec<String>,
     call: String,
     show: &Bound<PyAny>,
-) -> PyResult<(Forms, Vec<String>)> {
+) -> PyResult<(Forms, Vec<String>, Finished)> {
     let refused = |error: clap::Error| PyValueError::new_err(error.to_string());
     let mut parsed = None;
-    let keep = |common, job| {
-        parsed = Some((common, job));
+    let keep = |common, verb| {
+        parsed = Some((common, verb));
         Ok(())
     };
-    Cli::try_parse_from(words).map_err(refused)?.run(keep).map_err(raised)?;
-    let (common, job) = parsed.ok_or("this verb has no result").map_err(raised)?;
+    let matches = locked(&FLAGS).try_get_matches_from_mut(words).map_err(refused)?;
+    Cli::from_arg_matches(&matches).map_err(refused)?.run(keep).map_err(raised)?;
+    let (common, verb) = parsed.ok_or("this verb has no result").map_err(raised)?;
     let copy = |columns: Vec<(String, Given)>| {
         columns.into_iter().map(|(name, given)| (name, given.into())).collect()
     };
@@ -165,19 +193,21 @@ pub fn run(
         tables.into_iter().map(|(name, columns)| (name, copy(columns))).collect();
     Threads::take(py, common.threads)?.run(py, Some(show), move |listener| {
         let names: Vec<PathBuf> = tables.keys().cloned().collect();
-        let caller = Caller {
+        let caller = Arc::new(Caller {
             seed: common.seed,
             monitor: listener.monitor(),
             listener: listener.clone(),
             tables: tables.into(),
             documents,
-            wanted,
             call,
-            forms: RefCell::default(),
-        };
-        job(&caller).map_err(|error| by_row(error, &names))?;
+            wanted: Mutex::default(),
+            forms: Mutex::default(),
+        });
+        let mut job = verb(caller.clone());
+        let forms = caller.forms(&mut job, wanted).map_err(|error| by_row(error, &names))?;
         let warnings = listener.notes().into_iter().filter(|note| note.is_warning);
-        Ok((caller.forms.take(), warnings.map(|note| note.message.spelt(keyword)).collect()))
+        let finished = Finished { caller, job: Arc::new(job.into()), threads: common.threads };
+        Ok((forms, warnings.map(|note| note.message.spelt(keyword)).collect(), finished))
     })
 }
 

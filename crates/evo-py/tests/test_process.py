@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,6 +67,16 @@ def test_a_forked_child_has_threads_of_its_own():
     expected = scores()
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(scores).get(60) == expected
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::RuntimeWarning")
+def test_a_forked_child_can_finish_a_result_of_its_parent():
+    result = evobayes.infer(evobayes.fit_hmm(NOISE, states=1), NOISE)
+    child = multiprocessing.get_context("fork").Process(target=result.save, args=["child.csv"])
+    child.start()
+    child.join(60)
+    result.save("parent.csv")
+    assert Path("child.csv").read_bytes() == Path("parent.csv").read_bytes()
 
 
 def test_the_number_of_threads_changes_nothing():

@@ -123,6 +123,39 @@ def test_a_dict_sets_and_sweeps_the_keys_of_a_scenario(evo):
     assert result.to_dict() == expected and len(result.table) == 2
 
 
+@pytest.mark.parametrize(
+    ("line", "example"),
+    [
+        ("simulate input", "hawk-dove"),
+        ("simulate input", "drift"),
+        ("fit selection input", "simulated-variants"),
+        ("infer model.json input", "nile"),
+        ("forecast model.json input", "nile"),
+    ],
+)
+def test_forms_that_are_made_later_are_the_commands_though_the_file_is_gone(evo, line, example):
+    Path("input").write_text(evo(f"example {example}"))
+    evobayes.fit_hmm(evobayes.example("nile"), states=2, output="model.json")
+    evo(f"{line} --plot theirs.svg -o theirs.json")
+    evo(f"{line} -o theirs.csv")
+    verb, *inputs = line.replace("fit ", "fit_").split()
+    first, second = (getattr(evobayes, verb)(*inputs) for _ in range(2))
+    Path("input").write_text("")
+    for result, forms in (first, "csv svg json"), (pickle.loads(pickle.dumps(second)), "json csv svg"):
+        for form in forms.split():
+            result.save(f"ours.{form}")
+            assert Path(f"ours.{form}").read_bytes() == Path(f"theirs.{form}").read_bytes()
+
+
+def test_a_frame_may_change_after_the_call():
+    nile = evobayes.example("nile")
+    model = evobayes.fit_hmm(nile, states=2)
+    flows = np.array(nile.iloc[:, 1], dtype=float)
+    expected, result = (evobayes.infer(model, {nile.columns[1]: one}) for one in (flows.copy(), flows))
+    flows[:] = 0
+    assert result.to_dict() == expected.to_dict()
+
+
 def test_a_result_shows_and_saves_its_report():
     frame = evobayes.example("nile").set_axis(["year", "<script>"], axis=1)
     model = evobayes.fit_hmm(frame, states=2, plot="regimes.svg", report=True)

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod columns;
 mod html;
 mod json;
 mod listing;
@@ -10,6 +11,7 @@ mod row;
 mod text;
 mod write;
 
+pub use columns::Values;
 pub use html::Provenance;
 pub use json::{Each, write_json};
 pub use listing::Listing;

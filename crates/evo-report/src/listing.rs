@@ -5,7 +5,7 @@ use std::io::Write;
 use evo_core::parallel;
 use evo_text::Result;
 
-use crate::records::Records;
+use crate::columns::Run;
 use crate::row::{Cell, Row};
 
 /// The cells that one thread formats at a time.
@@ -64,9 +64,26 @@ impl<'a> Listing<'a> {
         lines
     }
 
-    pub(super) fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        Records::new(self.header.iter().cloned(), out)?;
-        let run = CELLS_IN_A_RUN.div_ceil(self.header.len().max(1));
+    fn rows_in_a_run(&self) -> usize {
+        CELLS_IN_A_RUN.div_ceil(self.header.len().max(1))
+    }
+
+    /// For each run of rows, its part of each column.
+    pub(super) fn gather(&self) -> Vec<Vec<Run>> {
+        // A run of a wide table would otherwise be a cell or two of each column.
+        const FEWEST_ROWS: usize = 256;
+        parallel::map(
+            parallel::chunks(0..self.rows, self.rows_in_a_run().max(FEWEST_ROWS)),
+            |rows| {
+                let mut runs = vec![Run::default(); self.header.len()];
+                rows.for_each(|index| Row::gather(&mut runs, |row| (self.fill)(index, row)));
+                runs
+            },
+        )
+    }
+
+    pub(super) fn write_rows(&self, out: &mut dyn Write) -> Result<()> {
+        let run = self.rows_in_a_run();
         for batch in parallel::chunks(0..self.rows, run * 4 * rayon::current_num_threads()) {
             let runs = parallel::map(parallel::chunks(batch, run), |rows| {
                 let mut bytes = Vec::new();

@@ -8,11 +8,22 @@ use serde::Serialize;
 use crate::json::write_json;
 use crate::listing::Listing;
 use crate::plot::Figure;
-use crate::records::Records;
+use crate::records::{Records, checked_header};
 
 type Sink<'a> = BufWriter<&'a mut dyn Write>;
 type WriteJson<'a> = Box<dyn Fn(&mut Sink) -> Result<()> + 'a>;
-type WriteCsv<'a> = Box<dyn FnOnce(&mut Sink) -> Result<()> + 'a>;
+type WriteRows<'a> = Box<dyn Fn(&mut Records) -> Result<()> + 'a>;
+
+/// The table of the CSV, where that is not the first for people.
+pub(crate) enum Csv<'a> {
+    Listed(Listing<'a>),
+    Streamed(Stream<'a>),
+}
+
+pub(crate) struct Stream<'a> {
+    pub header: Box<dyn Fn() -> Result<Vec<String>> + 'a>,
+    pub rows: WriteRows<'a>,
+}
 
 /// Nothing in it is formatted or drawn until a form that needs it is asked for.
 pub struct Report<'a> {
@@ -20,7 +31,7 @@ pub struct Report<'a> {
     pub(crate) blocks: Vec<Block<'a>>,
     figures: Vec<Box<dyn FnOnce() -> Result<Figure> + 'a>>,
     pub(crate) json: Option<WriteJson<'a>>,
-    pub(crate) csv: Option<WriteCsv<'a>>,
+    pub(crate) csv: Option<Csv<'a>>,
     pub(crate) spelling: Spelling,
 }
 
@@ -102,19 +113,18 @@ impl<'a> Report<'a> {
 
     /// Sets the CSV. Its rows are formatted on all threads, a batch at a time.
     pub fn csv(mut self, listing: Listing<'a>) -> Self {
-        self.csv = Some(Box::new(move |out| listing.write_csv(out)));
+        self.csv = Some(Csv::Listed(listing));
         self
     }
 
     /// Sets CSV whose rows are written as they are computed, in constant memory.
-    pub fn csv_stream(
+    pub fn csv_stream<I: IntoIterator<Item = impl Into<String>>>(
         mut self,
-        header: impl IntoIterator<Item = impl Into<String>> + 'a,
-        write: impl FnOnce(&mut Records) -> Result<()> + 'a,
+        header: impl Fn() -> I + 'a,
+        rows: impl Fn(&mut Records) -> Result<()> + 'a,
     ) -> Self {
-        self.csv = Some(Box::new(move |out| {
-            write(&mut Records::new(header.into_iter().map(Into::into), out)?)
-        }));
+        let header = Box::new(move || checked_header(&mut header().into_iter().map(Into::into)));
+        self.csv = Some(Csv::Streamed(Stream { header, rows: Box::new(rows) }));
         self
     }
 

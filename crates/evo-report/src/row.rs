@@ -1,6 +1,10 @@
-//! One row of a table, for people or as CSV.
+//! One row of a table: for people, as CSV, or into typed columns.
+
+use std::slice::IterMut;
 
 use evo_text::{fixed, percent, push_csv, readable};
+
+use crate::columns::Run;
 
 /// A cell as people see it. Its text is not yet escaped.
 pub(crate) struct Cell {
@@ -14,6 +18,8 @@ pub struct Row<'a>(Form<'a>);
 enum Form<'a> {
     People(&'a mut Vec<Cell>),
     Csv(&'a mut Vec<u8>),
+    /// The columns that still lack this row.
+    Columns(IterMut<'a, Run>),
 }
 
 impl Row<'_> {
@@ -37,6 +43,11 @@ impl Row<'_> {
         bytes.push(b'\n');
     }
 
+    /// Appends a cell to each column.
+    pub(super) fn gather(columns: &mut [Run], fill: impl FnOnce(&mut Row)) {
+        fill(&mut Row(Form::Columns(columns.iter_mut())));
+    }
+
     /// A name or other text.
     pub fn text(&mut self, text: impl AsRef<str>) -> &mut Self {
         let text = text.as_ref();
@@ -46,6 +57,7 @@ impl Row<'_> {
                 push_csv(text, bytes);
                 bytes.push(b',');
             }
+            Form::Columns(runs) => runs.take(1).for_each(|run| run.text(text)),
         }
         self
     }
@@ -78,11 +90,10 @@ impl Row<'_> {
     fn number_as(&mut self, value: f64, show: impl Fn(f64) -> String) -> &mut Self {
         match &mut self.0 {
             Form::People(_) => self.numeral(&show(value)),
-            Form::Csv(_) if value.is_nan() => self.numeral(""),
-            Form::Csv(_) => {
-                let mut buffer = zmij::Buffer::new();
-                let digits = buffer.format(value);
-                self.numeral(digits.strip_suffix(".0").unwrap_or(digits))
+            Form::Csv(_) => self.numeral(digits(value, &mut zmij::Buffer::new())),
+            Form::Columns(runs) => {
+                runs.take(1).for_each(|run| run.number(value));
+                self
             }
         }
     }
@@ -94,7 +105,14 @@ impl Row<'_> {
                 bytes.extend_from_slice(digits.as_bytes());
                 bytes.push(b',');
             }
+            Form::Columns(runs) => runs.take(1).for_each(|run| run.text(digits)),
         }
         self
     }
+}
+
+/// A number in full precision, and nothing for NaN.
+pub(crate) fn digits(value: f64, buffer: &mut zmij::Buffer) -> &str {
+    let digits = if value.is_nan() { "" } else { buffer.format(value) };
+    digits.strip_suffix(".0").unwrap_or(digits)
 }

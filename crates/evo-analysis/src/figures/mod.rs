@@ -23,7 +23,7 @@ pub(crate) fn time_axis(title: impl Into<String>, scale: TimeScale) -> Axis {
 pub(crate) type Draw<M, D> = fn(&M, &D) -> Result<Figure>;
 
 /// The figures of a result that serves every kind of model.
-pub(crate) struct Pictures<'a>(Vec<Box<dyn Fn() -> Result<Figure> + Sync + 'a>>);
+pub(crate) struct Pictures<'a>(Vec<Box<dyn Fn() -> Result<Figure> + Send + Sync + 'a>>);
 
 impl<'a> Pictures<'a> {
     pub fn new<M: Sync, D: Send + Sync + 'a>(
@@ -31,7 +31,7 @@ impl<'a> Pictures<'a> {
         data: Arc<D>,
         draws: &[Draw<M, D>],
     ) -> Self {
-        let bind = |&draw: &Draw<M, D>| -> Box<dyn Fn() -> Result<Figure> + Sync> {
+        let bind = |&draw: &Draw<M, D>| -> Box<dyn Fn() -> Result<Figure> + Send + Sync> {
             let data = data.clone();
             Box::new(move || draw(model, &data))
         };

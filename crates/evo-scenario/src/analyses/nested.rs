@@ -215,11 +215,14 @@ impl Describe for Tracked {
             .say(format!("The mean rate ends at {mean}, and 90% of the population have a rate from {low} to {high}."))
             .say(format!("Log evidence (log growth): {}, which is {exactness}.", readable(self.log_evidence)))
             .table(listing.titled(self.shown.title("After each selection")));
-        let report = report.csv_stream(header(self.types.iter()), move |records| {
-            (0..=last).try_for_each(|index| {
-                records.row(|row| _ = self.begin(index, row).numbers(&self.frequencies[index]))
-            })
-        });
+        let report = report.csv_stream(
+            move || header(self.types.iter()),
+            move |records| {
+                (0..=last).try_for_each(|index| {
+                    records.row(|row| _ = self.begin(index, row).numbers(&self.frequencies[index]))
+                })
+            },
+        );
         Ok(report.json(self).figure(|| Ok(self.figure(&self.shown))))
     }
 }

@@ -58,29 +58,32 @@ impl Describe for Run {
             report = report.table(mutants(&run.end.invasion_fitness));
         }
         let labels = run.emissions(run.last()).parameters()?.into_iter().map(|line| line.label);
-        let header = ["generation", "species", "abundance"]
+        let header: Vec<String> = ["generation", "species", "abundance"]
             .map(String::from)
             .into_iter()
             .chain(labels)
-            .chain(["log utilization".into()]);
-
-        let report = report.csv_stream(header, move |records| {
-            for record in &run.records {
-                let parameters = run.emissions(record).parameters()?;
-                for (index, name) in run.names.iter().enumerate() {
-                    records.row(|row| {
-                        row.integer(record.generation)
-                            .text(name)
-                            .number(record.mixture.weights()[index]);
-                        parameters
-                            .iter()
-                            .fold(row, |row, line| row.number(line.values[index]))
-                            .number(record.log_utilization);
-                    })?;
+            .chain(["log utilization".into()])
+            .collect();
+        let report = report.csv_stream(
+            move || header.clone(),
+            move |records| {
+                for record in &run.records {
+                    let parameters = run.emissions(record).parameters()?;
+                    for (index, name) in run.names.iter().enumerate() {
+                        records.row(|row| {
+                            row.integer(record.generation)
+                                .text(name)
+                                .number(record.mixture.weights()[index]);
+                            parameters
+                                .iter()
+                                .fold(row, |row, line| row.number(line.values[index]))
+                                .number(record.log_utilization);
+                        })?;
+                    }
                 }
-            }
-            Ok(())
-        });
+                Ok(())
+            },
+        );
         let report = report.figure(|| figures::niches(run)).figure(|| Ok(figures::course(run)));
         Ok(report.json_with(|| Ok(json(run))))
     }

@@ -50,8 +50,12 @@ impl Describe for Run<'_> {
 impl Describe for Streamed<'_> {
     fn report(&self) -> Result<Report<'_>> {
         let (population, Thinning(every)) = (&self.0, Thinning::new(&self.0.setting));
-        Ok(Report::new("").csv_stream(record::header(population), move |records| {
-            population.run(every, |row| records.row(|cells| record::write(population, row, cells)))
-        }))
+        Ok(Report::new("").csv_stream(
+            || record::header(population),
+            move |records| {
+                population
+                    .run(every, |row| records.row(|cells| record::write(population, row, cells)))
+            },
+        ))
     }
 }

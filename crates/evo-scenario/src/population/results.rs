@@ -80,9 +80,13 @@ pub fn report<'a>(
     let write =
         |index, cells: &mut evo_report::Row| record::write(population, record.row(index), cells);
     figures::add(population, record, game, fates, shown, report)
-        .csv_stream(record::header(population), move |records| {
-            (0..record.times.len()).try_for_each(|index| records.row(|cells| write(index, cells)))
-        })
+        .csv_stream(
+            || record::header(population),
+            move |records| {
+                (0..record.times.len())
+                    .try_for_each(|index| records.row(|cells| write(index, cells)))
+            },
+        )
         .json_with(move || Ok(json(population, record, game, fates)))
 }
 

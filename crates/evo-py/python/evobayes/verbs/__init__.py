@@ -15,7 +15,7 @@ from ._call import Call, optional
 from ._keywords import takes_flags
 from ._model import Model as Model
 from ._model import load as load
-from ._result import FORMS, File
+from ._result import ALL_FORMS, File
 from ._result import Result as Result
 
 Document: TypeAlias = File | Mapping[str, Any]
@@ -23,17 +23,17 @@ Document: TypeAlias = File | Mapping[str, Any]
 
 @takes_flags("fit hmm")
 def fit_hmm(data: Any, **options: Any) -> Model:
-    return Call("fit hmm").run(Model, {"the data": data}, options)
+    return Call("fit hmm").run(Model, {"the data": data}, options, ALL_FORMS)
 
 
 @takes_flags("fit mixture")
 def fit_mixture(data: Any, **options: Any) -> Model:
-    return Call("fit mixture").run(Model, {"the data": data}, options)
+    return Call("fit mixture").run(Model, {"the data": data}, options, ALL_FORMS)
 
 
 @takes_flags("fit selection")
 def fit_selection(data: Any, **options: Any) -> Model:
-    return Call("fit selection").run(Model, {"the data": data}, options)
+    return Call("fit selection").run(Model, {"the data": data}, options, ["json"])
 
 
 @takes_flags("fit loci")
@@ -43,7 +43,7 @@ def fit_loci(data: Any, **options: Any) -> Result:
 
 @takes_flags("fit hierarchy")
 def fit_hierarchy(data: Any, **options: Any) -> Model:
-    return Call("fit hierarchy").run(Model, {"the data": data}, options)
+    return Call("fit hierarchy").run(Model, {"the data": data}, options, ALL_FORMS)
 
 
 @takes_flags("score")
@@ -53,7 +53,7 @@ def score(model: Model | Document, data: Any, **options: Any) -> Result:
 
 @takes_flags("infer")
 def infer(model: Model | Document, data: Any, **options: Any) -> Result:
-    return (model if isinstance(model, Model) else load(model))._infer(data, options, FORMS)
+    return (model if isinstance(model, Model) else load(model))._infer(data, options, ["table"])
 
 
 @takes_flags("forecast")
@@ -84,7 +84,7 @@ def compare(*scenarios: Document, **options: Any) -> Result:
 
 @takes_flags("demo")
 def demo(topic: str | None = None, **options: Any) -> Result:
-    return Call("demo").run(Result, optional("the topic", topic), options)
+    return Call("demo").run(Result, optional("the topic", topic), options, ALL_FORMS)
 
 
 def example(name: str) -> Any:
@@ -93,5 +93,5 @@ def example(name: str) -> Any:
     if file.endswith(".json"):
         return Model({"json": text.encode()}, None, [])
     if file.endswith(".csv"):
-        return _frames.frame(re.sub(r"\bNA\b", "", text).encode(), None)
+        return _frames.frame(_native.read_csv(re.sub(r"\bNA\b", "", text).encode()), None)
     return text

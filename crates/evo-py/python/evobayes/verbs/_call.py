@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from .. import _native
 from .._feedback import Progress, warn
 from . import _frames, _keywords
 from ._documents import Document, plain
-from ._result import FORMS, Result
+from ._result import Result
 
 Returned = TypeVar("Returned", bound=Result)
 
@@ -22,7 +22,7 @@ OUTPUTS = {"output": ["csv", "json", "txt"], "plot": ["svg"], "report": ["html"]
 class Call:
     def __init__(self, verb: str) -> None:
         self.verb = verb
-        self.tables: dict[str, list[tuple[str, _frames.Column]]] = {}
+        self.tables: dict[str, _frames.Columns] = {}
         self.documents: dict[str, str] = {}
         self.files: list[str] = []
         self.kind: _frames.Kind | None = None
@@ -69,8 +69,9 @@ class Call:
         returned: type[Returned],
         inputs: Mapping[str, Any],
         options: Mapping[str, Any],
-        forms: list[str] = FORMS,
+        forms: Sequence[str] = (),
     ) -> Returned:
+        """`forms` are made at once, and the others when they are first wanted."""
         arguments = [self.input(name, value) for name, value in inputs.items()]
         options = {keyword: value for keyword, value in options.items() if value is not None}
         asked = {keyword: options[keyword] for keyword in OUTPUTS if options.get(keyword, False) is not False}
@@ -81,17 +82,17 @@ class Call:
             flag = _keywords.find(self.verb, keyword)
             if keyword not in OUTPUTS:
                 words += _keywords.words(flag, self.input(f"`{keyword}`", value) if flag.is_file else value)
-        wanted = list(dict.fromkeys(forms + [form for _, form in outputs]))
+        wanted = list(dict.fromkeys([*forms, *(form for _, form in outputs)]))
         is_loud = not options.get("quiet")
         try:
             with Progress(is_loud) as progress:
                 line, call = [*words, "--", *arguments], self.as_written(arguments, options)
-                made, notes = _native.run(line, self.tables, self.documents, wanted, call, progress)
+                made, notes, verb = _native.run(line, self.tables, self.documents, wanted, call, progress)
         except ValueError as error:
             if not str(error).startswith("error: "):
                 raise
             raise ValueError(_keywords.refusal(str(error), self.verb)) from None
-        result = returned(made, self.kind, notes)
+        result = returned(made, self.kind, notes, verb)
         for path, content in [(path, result._form(form)) for path, form in outputs]:
             _native.save(path, content)
         for note in notes if is_loud else []:

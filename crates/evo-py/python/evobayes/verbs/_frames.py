@@ -10,11 +10,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _native
-
 Kind: TypeAlias = Literal["pandas", "polars", "dict"]
 #: Numbers, or a code for each row with the labels. A negative code is a missing value.
 Column: TypeAlias = NDArray[Any] | tuple[NDArray[Any], list[str]]
+Columns: TypeAlias = list[tuple[str, Column]]
 
 LARGEST_EXACT = 2**53
 DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?|")
@@ -33,7 +32,7 @@ def kind_of(data: object) -> Kind | None:
     return "dict" if isinstance(data, Mapping | np.ndarray | list | tuple) else None
 
 
-def columns_of(data: Any, name: str) -> list[tuple[str, Column]]:
+def columns_of(data: Any, name: str) -> Columns:
     columns = []
     for label, values in named_columns(data, name):
         try:
@@ -136,25 +135,25 @@ def array(column: Column) -> NDArray[Any]:
     return texts
 
 
-def frame(csv: bytes, kind: Kind | None, skipped: int = 0) -> Any:
+def frame(made: Columns, kind: Kind | None) -> Any:
     """Without a kind, it is pandas' if that is installed."""
-    columns = {name: array(column) for name, column in _native.read_csv(csv, skipped)}
+    columns = {name: array(column) for name, column in made}
     if kind == "polars":
         polars = import_module("polars")
         cells = {name: one.tolist() if one.dtype == object else one for name, one in columns.items()}
         return polars.DataFrame(cells, nan_to_null=True)
     if kind == "pandas" or (kind is None and find_spec("pandas")):
-        return import_module("pandas").DataFrame(columns)
+        return import_module("pandas").DataFrame(columns, copy=False)
     return columns
 
 
-def beside(data: Any, csv: bytes) -> Any:
-    """The caller's own frame, with the columns that this CSV adds to it, if it has all its rows."""
+def beside(data: Any, made: Columns) -> Any:
+    """The caller's own frame, with the columns that a result adds to it, if it has all its rows."""
     if is_from("pandas", data, "DataFrame"):
-        added = frame(csv, "dict", len(named_columns(data, "")))
+        added = frame(made[len(named_columns(data, "")) :], "dict")
         is_whole = all(len(one) == len(data) for one in added.values())
         return data.assign(**added) if is_whole else None
     if is_from("polars", data, "DataFrame"):
-        added = frame(csv, "polars", data.width)
+        added = frame(made[data.width :], "polars")
         return data.hstack(added) if len(added) == len(data) else None
     return None

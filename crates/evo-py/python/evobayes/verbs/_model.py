@@ -43,23 +43,23 @@ class Model(Result):
     @takes_flags("infer")
     def infer(self, data: Any, **options: Any) -> Any:
         """The table with the posterior at each row."""
-        return self._infer(data, options, ["csv"]).table
+        return self._infer(data, options, ["table"]).table
 
     @takes_flags("forecast")
     def forecast(self, data: Any = None, **options: Any) -> Any:
         """A table of what comes next, with intervals."""
         inputs = {"the model": self} | optional("the data", data)
-        return Call("forecast").run(Result, inputs, options, ["csv"]).table
+        return Call("forecast").run(Result, inputs, options, ["table"]).table
 
     @takes_flags("sample")
     def sample(self, **options: Any) -> Any:
         """A table drawn from the model."""
-        return Call("sample").run(Result, {"the model": self}, options, ["csv"]).table
+        return Call("sample").run(Result, {"the model": self}, options, ["table"]).table
 
     def _infer(self, data: Any, options: Mapping[str, Any], forms: list[str]) -> Result:
         result = Call("infer").run(Result, {"the model": self, "the data": data}, options, forms)
         # A model of selection has a row for each time and type, and not for each row of the data.
-        if self.kind != "selection" and (own := _frames.beside(data, result._form("csv"))) is not None:
+        if self.kind != "selection" and (own := _frames.beside(data, result._form("table"))) is not None:
             result.table = own
         return result
 

@@ -14,6 +14,9 @@ File: TypeAlias = str | os.PathLike[str]
 
 #: Each is also the extension of its file.
 FORMS = ["json", "csv", "txt", "svg", "html"]
+ALL_FORMS = [*FORMS, "table"]
+#: One that the result lacks is the reason, as a `str`.
+Form: TypeAlias = bytes | _frames.Columns | str
 
 
 class Result:
@@ -21,17 +24,36 @@ class Result:
 
     __module__ = "evobayes"
 
-    def __init__(self, forms: dict[str, bytes | str], kind: _frames.Kind | None, notes: list[str]) -> None:
-        """A form that the result lacks is the reason, as a `str`."""
-        self._forms, self._kind = forms, kind
+    def __init__(
+        self,
+        forms: dict[str, Form],
+        kind: _frames.Kind | None,
+        notes: list[str],
+        verb: _native.Finished | None = None,
+    ) -> None:
+        self._forms, self._kind, self._verb = forms, kind, verb
         #: The warnings that were given, or that `quiet` held back.
         self.notes = notes
+        self._make([])
 
-    def _form(self, name: str) -> bytes:
+    def _make(self, names: list[str]) -> None:
+        """Makes those that are not yet made. With the last of all, the verb and its data are let go."""
+        verb, lacking = self._verb, [name for name in names if name not in self._forms]
+        if verb and lacking:
+            self._forms.update(verb.forms(lacking))
+        if len(self._forms) == len(ALL_FORMS):
+            self._verb = None
+
+    def _form(self, name: str) -> Any:
+        self._make([name])
         form = self._forms.get(name, "a model that was loaded has only its JSON")
         if isinstance(form, str):
             raise ValueError(form.partition(";")[0])
         return form
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._make(ALL_FORMS)
+        return self.__dict__
 
     def to_dict(self) -> dict[str, Any]:
         """All of the result: the verb's JSON."""
@@ -41,7 +63,7 @@ class Result:
     @functools.cached_property
     def table(self) -> Any:
         """The verb's CSV, as a frame of the kind that it was given. For arrays it is a dict of them."""
-        return _frames.frame(self._form("csv"), self._kind)
+        return _frames.frame(self._form("table"), self._kind)
 
     def save(self, path: File) -> None:
         """Writes the form that the name ends in: .json, .csv, .txt, .svg for the plot, or .html."""
@@ -51,9 +73,11 @@ class Result:
         _native.save(os.path.expanduser(path), self._form(form))
 
     def __repr__(self) -> str:
-        return self._form("txt" if "txt" in self._forms else "json").decode().rstrip()
+        self._make(["txt"])
+        return str(self._form("txt" if "txt" in self._forms else "json").decode().rstrip())
 
     def _repr_html_(self) -> str | None:
+        self._make(["html"])
         page = self._forms.get("html")
         if not isinstance(page, bytes):
             return None
