@@ -1,19 +1,24 @@
 """Scripts that do what a verb does. Each answers with how far the command's output falls short of its own."""
 
+import contextlib
 import json
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
+import evobayes
 import numpy as np
 import pandas as pd
 from hmmlearn.hmm import GaussianHMM
 from matplotlib.figure import Figure
-from scipy.special import softmax
+from scipy.special import ndtr, ndtri, softmax
 from sklearn.mixture import GaussianMixture
 
 from bench_hmm import hmmlearn_model
 from harness import Array, Timing, timed
+
+warnings.simplefilter("ignore", evobayes.EvoWarning)
 
 
 def output(folder: str) -> Any:
@@ -27,6 +32,15 @@ def read_rows(folder: str) -> pd.DataFrame:
 def read_model(folder: str) -> Any:
     model = json.loads(Path(folder, "model.json").read_text())
     return hmmlearn_model(model | {"family": model["emissions"][0]}, "scaling")
+
+
+def from_python(folder: str, command: str) -> Timing:
+    """The command as a call of evobayes. What it would print goes to a file."""
+    start, *flags = command.replace("fit ", "fit_").replace("--format ", "--output python.").split(" --")
+    verb, *inputs = start.split()
+    keywords = dict(flag.split() for flag in flags)
+    with contextlib.chdir(folder):
+        return timed(lambda: getattr(evobayes, verb)(*inputs, **keywords), lambda _: [])
 
 
 def fit_mixture(folder: str) -> Timing:
@@ -77,41 +91,66 @@ def fit_hierarchy(folder: str) -> Timing:
     return timed(fit, lambda total: total - output(folder)["fit"]["log_likelihood"])
 
 
+def growth_rates(lines: pd.DataFrame) -> "pd.Series[float]":
+    """A multinomial logit by Newton's method."""
+    table = lines.value_counts().unstack(fill_value=0)
+    dates = pd.to_datetime(table.index.astype(str))
+    counts, design = table.to_numpy(float), np.vander((dates - dates.min()).days.to_numpy(float), 2)
+    types, totals = counts.shape[1], counts.sum(1, keepdims=True)
+    slopes, step = np.zeros((2, types)), np.ones(1)
+    while np.abs(step).max() > 1e-10:
+        shares = softmax(design @ slopes, axis=1)
+        spread = shares[:, :, None] * (np.eye(types) - shares[:, None])
+        information = np.einsum("ta,tb,tij->aibj", design * totals, design, spread[:, 1:, 1:])
+        score = design.T @ (counts - totals * shares)[:, 1:]
+        covariance = np.linalg.inv(information.reshape(score.size, -1))
+        step = (covariance @ score.ravel()).reshape(2, -1)
+        slopes[:, 1:] += step
+    return pd.Series(slopes[0], table.columns)
+
+
+def centred(rates: Any) -> Array:
+    """The rates by name, less their mean, so that the reference does not matter."""
+    values = np.array([rate for _, rate in sorted(rates.items())])
+    return np.asarray(values - values.mean())
+
+
+def rates_of(model: dict[str, Any]) -> Array:
+    return centred({entry["name"]: entry["rate"] for entry in model["types"]})
+
+
 def fit_selection(folder: str) -> Timing:
-    def fit() -> tuple[Any, Array]:
-        table = (
-            pd.read_csv(Path(folder, "variants.csv"), dtype="category").value_counts().unstack(fill_value=0)
-        )
-        dates = pd.to_datetime(table.index.astype(str))
-        counts, design = table.to_numpy(float), np.vander((dates - dates.min()).days.to_numpy(float), 2)
-        types, totals = counts.shape[1], counts.sum(1, keepdims=True)
-        slopes, step = np.zeros((2, types)), np.ones(1)
-        while np.abs(step).max() > 1e-10:
-            shares = softmax(design @ slopes, axis=1)
-            spread = shares[:, :, None] * (np.eye(types) - shares[:, None])
-            information = np.einsum("ta,tb,tij->aibj", design * totals, design, spread[:, 1:, 1:])
-            score = design.T @ (counts - totals * shares)[:, 1:]
-            covariance = np.linalg.inv(information.reshape(score.size, -1))
-            step = (covariance @ score.ravel()).reshape(2, -1)
-            slopes[:, 1:] += step
-        return table.columns, slopes[0]
+    return timed(
+        lambda: growth_rates(pd.read_csv(Path(folder, "variants.csv"), dtype="category")),
+        lambda rates: 1e3 * np.ptp(rates_of(output(folder)) - centred(rates)),
+    )
 
-    def gap(result: tuple[Any, Array]) -> float:
-        ours = {entry["name"]: entry["rate"] for entry in output(folder)["types"]}
-        return float(1e3 * np.ptp([ours[name] - rate for name, rate in zip(*result, strict=True)]))
 
-    return timed(fit, gap)
+def fit_selection_with_frames(folder: str, is_ours: bool) -> Timing:
+    lines = pd.read_csv(Path(folder, "variants.csv"))
+    if is_ours:
+        return timed(lambda: evobayes.fit_selection(lines), lambda model: rates_of(model.to_dict()))
+    return timed(lambda: growth_rates(lines), centred)
+
+
+def with_states(table: pd.DataFrame, model: Any) -> pd.DataFrame:
+    rows = table.to_numpy()
+    shares = {f"smoothed_{state}": line for state, line in enumerate(model.predict_proba(rows).T)}
+    return table.assign(state=model.predict(rows), **shares)
 
 
 def infer(folder: str) -> Timing:
     def run() -> pd.DataFrame:
-        table, model = read_rows(folder), read_model(folder)
-        rows = table.to_numpy()
-        table["state"], table[["p0", "p1", "p2"]] = model.predict(rows), model.predict_proba(rows)
+        table = with_states(read_rows(folder), read_model(folder))
         table.to_csv(Path(folder, "theirs.csv"), index=False)
         return table
 
     return timed(run, lambda table: (pd.read_csv(Path(folder, "output"))["state"] != table["state"]).mean())
+
+
+def infer_with_frames(folder: str, is_ours: bool) -> Timing:
+    table, ours, theirs = read_rows(folder), evobayes.load(Path(folder, "model.json")), read_model(folder)
+    return timed(lambda: ours.infer(table) if is_ours else with_states(table, theirs), pd.DataFrame.mean)
 
 
 def plot(folder: str) -> Timing:
@@ -125,32 +164,63 @@ def plot(folder: str) -> Timing:
     return timed(run, lambda _: float("<path" not in Path(folder, "plot.svg").read_text()))
 
 
-def forecast(folder: str) -> Timing:
-    """The means alone, as hmmlearn gives no intervals."""
+def quantiles(states: Array, means: Array, deviations: Array, probabilities: Array) -> Array:
+    """For each step, column and probability, by Newton's method from the outermost state's own quantile."""
+    means, deviations, states = means.T[:, None], deviations.T[:, None], states[:, None, None]
+    own = means + deviations * ndtri(probabilities)[:, None]
+    values, step = np.where(probabilities < 0.5, own.min(-1), own.max(-1))[None], np.ones(1)
+    while np.abs(step).max() > 1e-10:
+        scores = (values[..., None] - means) / deviations
+        density = (states * np.exp(-0.5 * scores**2) / deviations).sum(-1) / np.sqrt(2 * np.pi)
+        step = np.clip(((states * ndtr(scores)).sum(-1) - probabilities) / density, -1, 1)
+        values = values - step
+    return values
 
+
+def forecast(folder: str) -> Timing:
     def run() -> Array:
         model = read_model(folder)
-        states = [model.predict_proba(read_rows(folder).to_numpy())[-1]]
+        steps = [model.predict_proba(read_rows(folder).to_numpy())[-1]]
         for _ in range(50):
-            states.append(states[-1] @ model.transmat_)
-        return np.asarray(states[1:] @ model.means_)
+            steps.append(steps[-1] @ model.transmat_)
+        states, deviations = np.array(steps[1:]), np.sqrt(model.covars_.diagonal(0, 1, 2))
+        ends = quantiles(states, model.means_, deviations, np.array([0.025, 0.975]))
+        parts = {"states": states, "means": states @ model.means_, "intervals": ends}
+        Path(folder, "theirs.json").write_text(json.dumps({key: one.tolist() for key, one in parts.items()}))
+        return np.dstack([parts["means"], ends])
 
-    return timed(
-        run, lambda means: abs(output(folder)["sequences"][0]["steps"][0]["columns"][0]["mean"] - means[0, 0])
-    )
+    def gap(theirs: Array) -> float:
+        steps = output(folder)["sequences"][0]["steps"]
+        ours = [[[one["mean"], *one["interval"]] for one in step["columns"]] for step in steps]
+        return float(1e3 * np.abs(ours - theirs).max())
+
+    return timed(run, gap)
+
+
+def play(folder: str) -> pd.DataFrame:
+    scenario = tomllib.loads(Path(folder, "game.toml").read_text())
+    payoff, rows = np.array(scenario["fitness"]["payoff"]), np.empty((scenario["generations"] + 1, 4))
+    rows[0] = *np.array(scenario["initial"]) / sum(scenario["initial"]), np.nan
+    for before, after in zip(rows[:-1, :3], rows[1:], strict=True):
+        grown = before * (payoff @ before)
+        after[3] = mean = grown.sum()
+        after[:3] = grown / mean
+    rows[1:, 3] = np.log(rows[1:, 3])
+    return pd.DataFrame(rows)
 
 
 def simulate(folder: str) -> Timing:
-    def run() -> Array:
-        scenario = tomllib.loads(Path(folder, "game.toml").read_text())
-        payoff, rows = np.array(scenario["fitness"]["payoff"]), np.empty((scenario["generations"] + 1, 4))
-        rows[0, :3] = np.array(scenario["initial"]) / sum(scenario["initial"])
-        for before, after in zip(rows[:-1, :3], rows[1:], strict=True):
-            grown = before * (payoff @ before)
-            after[3] = mean = grown.sum()
-            after[:3] = grown / mean
-        rows[1:, 3] = np.log(rows[1:, 3])
-        pd.DataFrame(rows).to_csv(Path(folder, "theirs.csv"))
-        return rows
+    def run() -> pd.DataFrame:
+        table = play(folder)
+        table.to_csv(Path(folder, "theirs.csv"))
+        return table
 
-    return timed(run, lambda rows: np.abs(pd.read_csv(Path(folder, "output")).iloc[:, 1] - rows[:, 0]).max())
+    return timed(run, lambda table: np.abs(pd.read_csv(Path(folder, "output")).iloc[:, 1] - table[0]).max())
+
+
+def simulate_with_frames(folder: str, is_ours: bool) -> Timing:
+    if is_ours:
+        return timed(
+            lambda: evobayes.simulate(Path(folder, "game.toml")).table, lambda one: one.iloc[-1, 1:4]
+        )
+    return timed(lambda: play(folder), lambda table: table.iloc[-1, :3])

@@ -1,17 +1,17 @@
-//! Whole verbs, from a file to a file, on a small, a usual and a ten times larger input, with their peak memory.
+//! Whole verbs, on a small, a usual and a ten times larger input: through the command, from Rust and from Python.
 
 use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use evo_analysis::{Describe, ForecastOptions, Format, Model, Monitor, Table};
+use evo_analysis::{Describe, ForecastOptions, Format, InferOptions, Model, Monitor, Table};
 use evo_core::random::stream;
 use rand::RngExt;
 use serde_json::json;
 
-use super::{Bench, Timing};
+use super::{Bench, Case, Timing, peers};
 use xtask::shell;
 
 const FITTED: [usize; 3] = [300, 10_000, 100_000];
@@ -27,6 +27,8 @@ struct Verb {
     library: Option<fn(&Path) -> Result<()>>,
     /// A function that reads the same input, does the same work, and checks what the command wrote.
     peer: (&'static str, &'static str),
+    /// Whether the Python file also has the job from a frame or to one, for evobayes and for the peer.
+    has_frames: bool,
 }
 
 const VERBS: [Verb; 9] = [
@@ -37,6 +39,7 @@ const VERBS: [Verb; 9] = [
         sizes: FITTED,
         library: None,
         peer: ("fit_mixture", "scikit-learn, 10 starts"),
+        has_frames: false,
     },
     Verb {
         label: "fit hmm, 2 to 4 states",
@@ -45,6 +48,7 @@ const VERBS: [Verb; 9] = [
         sizes: FITTED,
         library: None,
         peer: ("fit_hmm", "hmmlearn, 3 starts"),
+        has_frames: false,
     },
     Verb {
         label: "fit hmm, 2 to 4 states, with the peer's 3 starts",
@@ -53,6 +57,7 @@ const VERBS: [Verb; 9] = [
         sizes: FITTED,
         library: None,
         peer: ("fit_hmm", "hmmlearn, 3 starts"),
+        has_frames: false,
     },
     Verb {
         label: "fit hierarchy, 2 collectives of 3 types",
@@ -61,6 +66,7 @@ const VERBS: [Verb; 9] = [
         sizes: FITTED,
         library: None,
         peer: ("fit_hierarchy", "numpy, 10 starts"),
+        has_frames: false,
     },
     Verb {
         label: "fit selection, 12 variants, a row for each sequence",
@@ -69,14 +75,16 @@ const VERBS: [Verb; 9] = [
         sizes: READ,
         library: Some(fit_selection),
         peer: ("fit_selection", "pandas + numpy"),
+        has_frames: true,
     },
     Verb {
         label: "infer, as CSV",
         command: "infer model.json rows.csv --format csv",
         input: rows,
         sizes: READ,
-        library: None,
+        library: Some(infer),
         peer: ("infer", "pandas + hmmlearn"),
+        has_frames: true,
     },
     Verb {
         label: "infer, with a plot",
@@ -85,6 +93,7 @@ const VERBS: [Verb; 9] = [
         sizes: READ,
         library: None,
         peer: ("plot", "pandas + hmmlearn + matplotlib"),
+        has_frames: false,
     },
     Verb {
         label: "forecast",
@@ -92,7 +101,8 @@ const VERBS: [Verb; 9] = [
         input: rows,
         sizes: READ,
         library: Some(forecast),
-        peer: ("forecast", "pandas + hmmlearn"),
+        peer: ("forecast", "pandas + hmmlearn + scipy"),
+        has_frames: false,
     },
     Verb {
         label: "simulate a game of 3 types, as CSV",
@@ -101,6 +111,7 @@ const VERBS: [Verb; 9] = [
         sizes: READ,
         library: None,
         peer: ("simulate", "numpy + pandas"),
+        has_frames: true,
     },
 ];
 
@@ -116,6 +127,10 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         "transitions": [[0.95, 0.03, 0.02], [0.05, 0.9, 0.05], [0.04, 0.04, 0.92]],
     });
     fs::write(folder.join("model.json"), model.to_string())?;
+    if !bench.is_alone() {
+        peers::install_evobayes("commands")?;
+    }
+    starts(bench, &evo)?;
     for (verb, rows) in VERBS.iter().flat_map(|verb| verb.sizes.map(|rows| (verb, rows))) {
         let name = format!("{}: {rows} rows", verb.label);
         if !bench.wants(&name) {
@@ -143,30 +158,75 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         let peers = theirs.map(|theirs| (verb.peer.1, theirs.seconds));
         let megabytes = kilobytes / 1e3;
         bench.report(&format!("{name}, {megabytes:.0} MB"), 2.0, ours.seconds, peers.as_slice());
+        let is_as_the_command = |file: &str| -> Result<bool> {
+            Ok(fs::read(folder.join(file))? == fs::read(folder.join("output"))?)
+        };
         if let Some(library) = verb.library {
             let ours = Timing::of(|| library(&folder), |()| Vec::new())?;
-            let [own, command] = ["library", "output"].map(|file| fs::read(folder.join(file)));
-            ensure!(own? == command?, "{name}: the library's output is not the command's");
+            ensure!(is_as_the_command("library")?, "{name}: Rust's output is not the command's");
             bench.report(&format!("{name}, from Rust"), 2.0, ours.seconds, peers.as_slice());
+        }
+        let arguments = json!({ "folder": folder, "command": verb.command });
+        if let Some(ours) = bench.peer("from_python", &arguments)? {
+            if let Some((_, form)) = verb.command.split_once("--format ") {
+                let is_same = is_as_the_command(&format!("python.{form}"))?;
+                ensure!(is_same, "{name}: Python's output is not the command's");
+            }
+            bench.report(&format!("{name}, from Python"), 2.0, ours.seconds, peers.as_slice());
+        }
+        if verb.has_frames {
+            with_frames(bench, &format!("{name}, from Python with frames"), verb, &folder)?;
         }
     }
     Ok(())
 }
 
+/// What every command pays and no script does, since those are timed in a running Python.
+fn starts(bench: &Bench, evo: &Path) -> Result<()> {
+    for (name, program) in
+        [("a process that does nothing", Path::new("true")), ("evo --version", evo)]
+    {
+        if bench.wants(name) {
+            let start = || shell::run(Command::new(program).arg("--version").stdout(Stdio::null()));
+            bench.report(name, 2.0, Timing::of(start, |()| Vec::new())?.seconds, &[]);
+        }
+    }
+    Ok(())
+}
+
+fn with_frames(bench: &mut Bench, name: &str, verb: &Verb, folder: &Path) -> Result<()> {
+    let function = &format!("{}_with_frames", verb.peer.0);
+    let [ours, arguments] =
+        [true, false].map(|is_ours| json!({ "folder": folder, "is_ours": is_ours }));
+    let Some(ours) = bench.peer(function, &ours)? else { return Ok(()) };
+    let peers = &[(&**function, verb.peer.1)];
+    bench.compare(&Case { name, target: 2.0, tolerance: 1e-6, peers, arguments }, &ours).map(drop)
+}
+
 fn fit_selection(folder: &Path) -> Result<()> {
     let table = Table::open(folder.join("variants.csv"))?;
-    write(&*evo_analysis::fit_selection(table, &<_>::default(), &Monitor::default())?, folder)
+    write(
+        &*evo_analysis::fit_selection(table, &<_>::default(), &Monitor::default())?,
+        Format::Json,
+        folder,
+    )
 }
 
 fn forecast(folder: &Path) -> Result<()> {
     let (table, monitor) = (Table::open(folder.join("rows.csv"))?, Monitor::default());
     let model = Model::read(folder.join("model.json"), &monitor)?;
     let options = ForecastOptions { horizon: 50, ..ForecastOptions::default() };
-    write(&*model.forecast(Some(&table), &options, &monitor)?.value, folder)
+    write(&*model.forecast(Some(&table), &options, &monitor)?.value, Format::Json, folder)
 }
 
-fn write(result: &dyn Describe, folder: &Path) -> Result<()> {
-    Ok(result.report()?.write(Format::Json, &mut File::create(folder.join("library"))?)?)
+fn infer(folder: &Path) -> Result<()> {
+    let (table, monitor) = (Table::open(folder.join("rows.csv"))?, Monitor::default());
+    let model = Model::read(folder.join("model.json"), &monitor)?;
+    write(&*model.infer(&table, &InferOptions::default(), &monitor)?.value, Format::Csv, folder)
+}
+
+fn write(result: &dyn Describe, format: Format, folder: &Path) -> Result<()> {
+    Ok(result.report()?.write(format, &mut File::create(folder.join("library"))?)?)
 }
 
 fn rows(evo: &Path, folder: &Path, rows: usize) -> Result<()> {

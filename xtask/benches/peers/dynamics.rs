@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use evo_core::random::stream;
+use evo_core::{parallel, simd};
 use evo_selection::{
     Constant, Drift, FinitePopulation, Flow, FlowOptions, Forces, Order, Payoff, Process,
     Replicates, Replicator, Simplex, StochasticMatrix,
@@ -108,7 +109,15 @@ fn discrete(bench: &mut Bench, types: usize) -> Result<()> {
     let arguments =
         json!({ "payoff": bench.array("payoff", &[types, types], &payoff.rows().concat())? });
     let peers = &[("numpy_replicator", "numpy")];
-    bench.compare(&Case { name, target: 2.0, tolerance: 1e-9, peers, arguments }, &ours).map(drop)
+    bench.compare(&Case { name, target: 2.0, tolerance: 1e-9, peers, arguments }, &ours)?;
+    if types >= 1000 {
+        let matrix = payoff.rows().concat();
+        let parts = || matrix.chunks(matrix.len().div_ceil(rayon::current_num_threads()));
+        let read = |part: &[f64]| (0..1000).map(|_| simd::dot(part, part)).sum::<f64>();
+        let limit = Timing::of(|| Ok(parallel::map(parts(), read)), |sums| sums)?;
+        bench.report("The caches' limit: reading that matrix 1,000 times", 2.0, limit.seconds, &[]);
+    }
+    Ok(())
 }
 
 fn imitation(bench: &mut Bench, types: usize) -> Result<()> {

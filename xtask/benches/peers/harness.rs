@@ -76,6 +76,11 @@ impl<'a> Bench<'a> {
         self.options.only.as_ref().is_none_or(|text| name.contains(text))
     }
 
+    /// Whether evo is timed without its peers.
+    pub fn is_alone(&self) -> bool {
+        self.options.no_peers
+    }
+
     /// A path for a scratch file that both sides can read.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
@@ -107,7 +112,7 @@ impl<'a> Bench<'a> {
 
     /// Calls one function of the area's Python file. It gives nothing under `--no-peers`.
     pub fn peer(&mut self, function: &str, arguments: &Value) -> Result<Option<Timing>> {
-        if self.peers.is_none() && !self.options.no_peers {
+        if self.peers.is_none() && !self.is_alone() {
             self.peers = Some(Peers::start(self.area)?);
         }
         self.peers.as_mut().map(|peers| peers.call(function, arguments)).transpose()

@@ -4,7 +4,7 @@ use anyhow::Result;
 use evo_core::fitness::{Constant, Series};
 use evo_core::nalgebra::DMatrix;
 use evo_core::random::{Random, stream};
-use evo_core::{Observations, Simplex, StochasticMatrix};
+use evo_core::{Observations, Simplex, StochasticMatrix, parallel, simd};
 use evo_ecology::Mixture;
 use evo_fit::{Covariance, Frozen, Gaussian, Model, Update};
 use evo_mls::{
@@ -56,6 +56,7 @@ fn label(shape: &[usize]) -> String {
 
 /// Both sides evolve one table in place as they are timed, and take their answer from one step of a copy.
 fn generation(bench: &mut Bench, shape: &[usize]) -> Result<()> {
+    const RUN: usize = 1 << 17;
     let name = format!("generation with all marginals, {}", label(shape));
     if !bench.wants(&name) {
         return Ok(());
@@ -66,6 +67,7 @@ fn generation(bench: &mut Bench, shape: &[usize]) -> Result<()> {
         "weights": bench.array("weights", shape, &weights)?,
         "fitness": bench.array("fitness", shape, &fitness)?,
     });
+    let (mut table, added) = (weights.clone(), fitness.clone());
     let (mut population, fitness) =
         (JointPopulation::new(levels, &weights)?, Constant::new(fitness)?);
     let mut step = || Ok((population.select(&fitness, 0)?, population.abundances()?));
@@ -77,6 +79,17 @@ fn generation(bench: &mut Bench, shape: &[usize]) -> Result<()> {
     };
     compare(&name, &[("generation_in_logs", "numpy in logs")])?;
     compare("the same, where the peer loses rare types", &[("generation_linear", "numpy")])?;
+    if table.len() > RUN {
+        let add = |(table, fitness): (&mut [f64], &[f64])| simd::add(table, fitness);
+        let pass = || Ok(parallel::map(table.chunks_mut(RUN).zip(added.chunks(RUN)), add));
+        let limit = Timing::of(pass, |_| Vec::new())?;
+        bench.report(
+            "the memory's limit: adding one such table to another",
+            3.0,
+            limit.seconds,
+            &[],
+        );
+    }
     Ok(())
 }
 

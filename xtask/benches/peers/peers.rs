@@ -40,8 +40,15 @@ impl Drop for Peers {
     }
 }
 
+/// Builds `evobayes` into an area's environment.
+pub fn install_evobayes(area: &str) -> Result<()> {
+    let mut pip = Command::new(installed_python(area)?);
+    pip.args(["-m", "pip", "install", "--quiet", "--force-reinstall", "--no-deps"]);
+    shell::run(pip.arg(shell::root().join("crates/evo-py")))
+}
+
 /// An area may have requirements of its own, and then has an environment of its own.
-pub fn installed_python(area: &str) -> Result<PathBuf> {
+fn installed_python(area: &str) -> Result<PathBuf> {
     let file = |name: &str| shell::root().join(format!("xtask/peers/{name}.txt"));
     let name = Some(format!("requirements-{area}"))
         .filter(|own| file(own).exists())

@@ -1,7 +1,5 @@
 //! The estimators of `evobayes`: on large arrays beside the same work in Rust, and on small ones beside the peers.
 
-use std::process::Command;
-
 use anyhow::{Result, ensure};
 use evo_core::random::stream;
 use evo_fit::Covariance;
@@ -9,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::harness::row_major;
 use super::{Bench, Timing, hmm, mixture, peers};
-use xtask::shell;
 
 /// The share of Rust's speed, and so of its ratio to any peer, that Python must keep.
 const KEPT: f64 = 0.8;
@@ -20,9 +17,7 @@ const SMALL_CALLS: [(&str, &[&str]); 2] = [
 ];
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let mut pip = Command::new(peers::installed_python("python")?);
-    pip.args(["-m", "pip", "install", "--quiet", "--force-reinstall", "--no-deps"]);
-    shell::run(pip.arg(shell::root().join("crates/evo-py")))?;
+    peers::install_evobayes("python")?;
     hmms(bench)?;
     mixtures(bench)?;
     for (estimator, methods) in SMALL_CALLS {
