@@ -35,12 +35,19 @@ def read_model(folder: str) -> Any:
 
 
 def from_python(folder: str, command: str) -> Timing:
-    """The command as a call of evobayes. What it would print goes to a file."""
+    """The command as a call of evobayes. Like its peer, it writes a file unless it is a fit."""
     start, *flags = command.replace("fit ", "fit_").replace("--format ", "--output python.").split(" --")
     verb, *inputs = start.split()
     keywords = dict(flag.split() for flag in flags)
+    later = keywords.pop("output") if verb.startswith("fit_") else None
+
+    def save(result: evobayes.Result) -> list[float]:
+        if later:
+            result.save(later)
+        return []
+
     with contextlib.chdir(folder):
-        return timed(lambda: getattr(evobayes, verb)(*inputs, **keywords), lambda _: [])
+        return timed(lambda: getattr(evobayes, verb)(*inputs, **keywords), save)
 
 
 def fit_mixture(folder: str) -> Timing:

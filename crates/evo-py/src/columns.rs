@@ -2,7 +2,7 @@
 
 use evo_report::Values;
 use evo_table::Cells;
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
@@ -33,6 +33,28 @@ impl From<Given<'_>> for Cells {
             }
         }
     }
+}
+
+/// How many objects [`repeats`] remembers. A prime, since addresses are evenly spaced.
+const REMEMBERED: usize = 16_381;
+
+/// Some rows that hold all the objects, and for each row the place of its object among those.
+///
+/// A column of text mostly repeats a few objects, and their addresses compare ten times faster than their texts.
+#[pyfunction]
+pub fn repeats<'py>(objects: PyReadonlyArray1<'py, Py<PyAny>>) -> [Bound<'py, PyArray1<i64>>; 2] {
+    let (mut rows, mut seen) = (Vec::new(), vec![(0, 0); REMEMBERED]);
+    let place = |(row, object): (i64, &Py<PyAny>)| {
+        let address = object.as_ptr().addr();
+        let known = &mut seen[address % REMEMBERED];
+        if known.0 != address {
+            *known = (address, rows.len() as i64);
+            rows.push(row);
+        }
+        known.1
+    };
+    let places = (0..).zip(objects.as_array()).map(place).collect();
+    [rows, places].map(|values: Vec<i64>| values.into_pyarray(objects.py()))
 }
 
 /// The named columns of a result, on their way to Python.

@@ -21,7 +21,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::columns::read_csv;
+    use crate::columns::{read_csv, repeats};
     #[pymodule_export]
     use crate::estimator::{Data, Fitted, Hidden, search};
     #[pymodule_export]

@@ -55,6 +55,18 @@ def test_every_kind_of_frame_gives_what_its_file_gives(columns, make):
     assert fit(make(columns)).to_dict() == fit("data.csv").to_dict()
 
 
+@pytest.mark.parametrize("dtype", [object, "string[python]"])
+def test_text_is_read_by_its_value_whether_or_not_rows_share_objects(dtype):
+    rng, rows = np.random.default_rng(1), 60_000
+    days, kinds = rng.integers(1, 29, rows), rng.integers(3, size=rows)
+    dates = [f"2024-02-{day:02}" for day in days]
+    lines = pd.DataFrame({"date": dates, "variant": np.array(["BA.1", "BA.2", "XBB"], object)[kinds]})
+    lines.loc[::97, "date"] = None
+    lines.to_csv("data.csv", index=False)
+    strided = lines[::-1].astype(dtype)[::-1]
+    assert evobayes.fit_selection(strided).to_dict() == evobayes.fit_selection("data.csv").to_dict()
+
+
 @pytest.mark.parametrize(
     "index",
     [

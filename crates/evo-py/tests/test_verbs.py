@@ -130,7 +130,7 @@ def test_a_dict_sets_and_sweeps_the_keys_of_a_scenario(evo):
         ("simulate input", "drift"),
         ("fit selection input", "simulated-variants"),
         ("infer model.json input", "nile"),
-        ("forecast model.json input", "nile"),
+        ("forecast model.json input --horizon 5", "nile"),
     ],
 )
 def test_forms_that_are_made_later_are_the_commands_though_the_file_is_gone(evo, line, example):
@@ -138,8 +138,9 @@ def test_forms_that_are_made_later_are_the_commands_though_the_file_is_gone(evo,
     evobayes.fit_hmm(evobayes.example("nile"), states=2, output="model.json")
     evo(f"{line} --plot theirs.svg -o theirs.json")
     evo(f"{line} -o theirs.csv")
-    verb, *inputs = line.replace("fit ", "fit_").split()
-    first, second = (getattr(evobayes, verb)(*inputs) for _ in range(2))
+    start, *flags = line.replace("fit ", "fit_").split(" --")
+    verb, *inputs = start.split()
+    first, second = (getattr(evobayes, verb)(*inputs, **dict(map(str.split, flags))) for _ in range(2))
     Path("input").write_text("")
     for result, forms in (first, "csv svg json"), (pickle.loads(pickle.dumps(second)), "json csv svg"):
         for form in forms.split():

@@ -53,7 +53,7 @@ def score(model: Model | Document, data: Any, **options: Any) -> Result:
 
 @takes_flags("infer")
 def infer(model: Model | Document, data: Any, **options: Any) -> Result:
-    return (model if isinstance(model, Model) else load(model))._infer(data, options, ["table"])
+    return (model if isinstance(model, Model) else load(model))._infer(data, options, [])
 
 
 @takes_flags("forecast")

@@ -2,13 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .. import _native
 
 Kind: TypeAlias = Literal["pandas", "polars", "dict"]
 #: Numbers, or a code for each row with the labels. A negative code is a missing value.
@@ -107,8 +109,13 @@ def pandas_column(values: Any) -> Column:
     if values.dtype.kind == "f" or (values.dtype.kind in "iu" and is_exact(values.dropna())):
         is_single = values.dtype.kind == "f" and getattr(values.dtype, "itemsize", 8) == 4
         return column(values.to_numpy(np.float32 if is_single else np.float64, na_value=np.nan))
+    places: Any = slice(None)
+    if values.dtype == object or getattr(values.dtype, "storage", None) == "python":
+        objects = np.asarray(values.array)
+        rows, places = _native.repeats(objects)
+        values = sys.modules["pandas"].Index(objects[rows], object, tupleize_cols=False)
     codes, labels = values.factorize()
-    return codes.astype(np.int64), list(labels.astype(str))
+    return codes.astype(np.int64, copy=False)[places], labels.astype(str).tolist()
 
 
 def polars_column(values: Any) -> Column:
@@ -147,13 +154,13 @@ def frame(made: Columns, kind: Kind | None) -> Any:
     return columns
 
 
-def beside(data: Any, made: Columns) -> Any:
+def beside(data: Any, made: Callable[[], Columns]) -> Any:
     """The caller's own frame, with the columns that a result adds to it, if it has all its rows."""
     if is_from("pandas", data, "DataFrame"):
-        added = frame(made[len(named_columns(data, "")) :], "dict")
+        added = frame(made()[len(named_columns(data, "")) :], "dict")
         is_whole = all(len(one) == len(data) for one in added.values())
         return data.assign(**added) if is_whole else None
     if is_from("polars", data, "DataFrame"):
-        added = frame(made[data.width :], "polars")
+        added = frame(made()[data.width :], "polars")
         return data.hstack(added) if len(added) == len(data) else None
     return None

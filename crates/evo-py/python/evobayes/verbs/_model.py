@@ -59,7 +59,8 @@ class Model(Result):
     def _infer(self, data: Any, options: Mapping[str, Any], forms: list[str]) -> Result:
         result = Call("infer").run(Result, {"the model": self, "the data": data}, options, forms)
         # A model of selection has a row for each time and type, and not for each row of the data.
-        if self.kind != "selection" and (own := _frames.beside(data, result._form("table"))) is not None:
+        own = None if self.kind == "selection" else _frames.beside(data, lambda: result._form("table"))
+        if own is not None:
             result.table = own
         return result
 
