@@ -127,6 +127,7 @@ impl Error {
     }
 
     /// Fails with [`Error::Shape`] unless the sizes agree.
+    #[inline]
     pub fn check_shape(what: &str, expected: usize, found: usize) -> Result<()> {
         if expected == found {
             Ok(())
@@ -136,6 +137,7 @@ impl Error {
     }
 
     /// Fails with [`Error::Empty`] at 0, and with [`Error::Limit`] past the limit.
+    #[inline]
     pub fn check_size(what: &str, found: usize, limit: usize) -> Result<()> {
         match found {
             0 => Err(Self::empty(what)),

@@ -13,6 +13,7 @@ pub fn stream(seed: u64, index: u64) -> Random {
 }
 
 /// The index at which the running sum of `weights` passes `point`. It never has weight 0, unless all do.
+#[inline]
 pub fn pick(weights: &[f64], point: f64) -> usize {
     let mut sum = 0.0;
     let passed = weights.iter().position(|weight| {

@@ -141,6 +141,7 @@ impl Gaussian {
     }
 
     /// Draws a row whose distance from the mean is `factor` times the usual.
+    #[inline]
     pub(super) fn sample_widened(
         &self,
         index: usize,

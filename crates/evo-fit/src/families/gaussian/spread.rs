@@ -303,9 +303,11 @@ impl<'a> Spread<'a> {
     }
 
     /// Turns independent standard scores into deviations with this covariance.
+    #[inline]
     pub fn colour(self, values: &mut [f64]) {
+        let root = self.root();
         for i in (0..values.len()).rev() {
-            values[i] = self.row_times(self.root(), i, |j| values[j]);
+            values[i] = self.row_times(root, i, |j| values[j]);
         }
     }
 
