@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 __all__ = [
     "VERSION",
     "Data",
+    "Finished",
     "Fitted",
     "Flag",
     "Hidden",
