@@ -63,6 +63,7 @@ pub struct Coordinates {
 impl Coordinates {
     /// Becomes the coordinates of a model, in the memory that it has. The model is visited, and does not change.
     pub(crate) fn read(&mut self, model: &mut impl Parameters, frozen: &Frozen) -> Result<()> {
+        /// A search on small data would feel each growth of a list.
         const USUAL: usize = 48;
         fn reset<T>(list: &mut Vec<T>) {
             list.clear();

@@ -76,6 +76,7 @@ impl Column<'_> {
     /// Whether it counts the rows (1, 2, 3, or years), even where the count restarts or is shuffled.
     pub fn counts_rows(&self) -> bool {
         let rows = self.table.grid.rows();
+        // Three rows rule out most measurements. This test is looser than each below, so it changes no answer.
         let start = self.leading_numbers(0..rows.min(3));
         let may_count = |start: &[f64]| are_whole(start) || share_of_even_steps(start, 1e-5) == 1.0;
         if start.len() < 3 || !may_count(&start) {

@@ -72,11 +72,7 @@ impl From<Gaussian> for Stored {
             &gaussian.covariances(),
             &lengths(gaussian.shape, gaussian.types(), gaussian.columns()),
         );
-        Self {
-            covariance: gaussian.shape,
-            means: gaussian.means.iter().map(Vec::from).collect(),
-            covariances,
-        }
+        Self { covariance: gaussian.shape, means: gaussian.means().to_vec(), covariances }
     }
 }
 
